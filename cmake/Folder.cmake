@@ -1,0 +1,15 @@
+# Makes the library koine_<folder> from the sources directly in src/<folder>, with `/` as `_`.
+# The other arguments are the targets that it may use.
+function(koine_folder folder)
+  string(REPLACE "/" "_" name ${folder})
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
+  if(sources)
+    add_library(koine_${name} STATIC ${sources})
+    set(scope PUBLIC)
+  else()
+    add_library(koine_${name} INTERFACE)
+    set(scope INTERFACE)
+  endif()
+  target_include_directories(koine_${name} ${scope} ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(koine_${name} ${scope} ${ARGN})
+endfunction()

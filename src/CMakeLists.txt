@@ -1,0 +1,21 @@
+# One target per folder. A folder includes only folders that are listed above it.
+koine_folder(base Boost::headers fmt::fmt spdlog::spdlog PkgConfig::isal)
+koine_folder(message koine_base)
+koine_folder(wire/amqp09 koine_message)
+koine_folder(wire/stomp koine_message)
+koine_folder(journal koine_base)
+koine_folder(journal/file koine_journal)
+koine_folder(core koine_message koine_journal)
+koine_folder(access koine_core PkgConfig::sodium)
+koine_folder(doors/amqp09 koine_access koine_wire_amqp09)
+koine_folder(doors/stomp koine_access koine_wire_stomp)
+koine_folder(server koine_journal_file koine_doors_amqp09 koine_doors_stomp Threads::Threads
+             nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+koine_folder(tools/bench koine_wire_amqp09 Threads::Threads nlohmann_json::nlohmann_json)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(koine ${cli_sources})
+target_link_libraries(koine PRIVATE koine_server koine_tools_bench CLI11::CLI11)
+
+set_source_files_properties(base/version.cpp PROPERTIES
+                            COMPILE_DEFINITIONS KOINE_VERSION="${PROJECT_VERSION}")

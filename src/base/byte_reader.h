@@ -1,0 +1,58 @@
+#pragma once
+
+#include "base/bytes.h"
+
+namespace koine {
+
+/// Reads from untrusted bytes. A read past the end gives zeros and makes `ok()` false for good, so
+/// a decoder checks once, at its end.
+class ByteReader {
+ public:
+  explicit ByteReader(ByteView bytes) : rest_(bytes) {}
+
+  [[nodiscard]] bool ok() const { return ok_; }
+  [[nodiscard]] bool at_end() const { return rest_.empty(); }
+  [[nodiscard]] ByteView rest() const { return rest_; }
+
+  void fail() {
+    ok_ = false;
+    rest_ = {};
+  }
+
+  ByteView take(std::size_t count) {
+    if (count > rest_.size()) [[unlikely]] {
+      fail();
+      return {};
+    }
+    const ByteView taken(rest_.data(), count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+
+  /// Reads in big-endian order.
+  template <std::integral T>
+  T get() {
+    const ByteView bytes = take(sizeof(T));
+    return bytes.empty() ? T{} : load_big_endian<T>(bytes.data());
+  }
+
+  std::uint64_t get_varint() {
+    std::uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+      const auto byte = get<std::uint8_t>();
+      value |= std::uint64_t{byte & 0x7fU} << shift;
+      if (byte < 0x80) return value;
+    }
+    fail();
+    return 0;
+  }
+
+  /// Reads a varint length and then that many bytes.
+  ByteView get_sized() { return take(get_varint()); }
+
+ private:
+  ByteView rest_;
+  bool ok_ = true;
+};
+
+}  // namespace koine

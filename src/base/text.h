@@ -1,0 +1,27 @@
+#pragma once
+
+#include <charconv>
+#include <concepts>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace koine {
+
+/// The whole of `text` as a decimal number, if it is one that fits.
+template <std::integral T>
+[[nodiscard]] std::optional<T> parse_integer(std::string_view text) {
+  T value{};
+  const char* const last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, value);
+  if (error != std::errc() || end != last) return std::nullopt;
+  return value;
+}
+
+/// `text` with control characters written as `\xNN`, so that it stays on one line of a log.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// At most `size_max` bytes of `text`, not cut inside a UTF-8 character.
+[[nodiscard]] std::string_view shortened(std::string_view text, std::size_t size_max);
+
+}  // namespace koine

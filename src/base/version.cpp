@@ -1,0 +1,7 @@
+#include "base/version.h"
+
+namespace koine {
+
+std::string_view version() { return KOINE_VERSION; }
+
+}  // namespace koine

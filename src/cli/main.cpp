@@ -1,0 +1,37 @@
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <exception>
+#include <vector>
+
+#include "base/version.h"
+#include "cli/command.h"
+
+namespace koine::cli {
+namespace {
+
+ExitCode run(int argc, char** argv) {
+  CLI::App app("Koine, one message broker for many protocols", "koine");
+  app.set_version_flag("--version", fmt::format("koine {}", version()));
+  app.require_subcommand(1);
+  const std::vector<Command> commands{};
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitCode::Done : ExitCode::WrongUsage;
+  }
+  for (const Command& command : commands) {
+    if (command.options->parsed()) return command.run();
+  }
+  return ExitCode::WrongUsage;
+}
+
+}  // namespace
+}  // namespace koine::cli
+
+int main(int argc, char** argv) try {
+  return static_cast<int>(koine::cli::run(argc, argv));
+} catch (const std::exception& error) {
+  fmt::print(stderr, "koine: {}\n", error.what());
+  return static_cast<int>(koine::cli::ExitCode::Failed);
+}

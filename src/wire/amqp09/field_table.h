@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/bytes.h"
+#include "message/value.h"
+
+namespace koine::amqp09 {
+
+inline constexpr std::size_t short_string_size_max = 255;
+
+// A table's bytes here are its fields, without the length that precedes them on the wire.
+// The type letters are RabbitMQ's and Qpid's, which differ from the specification's grammar.
+
+/// Whether `decode_table` would succeed. Never allocates.
+[[nodiscard]] bool is_valid_table(ByteView fields);
+
+/// Fails on an unknown type, a truncated value or nesting past `value_depth_max`.
+[[nodiscard]] std::optional<Table> decode_table(ByteView fields);
+
+/// Leaves out a field whose name is too long for the protocol.
+[[nodiscard]] std::string encode_table(const Table& table);
+
+/// The name that RabbitMQ gives a value's type in its error texts.
+[[nodiscard]] std::string_view type_name(const Value& value);
+
+}  // namespace koine::amqp09
