@@ -32,7 +32,7 @@ configure_once() {
 run_ninja() {
   local preset=$1
   shift
-  configure_once "$preset"
+  configure_once "$preset" || return
   cmake --build "$root/build/$preset" --parallel "$(job_count)" "$@" |
     sed --unbuffered -e '/Re-checking globbed directories/d' -e '/^ninja: no work to do/d' >&2
 }

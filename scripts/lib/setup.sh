@@ -136,6 +136,6 @@ set_up_test() {
 # clang-tidy reads the sanitize preset's compile commands, so it needs that preset's packages.
 set_up_lint() {
   require_packages "${build_packages[@]}" "${sanitize_packages[@]}" "${python_packages[@]}" \
-    clang-format-19 clang-tidy-19 clang-tools-19 git nodejs shellcheck
+    clang-format-19 clang-tidy-19 git nodejs shellcheck
   require_venv
 }
