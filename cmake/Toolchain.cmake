@@ -12,6 +12,9 @@ add_compile_options(-ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -fstack-protector-
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 reports these inside std::string and std::variant for correct code.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+else()
+  # clang 19 reports this inside libstdc++ 12's stable_sort. g++ still reports our own uses.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 
 if(KOINE_SANITIZE)
