@@ -1,0 +1,11 @@
+#include "base/crc32c.h"
+
+#include <gtest/gtest.h>
+
+namespace koine {
+namespace {
+
+TEST(Crc32c, GivesTheStandardCheckValue) { EXPECT_EQ(crc32c("123456789"), 0xE3069283U); }
+
+}  // namespace
+}  // namespace koine
