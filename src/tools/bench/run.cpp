@@ -1,0 +1,126 @@
+#include "tools/bench/run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <random>
+#include <vector>
+
+#include "tools/bench/process.h"
+#include "tools/bench/topology.h"
+#include "tools/bench/traffic.h"
+#include "tools/bench/units.h"
+
+namespace koine::bench {
+namespace {
+
+/// A broker that has just failed may be dead, and the user is waiting to hear of it.
+constexpr Duration tidy_timeout_after_failure = std::chrono::seconds(3);
+
+/// How many deliveries are owed at the start, given what the queues hold.
+Result<std::uint64_t> initial_debt(const Options& options, std::uint64_t queued) {
+  if (options.publishes() && queued != 0) {
+    return Failure{fmt::format(
+        "the queues already hold {} messages; drain them with --consume-only or name other queues",
+        grouped(queued))};
+  }
+  if (options.publishes() || options.count == 0) return queued;
+  const std::uint64_t expected = options.count * options.copies();
+  if (queued > expected) {
+    return Failure{fmt::format("the queues hold {} messages, more than the {} that --count implies",
+                               grouped(queued), grouped(expected))};
+  }
+  return expected;
+}
+
+Result<void> set_up(const Options& options, const Layout& layout, const Progress& progress,
+                    Report& report) {
+  Result<Connection> connection = Connection::open(options.url, options.timeout());
+  if (!connection) return connection.error();
+  report.broker = connection->broker();
+  progress.announce(fmt::format(
+      "{} at {}: declaring queues ({}) and bindings ({})", report.broker, options.url.endpoint(),
+      grouped(layout.queues.size() + layout.idle_queues.size()), grouped(layout.bindings.size())));
+  const Result<std::uint64_t> queued = declare_topology(*connection, options, layout);
+  if (!queued) return queued.error();
+  const Result<std::uint64_t> debt = initial_debt(options, *queued);
+  if (!debt) return debt.error();
+  report.tally.expected = *debt;
+  return connection->close();
+}
+
+Result<std::vector<Connection>> open_idle_connections(const Options& options,
+                                                      const Progress& progress) {
+  if (options.idle_connections != 0) {
+    progress.announce(
+        fmt::format("opening idle connections ({})", grouped(options.idle_connections)));
+  }
+  std::vector<Connection> connections;
+  while (connections.size() < options.idle_connections) {
+    Result<Connection> connection = Connection::open(options.url, options.timeout());
+    if (!connection) {
+      return Failure{fmt::format("{} (at idle connection {})", connection.error().message,
+                                 grouped(connections.size() + 1))};
+    }
+    connections.push_back(std::move(*connection));
+  }
+  return connections;
+}
+
+Result<void> measure(Traffic& traffic, Report& report) {
+  report.started_at = std::chrono::floor<Millis>(std::chrono::system_clock::now());
+  const Duration cpu_before = cpu_time();
+  const Instant start = read_clock();
+  Result<void> outcome = traffic.run();
+  // With neither confirms nor deliveries, only the close shows that the broker has read it all.
+  if (outcome) outcome = traffic.close_publishers();
+  report.elapsed = read_clock() - start;
+  report.cpu_time = cpu_time() - cpu_before;
+  return outcome;
+}
+
+Result<void> exercise(const Options& options, const Layout& layout, Report& report) {
+  Progress progress(options);
+  KOINE_TRY(set_up(options, layout, progress, report));
+  Result<std::vector<Connection>> idle = open_idle_connections(options, progress);
+  if (!idle) return idle.error();
+
+  Traffic traffic(options, layout, report.tally, progress);
+  KOINE_TRY(traffic.connect());
+  KOINE_TRY(measure(traffic, report));
+  KOINE_TRY(traffic.close_consumers());
+  // This also proves that the broker kept them open.
+  for (Connection& connection : *idle) KOINE_TRY(connection.close());
+  return {};
+}
+
+Result<void> tidy_up(const Options& options, const Layout& layout, Duration timeout) {
+  Result<Connection> connection = Connection::open(options.url, timeout);
+  if (!connection) return connection.error();
+  KOINE_TRY(delete_topology(*connection, options, layout));
+  return connection->close();
+}
+
+}  // namespace
+
+Report run(const Options& options) {
+  prepare_process();
+  const std::string run_name = fmt::format("bench-{:08x}", std::random_device()());
+  const Layout layout = plan_layout(options, run_name);
+
+  Report report;
+  const Result<void> outcome = exercise(options, layout, report);
+  if (!outcome) report.failure = outcome.error();
+
+  const bool reached_broker = !report.broker.empty();
+  if (!reached_broker || !has_temporaries(options, layout)) return report;
+  const Duration timeout =
+      outcome ? options.timeout() : std::min(options.timeout(), tidy_timeout_after_failure);
+  if (const Result<void> tidied = tidy_up(options, layout, timeout); !tidied) {
+    report.failure = {fmt::format("{}; what is named {}* may be left on the broker",
+                                  report.failure.value_or(tidied.error()).message, run_name)};
+  }
+  return report;
+}
+
+}  // namespace koine::bench

@@ -1,0 +1,98 @@
+#include "tools/bench/url.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/text.h"
+#include "wire/amqp09/field_table.h"
+
+namespace koine::bench {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+
+Result<void> percent_decode(std::string_view text, std::string& decoded) {
+  decoded.clear();
+  for (std::size_t percent = text.find('%'); percent != npos; percent = text.find('%')) {
+    const std::string_view digits = text.substr(percent + 1, 2);
+    const char* const last = digits.data() + digits.size();
+    std::uint8_t byte = 0;
+    if (digits.size() != 2 || std::from_chars(digits.data(), last, byte, 16).ptr != last) {
+      return Failure{"a % in the URL must be followed by two hex digits; write % itself as %25"};
+    }
+    decoded.append(text.substr(0, percent));
+    decoded.push_back(static_cast<char>(byte));
+    text.remove_prefix(percent + 3);
+  }
+  decoded.append(text);
+  return {};
+}
+
+Result<void> parse_credentials(std::string_view text, Url& url) {
+  const std::size_t colon = text.find(':');
+  KOINE_TRY(percent_decode(text.substr(0, colon), url.user));
+  return percent_decode(colon == npos ? "" : text.substr(colon + 1), url.password);
+}
+
+Result<void> parse_endpoint(std::string_view text, Url& url) {
+  std::string_view host = text.substr(0, text.find(':'));
+  if (text.starts_with('[')) {
+    const std::size_t bracket = text.find(']');
+    if (bracket == npos) return Failure{"the URL's IPv6 address lacks its closing ]"};
+    if (bracket == 1) return Failure{"the URL's IPv6 address is empty"};
+    host = text.substr(1, bracket - 1);
+    text.remove_prefix(bracket + 1);
+  } else {
+    if (std::ranges::count(text, ':') > 1) {
+      return Failure{"write an IPv6 address in brackets, as in amqp://[::1]:5672"};
+    }
+    text.remove_prefix(host.size());
+  }
+  if (!host.empty()) KOINE_TRY(percent_decode(host, url.host));
+  if (text.empty()) return {};
+  url.port = text.starts_with(':') ? parse_integer<std::uint16_t>(text.substr(1)).value_or(0) : 0;
+  if (url.port == 0) return Failure{"the URL's port must be a number from 1 to 65535"};
+  return {};
+}
+
+Result<void> parse_virtual_host(std::string_view text, Url& url) {
+  if (text.find('/') != npos) return Failure{"write a / in the virtual host's name as %2F"};
+  if (!text.empty()) KOINE_TRY(percent_decode(text, url.virtual_host));
+  if (url.virtual_host.size() > amqp09::short_string_size_max) {
+    return Failure{"the virtual host's name is longer than 255 bytes"};
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string Url::endpoint() const {
+  return host.find(':') == npos ? fmt::format("{}:{}", host, port)
+                                : fmt::format("[{}]:{}", host, port);
+}
+
+Result<Url> parse_url(std::string_view text) {
+  constexpr std::string_view scheme = "amqp://";
+  if (text.starts_with("amqps://")) return Failure{"TLS is not supported: use an amqp:// URL"};
+  if (!text.starts_with(scheme)) return Failure{"the URL must start with amqp://"};
+  text.remove_prefix(scheme.size());
+  if (text.find_first_of("?#") != npos) {
+    return Failure{"the URL takes no parameters; write ? as %3F and # as %23"};
+  }
+
+  Url url;
+  if (const std::size_t slash = text.find('/'); slash != npos) {
+    KOINE_TRY(parse_virtual_host(text.substr(slash + 1), url));
+    text = text.substr(0, slash);
+  }
+  if (const std::size_t at = text.rfind('@'); at != npos) {
+    KOINE_TRY(parse_credentials(text.substr(0, at), url));
+    text.remove_prefix(at + 1);
+  }
+  KOINE_TRY(parse_endpoint(text, url));
+  return url;
+}
+
+}  // namespace koine::bench
