@@ -1,0 +1,94 @@
+"""Every workload and its bar. To add one, add an entry here."""
+
+from typing import Protocol
+
+from comparisons import SideBySide, Start, median_p99
+from outcome import Row, at_least, at_most
+from rig import Rig
+from scale_cases import Backlog, Crowd, Stragglers
+from usage import GIB, KIB
+
+
+class Workload(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def title(self) -> str: ...
+
+    def measure(self, rig: Rig) -> list[Row]: ...
+
+
+CONFIRMED = "--confirms 1000 --prefetch 1000 --ack-every 100"
+# Quorum queues are RabbitMQ's only kind that syncs to disk before it confirms.
+DURABLE = f"--queue-type quorum {CONFIRMED}"
+
+SPEED: tuple[Workload, ...] = (
+    SideBySide("durable-16", "Durable, 16 B", f"{DURABLE} --size 16", at_least(20)),
+    SideBySide("durable-1k", "Durable, 1 KiB", f"{DURABLE} --size 1024", at_least(7)),
+    SideBySide(
+        "unconfirmed-16",
+        "No confirms, auto-ack, 16 B, durable classic queue",
+        "--confirms 0 --auto-ack --size 16",
+        at_least(12),
+    ),
+    SideBySide(
+        "latency",
+        "Durable, 1 KiB at 5,000 msg/s: p99 from publish to delivery",
+        f"{DURABLE} --size 1024 --rate 5000",
+        at_most(1 / 3),
+        median_p99,
+    ),
+    Start("start", "Start", ready=at_most(100, "ms"), memory=at_most(20, "MiB")),
+)
+
+ROUTING: tuple[Workload, ...] = (
+    SideBySide(
+        "topic",
+        "Topic exchange, 10,000 bindings to 100 classic queues, 16 B",
+        f"{CONFIRMED} --size 16 --exchange-type topic --bindings 10000 --queues 100",
+        at_least(10),
+    ),
+    SideBySide(
+        "fanout",
+        "Fan-out to 100 classic queues, 16 B, counted in deliveries",
+        f"{CONFIRMED} --size 16 --exchange-type fanout --queues 100",
+        at_least(10),
+    ),
+)
+
+SCALE: tuple[Workload, ...] = (
+    *(
+        Backlog(
+            f"backlog-{queues}",
+            title,
+            f"{CONFIRMED} --size 100 --queues {queues}",
+            deep_count=10_000_000,
+            shallow_count=1_000_000,
+            memory=at_most(128, "MiB"),
+            ready=at_most(2000, "ms"),
+            drain=at_least(0.5),
+        )
+        for queues, title in ((1, "100 B in one queue"), (100, "100 B over 100 queues"))
+    ),
+    Crowd(
+        "crowd",
+        "One busy queue",
+        f"{CONFIRMED} --size 16",
+        queues=10_000,
+        connections=5_000,
+        memory=at_most(200, "MiB"),
+        rate_kept=at_least(0.8),
+    ),
+    Stragglers(
+        "stragglers",
+        "Stragglers",
+        size=KIB,
+        total_bytes=5 * GIB,
+        keep_every=10_000,
+        disk=at_most(512, "MiB"),
+    ),
+)
+
+BESIDE_RABBITMQ = SPEED + ROUTING
+GROUPS = {"speed": SPEED, "routing": ROUTING, "scale": SCALE}
