@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+
+#include "base/bytes.h"
+
+namespace koine {
+
+/// One connection's state machine. It writes to its `Link`, and is destroyed when either side
+/// closes, which releases all that the client held.
+class Door {
+ public:
+  struct Progress {
+    /// The bytes that the door is done with. The rest are offered again, with any that follow.
+    std::size_t consumed = 0;
+    /// The door stopped at a request that must wait, because the host was `Busy` or its disk full,
+    /// or the link congested. `receive` is called again, new input or not, when that may have
+    /// changed.
+    bool stalled = false;
+  };
+
+  virtual ~Door() = default;
+
+  /// `input` may hold any bytes at all. The door bounds how much it leaves unconsumed.
+  virtual Progress receive(ByteView input) = 0;
+  /// Follows `Link::wake`.
+  virtual void on_wake() {}
+  /// The broker is stopping: the door's last chance to tell its client.
+  virtual void on_shutdown() = 0;
+};
+
+}  // namespace koine

@@ -1,0 +1,236 @@
+#include "access/host_handle.h"
+
+#include "core/host.h"
+
+namespace koine {
+namespace {
+
+QueueInfo info_of(const Queue& queue) {
+  const Group* work = queue.find_group("");
+  return {&queue.spec, work != nullptr ? work->ready_count() : 0, queue.consumer_count()};
+}
+
+}  // namespace
+
+HostHandle::HostHandle(Host& host, Link& link, std::string user)
+    : host_(host), link_(link), user_(std::move(user)), client_(host.new_client()) {
+  link_.watch(host_.recorder().durable());
+  link_.on_drained([this] { resume_deliveries(); });
+}
+
+HostHandle::~HostHandle() {
+  KOINE_CHECK(subscriptions_.empty());
+  link_.on_drained(nullptr);
+  host_.topology().disconnect(client_);
+}
+
+const std::string& HostHandle::host_name() const { return host_.name(); }
+
+Message HostHandle::decode(const RawMessage& message) const {
+  return host_.codecs().decode(message);
+}
+
+Answer<QueueInfo> HostHandle::find_queue(std::string_view name) {
+  const Answer<Queue*> queue = open_queue(name);
+  KOINE_TRY(queue);
+  hold_for(**queue);
+  return info_of(**queue);
+}
+
+Answer<QueueInfo> HostHandle::create_queue(std::string_view name, const QueueSpec& spec) {
+  KOINE_TRY(host_.recorder().admit_bookkeeping());
+  const Answer<Queue*> queue = host_.topology().create_queue(name, spec, client_);
+  KOINE_TRY(queue);
+  hold_for(**queue);
+  return info_of(**queue);
+}
+
+Answer<QueueKind> HostHandle::ensure_queue(std::string_view name, const QueueSpec& spec) {
+  if (const Queue* queue = host_.state().find_queue(name)) return queue->spec.kind;
+  KOINE_TRY(create_queue(name, spec));
+  return spec.kind;
+}
+
+Answer<std::uint64_t> HostHandle::delete_queue(std::string_view name, DeleteConditions conditions) {
+  const Answer<Queue*> queue = open_queue(name);
+  // Whoever deleted it a moment ago may not be durable yet, and this client will rely on it.
+  if (!queue && queue.error() == Error::QueueNotFound) hold_for_all();
+  KOINE_TRY(queue);
+  const QueueInfo info = info_of(**queue);
+  if (conditions.if_unused && info.consumer_count > 0) return Error::QueueInUse;
+  if (conditions.if_empty && info.ready_count > 0) return Error::QueueNotEmpty;
+  const bool was_kept = (*queue)->is_kept();
+  host_.topology().delete_queue(**queue);
+  if (was_kept) hold_for_all();
+  return info.ready_count;
+}
+
+Answer<std::uint64_t> HostHandle::purge_queue(std::string_view name) {
+  const Answer<Queue*> queue = open_queue(name);
+  KOINE_TRY(queue);
+  Group* work = (*queue)->find_group("");
+  if (work == nullptr) return Error::GroupNotFound;
+  const std::uint64_t count = host_.topology().purge(*work);
+  hold_for(**queue);
+  return count;
+}
+
+Answer<void> HostHandle::ensure_group(std::string_view queue_name, std::string_view name,
+                                      const GroupSpec& spec) {
+  const Answer<Queue*> queue = open_queue(queue_name);
+  KOINE_TRY(queue);
+  if ((*queue)->find_group(name) == nullptr) {
+    KOINE_TRY(host_.recorder().admit_bookkeeping());
+    KOINE_TRY(host_.topology().create_group(**queue, name, spec));
+  }
+  if (spec.durable) hold_for(**queue);
+  return {};
+}
+
+Answer<void> HostHandle::delete_group(std::string_view queue_name, std::string_view name) {
+  const Answer<Queue*> queue = open_queue(queue_name);
+  KOINE_TRY(queue);
+  Group* group = name.empty() ? nullptr : (*queue)->find_group(name);
+  if (group == nullptr) return Error::GroupNotFound;
+  host_.topology().delete_group(*group);
+  hold_for(**queue);
+  return {};
+}
+
+Answer<const ExchangeSpec*> HostHandle::find_exchange(std::string_view name) {
+  const Exchange* exchange = host_.state().find_exchange(name);
+  if (exchange == nullptr) return Error::ExchangeNotFound;
+  if (exchange->spec.durable) hold_for_all();
+  return &exchange->spec;
+}
+
+Answer<void> HostHandle::create_exchange(std::string_view name, const ExchangeSpec& spec) {
+  KOINE_TRY(host_.recorder().admit_bookkeeping());
+  KOINE_TRY(host_.topology().create_exchange(name, spec));
+  if (spec.durable) hold_for_all();
+  return {};
+}
+
+Answer<void> HostHandle::delete_exchange(std::string_view name, DeleteConditions conditions) {
+  Exchange* exchange = host_.state().find_exchange(name);
+  if (exchange != nullptr) {
+    if (conditions.if_unused && !exchange->outgoing.empty()) return Error::ExchangeInUse;
+    host_.topology().delete_exchange(*exchange);
+  }
+  hold_for_all();
+  if (exchange == nullptr) return Error::ExchangeNotFound;
+  return {};
+}
+
+Answer<HostHandle::BindingEnds> HostHandle::open_ends(const BindingSpec& binding) {
+  BindingEnds ends{host_.state().find_exchange(binding.exchange)};
+  if (ends.source == nullptr) return Error::ExchangeNotFound;
+  if (binding.to_exchange) {
+    Exchange* exchange = host_.state().find_exchange(binding.destination);
+    if (exchange == nullptr) return Error::ExchangeNotFound;
+    ends.destination = exchange;
+    ends.is_kept = ends.source->spec.durable && exchange->spec.durable;
+  } else {
+    const Answer<Queue*> queue = open_queue(binding.destination);
+    KOINE_TRY(queue);
+    ends.destination = *queue;
+    ends.is_kept = ends.source->spec.durable && (*queue)->is_kept();
+  }
+  return ends;
+}
+
+Answer<void> HostHandle::bind(const BindingSpec& binding) {
+  const Answer<BindingEnds> ends = open_ends(binding);
+  KOINE_TRY(ends);
+  KOINE_TRY(host_.recorder().admit_bookkeeping());
+  KOINE_TRY(
+      host_.topology().bind(*ends->source, *ends->destination, binding.key, binding.arguments));
+  if (ends->is_kept) hold_for_all();
+  return {};
+}
+
+Answer<void> HostHandle::unbind(const BindingSpec& binding) {
+  const Answer<BindingEnds> ends = open_ends(binding);
+  KOINE_TRY(ends);
+  host_.topology().unbind(*ends->source, *ends->destination, binding.key, binding.arguments);
+  if (ends->is_kept) hold_for_all();
+  return {};
+}
+
+Answer<void> HostHandle::check_publish(std::string_view exchange) {
+  return host_.publisher().check_exchange(exchange);
+}
+
+Answer<PublishReceipt> HostHandle::publish(const RawMessage& message,
+                                           const PublishOptions& options) {
+  KOINE_TRY(admit(message.head.size() + message.body.size()));
+  return publish_admitted(message, options);
+}
+
+Answer<void> HostHandle::admit(std::size_t size) { return host_.recorder().admit(size); }
+
+Answer<PublishReceipt> HostHandle::publish_admitted(const RawMessage& message,
+                                                    const PublishOptions& options) {
+  const Answer<PublishReceipt> receipt = host_.publisher().publish(message, options);
+  if (receipt) hold(receipt->barrier);
+  return receipt;
+}
+
+Answer<std::unique_ptr<Subscription>> HostHandle::subscribe(std::string_view queue,
+                                                            const ConsumerSpec& spec, Sink& sink) {
+  const Answer<Group*> group = open_group(queue, spec.take.group);
+  KOINE_TRY(group);
+  auto subscription = std::make_unique<Subscription>(*this, sink);
+  const Answer<Consumer*> consumer = host_.dispatcher().add_consumer(**group, spec, *subscription);
+  KOINE_TRY(consumer);
+  subscription->consumer_ = *consumer;
+  subscriptions_.push_back(*subscription);
+  return subscription;
+}
+
+Answer<bool> HostHandle::pull(std::string_view queue, const TakeSpec& spec, Sink& sink) {
+  const Answer<Group*> group = open_group(queue, spec.group);
+  KOINE_TRY(group);
+  if (link_.is_congested()) return Error::Busy;
+  Subscription once(*this, sink);
+  return host_.dispatcher().pull(**group, spec, once);
+}
+
+void HostHandle::resume_deliveries() {
+  if (!std::exchange(has_paused_, false)) return;
+  for (const Subscription& subscription : subscriptions_) {
+    if (subscription.consumer_ != nullptr) host_.dispatcher().wake(*subscription.consumer_);
+  }
+}
+
+Answer<void> HostHandle::settle(const LeaseToken& lease, Settlement settlement) {
+  const Answer<Barrier> barrier = host_.dispatcher().settle(lease, settlement);
+  KOINE_TRY(barrier);
+  settlement_barrier_ = std::max(settlement_barrier_, *barrier);
+  return {};
+}
+
+Answer<Queue*> HostHandle::open_queue(std::string_view name) {
+  return host_.topology().open_queue(name, client_);
+}
+
+Answer<Group*> HostHandle::open_group(std::string_view queue_name, std::string_view name) {
+  const Answer<Queue*> queue = open_queue(queue_name);
+  KOINE_TRY(queue);
+  Group* group = (*queue)->find_group(name);
+  if (group == nullptr) return Error::GroupNotFound;
+  return group;
+}
+
+void HostHandle::hold(Barrier barrier) {
+  host_.recorder().demand(barrier);
+  link_.hold(barrier);
+}
+
+void HostHandle::hold_for_all() { hold(host_.recorder().barrier()); }
+
+void HostHandle::hold_for(const Queue& queue) {
+  if (queue.is_kept()) hold_for_all();
+}
+
+}  // namespace koine

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "access/subscription.h"
+#include "core/error.h"
+#include "core/publishing.h"
+#include "message/codec.h"
+
+namespace koine {
+
+class Host;
+struct Destination;
+struct Exchange;
+struct Queue;
+
+struct QueueInfo {
+  /// Valid until the next call on the handle.
+  const QueueSpec* spec = nullptr;
+  /// Of the work group; 0 if there is none.
+  std::uint64_t ready_count = 0;
+  std::size_t consumer_count = 0;
+};
+
+struct DeleteConditions {
+  bool if_unused = false;
+  bool if_empty = false;
+};
+
+struct BindingSpec {
+  std::string_view exchange;
+  /// The name of a queue, or of an exchange.
+  std::string_view destination;
+  bool to_exchange = false;
+  std::string_view key;
+  Table arguments;
+};
+
+/// A door's only way to a host, for one connection. Every call takes effect at once, and holds
+/// what the door writes to its link afterwards until that effect is durable. So a door just
+/// answers, and no answer can leave early.
+///
+/// A call that creates something may fail with `Busy` or `DiskFull`; the door then stalls.
+/// Destroy subscriptions and ledgers first. The client's exclusive queues go with the handle.
+class HostHandle {
+ public:
+  HostHandle(Host& host, Link& link, std::string user);
+  HostHandle(const HostHandle&) = delete;
+  HostHandle& operator=(const HostHandle&) = delete;
+  ~HostHandle();
+
+  [[nodiscard]] const std::string& host_name() const;
+  [[nodiscard]] const std::string& user() const { return user_; }
+  /// The neutral form of a message from any door.
+  [[nodiscard]] Message decode(const RawMessage& message) const;
+
+  Answer<QueueInfo> find_queue(std::string_view name);
+  Answer<QueueInfo> create_queue(std::string_view name, const QueueSpec& spec);
+  /// Creates the queue unless there is one, whoever's it is, for doors that make queues on use.
+  /// Gives the kind of the queue that is there.
+  Answer<QueueKind> ensure_queue(std::string_view name, const QueueSpec& spec);
+  /// These two give the number of ready messages that went.
+  Answer<std::uint64_t> delete_queue(std::string_view name, DeleteConditions conditions = {});
+  Answer<std::uint64_t> purge_queue(std::string_view name);
+
+  /// Succeeds if the group is there already.
+  Answer<void> ensure_group(std::string_view queue, std::string_view name, const GroupSpec& spec);
+  Answer<void> delete_group(std::string_view queue, std::string_view name);
+
+  /// The spec is valid until the next call on the handle.
+  Answer<const ExchangeSpec*> find_exchange(std::string_view name);
+  Answer<void> create_exchange(std::string_view name, const ExchangeSpec& spec);
+  Answer<void> delete_exchange(std::string_view name, DeleteConditions conditions = {});
+  Answer<void> bind(const BindingSpec& binding);
+  Answer<void> unbind(const BindingSpec& binding);
+
+  /// Fails as publishing to `exchange` would.
+  Answer<void> check_publish(std::string_view exchange);
+  Answer<PublishReceipt> publish(const RawMessage& message, const PublishOptions& options = {});
+
+  /// Requires: `sink` outlives the subscription.
+  Answer<std::unique_ptr<Subscription>> subscribe(std::string_view queue, const ConsumerSpec& spec,
+                                                  Sink& sink);
+  /// Offers one message to `sink.deliver` now. False if none is ready.
+  Answer<bool> pull(std::string_view queue, const TakeSpec& spec, Sink& sink);
+  /// A sink that was not ready may be so now.
+  void resume_deliveries();
+
+  /// Holds nothing: most protocols do not answer a settlement. One that does calls
+  /// `hold_for_settlements` before it answers.
+  Answer<void> settle(const LeaseToken& lease, Settlement settlement);
+  void hold_for_settlements() { hold(settlement_barrier_); }
+
+ private:
+  friend class Subscription;
+  friend class Transaction;
+
+  struct BindingEnds {
+    Exchange* source = nullptr;
+    Destination* destination = nullptr;
+    bool is_kept = false;
+  };
+
+  Answer<void> admit(std::size_t size);
+  Answer<PublishReceipt> publish_admitted(const RawMessage& message, const PublishOptions& options);
+  Answer<Queue*> open_queue(std::string_view name);
+  Answer<Group*> open_group(std::string_view queue, std::string_view name);
+  Answer<BindingEnds> open_ends(const BindingSpec& binding);
+  void hold(Barrier barrier);
+  void hold_for_all();
+  void hold_for(const Queue& queue);
+
+  Host& host_;
+  Link& link_;
+  const std::string user_;
+  const ClientId client_;
+  List<Subscription, InHandle> subscriptions_;
+  bool has_paused_ = false;
+  Barrier settlement_barrier_ = 0;
+  std::size_t uncommitted_size_ = 0;
+};
+
+}  // namespace koine

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/buffer.h"
+#include "base/time.h"
+#include "core/types.h"
+
+namespace koine {
+
+/// A door's end of one connection, without the socket. Output leaves in the order it was written,
+/// each part once the barriers placed before it have been reached.
+class Link {
+ public:
+  /// Deliveries pause while more than this is unsent, so a client that stops reading costs this
+  /// much and one message.
+  static constexpr std::size_t congestion_size = 512 * kibibyte;
+
+  struct KeepAlive {
+    /// `beat` is sent after this long with nothing sent. 0 is never.
+    Duration send_interval{};
+    ByteView beat;
+    /// The connection is dropped after this long with nothing received. 0 is never.
+    Duration silence_max{};
+  };
+
+  /// `on_change` runs when there is something new for the link's owner to do.
+  Link(std::string peer, std::function<void()> on_change)
+      : peer_(std::move(peer)), on_change_(std::move(on_change)) {}
+
+  // For the door.
+
+  /// The client's address, for the log.
+  [[nodiscard]] const std::string& peer() const { return peer_; }
+  /// Where to append whole frames.
+  Buffer& out() {
+    notify();
+    return output_;
+  }
+  /// Sends whole frames ahead of any output that is held.
+  void send_ahead(ByteView frames);
+  [[nodiscard]] bool is_congested() const { return output_.size() >= congestion_size; }
+
+  /// Ends the handshake and its time limit. Requires: `beat` is static.
+  void establish(const KeepAlive& keep_alive);
+  /// Stops input, destroys the door, and closes the socket once the output has left.
+  void close();
+  /// Closes as `close` does if the door has not done so shortly: it is waiting for a goodbye.
+  void close_soon();
+  /// Asks for `Door::on_wake`, for work that may not be done inside a delivery.
+  void wake();
+
+  // For the host handle.
+
+  /// Requires: `durable` outlives the link.
+  void watch(const Position& durable) { durable_ = &durable; }
+  /// Holds all later output until `barrier` is reached.
+  void hold(Barrier barrier) {
+    if (barrier > last_barrier_) add_hold(barrier);
+  }
+  /// `listener` runs when the link stops being congested.
+  void on_drained(std::function<void()> listener) { on_drained_ = std::move(listener); }
+
+  // For the link's owner.
+
+  enum class Stage : std::uint8_t { Handshake, Established, ClosingSoon, Closed };
+
+  [[nodiscard]] ByteView sendable();
+  void mark_sent(std::size_t count);
+  [[nodiscard]] std::size_t unsent_size() const { return output_.size(); }
+  [[nodiscard]] Stage stage() const { return stage_; }
+  [[nodiscard]] const KeepAlive& keep_alive() const { return keep_alive_; }
+  [[nodiscard]] bool take_wake() { return std::exchange(wake_wanted_, false); }
+  /// The next change runs `on_change` again.
+  void acknowledge_change() { has_changed_ = false; }
+  /// Gives back the memory of an empty buffer.
+  void trim() { output_.trim(0); }
+
+ private:
+  struct Hold {
+    /// Counted from the first byte that was ever written.
+    std::uint64_t offset = 0;
+    Barrier barrier = 0;
+  };
+
+  void notify() {
+    if (!std::exchange(has_changed_, true)) on_change_();
+  }
+  void add_hold(Barrier barrier);
+
+  std::string peer_;
+  std::function<void()> on_change_;
+  std::function<void()> on_drained_;
+  Buffer output_;
+  std::uint64_t sent_ = 0;
+  /// Few: only two batches are ever short of being durable.
+  std::vector<Hold> holds_;
+  Barrier last_barrier_ = 0;
+  const Position* durable_ = nullptr;
+  KeepAlive keep_alive_;
+  Stage stage_ = Stage::Handshake;
+  bool has_changed_ = false;
+  bool wake_wanted_ = false;
+};
+
+}  // namespace koine

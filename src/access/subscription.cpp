@@ -1,0 +1,39 @@
+#include "access/subscription.h"
+
+#include "access/host_handle.h"
+#include "core/host.h"
+
+namespace koine {
+
+Subscription::~Subscription() {
+  if (consumer_ == nullptr) return;
+  const Queue& queue = *consumer_->group->queue;
+  const bool may_delete_kept_queue = queue.is_kept() && queue.spec.auto_delete;
+  handle_.host_.topology().remove_consumer(*consumer_);
+  if (may_delete_kept_queue) handle_.hold_for_all();
+}
+
+bool Subscription::is_ready() {
+  if (!handle_.link_.is_congested() && sink_.is_ready()) return true;
+  handle_.has_paused_ = true;
+  return false;
+}
+
+bool Subscription::deliver(const Delivery& delivery) {
+  handle_.link_.hold(delivery.barrier);
+  // Whoever was served last is woken last, so one busy queue cannot take the whole link.
+  if (is_listed<InHandle>(*this) && &handle_.subscriptions_.back() != this) {
+    unlist<InHandle>(*this);
+    handle_.subscriptions_.push_back(*this);
+  }
+  const bool taken = sink_.deliver(delivery);
+  handle_.has_paused_ |= !taken;
+  return taken;
+}
+
+void Subscription::on_cancelled() {
+  consumer_ = nullptr;
+  sink_.on_cancelled();
+}
+
+}  // namespace koine

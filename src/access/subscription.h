@@ -1,0 +1,34 @@
+#pragma once
+
+#include "access/link.h"
+#include "base/list.h"
+#include "core/consumer.h"
+
+namespace koine {
+
+class HostHandle;
+struct InHandle;
+
+/// A consumer, for as long as this lives. It stands between the dispatcher and a door's sink, to
+/// hold each delivery until it is durable and to pause while the link is congested.
+class Subscription final : public ListHook<InHandle>, private Sink {
+ public:
+  Subscription(HostHandle& handle, Sink& sink) : handle_(handle), sink_(sink) {}
+  Subscription(const Subscription&) = delete;
+  Subscription& operator=(const Subscription&) = delete;
+  ~Subscription() override;
+
+ private:
+  friend class HostHandle;
+
+  bool is_ready() override;
+  bool deliver(const Delivery& delivery) override;
+  void on_cancelled() override;
+
+  HostHandle& handle_;
+  Sink& sink_;
+  /// Null for a pull, and once the host has cancelled it.
+  Consumer* consumer_ = nullptr;
+};
+
+}  // namespace koine

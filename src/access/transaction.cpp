@@ -1,0 +1,63 @@
+#include "access/transaction.h"
+
+namespace koine {
+
+Transaction::~Transaction() {
+  for (const Ledger::Item& item : roll_back()) {
+    std::ignore = handle_.settle(item.lease, Settlement::Fail);
+  }
+}
+
+Answer<void> Transaction::publish(const RawMessage& message, const PublishOptions& options,
+                                  bool mandatory) {
+  if (message.routing_key.size() > name_size_max) return Error::InvalidName;
+  KOINE_TRY(handle_.check_publish(message.exchange));
+  std::size_t size = sizeof(Publish) + message.exchange.size() + message.routing_key.size() +
+                     message.head.size() + message.body.size();
+  for (const std::string& key : options.more_keys) size += sizeof(std::string) + key.size();
+  if (handle_.uncommitted_size_ + size > size_max) return Error::LimitReached;
+  handle_.uncommitted_size_ += size;
+  size_ += size;
+  publishes_.push_back({message.format,
+                        std::string(message.exchange),
+                        std::string(message.routing_key),
+                        std::string(message.head),
+                        std::string(message.body),
+                        {options.more_keys.begin(), options.more_keys.end()},
+                        mandatory});
+  return {};
+}
+
+void Transaction::settle(const std::vector<Ledger::Item>& items, Settlement settlement) {
+  for (const Ledger::Item& item : items) settlements_.emplace_back(item, settlement);
+}
+
+Answer<void> Transaction::commit(const OnPublished& on_published) {
+  if (size_ > 0) KOINE_TRY(handle_.admit(size_));
+  for (const Publish& publish : publishes_) {
+    // An exchange that has gone since routes nowhere.
+    const Answer<PublishReceipt> receipt =
+        handle_.publish_admitted(publish.message(), {publish.more_keys});
+    if (on_published) on_published(publish, receipt ? *receipt : PublishReceipt{});
+  }
+  drop_publishes();
+  for (const auto& [item, settlement] : std::exchange(settlements_, {})) {
+    std::ignore = handle_.settle(item.lease, settlement);
+  }
+  handle_.hold_for_settlements();
+  return {};
+}
+
+std::vector<Ledger::Item> Transaction::roll_back() {
+  drop_publishes();
+  std::vector<Ledger::Item> items;
+  for (const auto& [item, settlement] : std::exchange(settlements_, {})) items.push_back(item);
+  return items;
+}
+
+void Transaction::drop_publishes() {
+  publishes_.clear();
+  handle_.uncommitted_size_ -= std::exchange(size_, 0);
+}
+
+}  // namespace koine

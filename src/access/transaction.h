@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "access/ledger.h"
+
+namespace koine {
+
+/// Publishes and settlements that a client has asked for and not yet committed. A commit makes
+/// them durable together or not at all. Leases that it still has when it is destroyed go back to
+/// their queues.
+class Transaction {
+ public:
+  /// What the open transactions of one connection may hold between them.
+  static constexpr std::size_t size_max = 128 * mebibyte;
+
+  struct Publish {
+    Format format{};
+    std::string exchange;
+    std::string routing_key;
+    std::string head;
+    std::string body;
+    std::vector<std::string> more_keys;
+    /// For the door's own use when it sees the receipt.
+    bool mandatory = false;
+
+    [[nodiscard]] RawMessage message() const { return {format, exchange, routing_key, head, body}; }
+  };
+
+  using OnPublished = std::function<void(const Publish&, const PublishReceipt&)>;
+
+  explicit Transaction(HostHandle& handle) : handle_(handle) {}
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction();
+
+  /// Fails as publishing would, or with `LimitReached` past `size_max`.
+  Answer<void> publish(const RawMessage& message, const PublishOptions& options = {},
+                       bool mandatory = false);
+  /// Takes over leases from `Ledger::take`.
+  void settle(const std::vector<Ledger::Item>& items, Settlement settlement);
+  [[nodiscard]] std::size_t settlement_count() const { return settlements_.size(); }
+
+  /// Holds later output until the commit is durable. After an error nothing has changed.
+  Answer<void> commit(const OnPublished& on_published = {});
+  /// Drops the publishes and gives back the leases, unsettled.
+  std::vector<Ledger::Item> roll_back();
+
+ private:
+  void drop_publishes();
+
+  HostHandle& handle_;
+  std::vector<Publish> publishes_;
+  std::size_t size_ = 0;
+  std::vector<std::pair<Ledger::Item, Settlement>> settlements_;
+};
+
+}  // namespace koine

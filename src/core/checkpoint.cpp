@@ -1,0 +1,94 @@
+#include "core/checkpoint.h"
+
+#include "core/record_codec.h"
+
+namespace koine {
+namespace {
+
+class CheckpointWriter {
+ public:
+  void write(const record::Record& record) {
+    record::write(open_, record);
+    if (open_.size() >= piece_size) close_piece();
+  }
+
+  void write_page(Id partition, std::uint64_t number, IndexPage& page) {
+    record::PageRestored restored{partition, number};
+    const IndexPage::Slots dead = ~page.live();
+    for (std::size_t word = 0; word < restored.dead.size(); ++word) {
+      restored.dead[word] = ((dead >> (64 * word)) & IndexPage::Slots(UINT64_MAX)).to_ullong();
+    }
+    const IndexPage::Packed& packed = page.packed();
+    if (packed->size() < shared_size_min) {
+      restored.packed = *packed;
+      write(restored);
+      return;
+    }
+    // The packed bytes end the record: give their length in place of the empty one's.
+    record::write(open_, restored);
+    open_.truncate(open_.size() - 1);
+    open_.put_varint(packed->size());
+    close_piece();
+    pieces_.push_back(packed);
+  }
+
+  CheckpointPieces finish() {
+    close_piece();
+    return std::move(pieces_);
+  }
+
+ private:
+  static constexpr std::size_t piece_size = 64 * kibibyte;
+  static constexpr std::size_t shared_size_min = 128;
+
+  void close_piece() {
+    pieces_.push_back(std::make_shared<const std::string>(open_.view()));
+    open_.clear();
+  }
+
+  Buffer open_;
+  CheckpointPieces pieces_;
+};
+
+void write_lane(CheckpointWriter& out, const Lane& lane) {
+  lane.fresh.for_each_run(OffsetSet::everything, [&](Run run) {
+    out.write(record::FreshRestored{lane.id, run.first, run.size()});
+    return true;
+  });
+  for (const auto& [offset, taken] : lane.taken) {
+    out.write(record::TakenRestored{lane.id, offset, taken.deliveries, taken.failures});
+  }
+  if (lane.horizon > 0) out.write(record::HorizonMoved{lane.id, lane.horizon});
+}
+
+void write_queue(CheckpointWriter& out, Queue& queue) {
+  out.write(record::QueueCreated{queue.id, queue.name, queue.spec});
+  for (Partition& partition : queue.partitions) {
+    out.write(record::PartitionRestored{partition.id, partition.index.end()});
+    partition.index.pack_each(
+        [&](std::uint64_t number, IndexPage& page) { out.write_page(partition.id, number, page); });
+  }
+  for (const auto& group : queue.groups) {
+    out.write(record::GroupCreated{group->id, queue.id, group->name, {.durable = group->durable}});
+    for (const Lane& lane : group->lanes) write_lane(out, lane);
+  }
+}
+
+}  // namespace
+
+CheckpointPieces take_checkpoint(State& state) {
+  CheckpointWriter out;
+  out.write(record::IdsRestored{state.next_id()});
+  for (const auto& [id, queue] : state.queues()) write_queue(out, *queue);
+  for (const auto& [id, exchange] : state.exchanges()) {
+    out.write(record::ExchangeCreated{id, exchange->name, exchange->spec});
+  }
+  for (const auto& [id, exchange] : state.exchanges()) {
+    for (const Binding& binding : exchange->outgoing) {
+      out.write(record::Bound{id, binding.destination->id, binding.key, binding.arguments});
+    }
+  }
+  return out.finish();
+}
+
+}  // namespace koine

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+
+#include "base/list.h"
+#include "core/stored_message.h"
+#include "core/types.h"
+
+namespace koine {
+
+struct Group;
+
+/// One message on its way out. Its views last only for the call that shows it.
+struct Delivery {
+  RawMessage message;
+  WallTime stored_at;
+  /// Settles the message, unless the consumer settles on delivery.
+  LeaseToken lease;
+  /// It may have been delivered before. After a crash this can be so with `failures` at 0 and
+  /// `lease.delivery` at 1.
+  bool redelivered = false;
+  std::uint32_t failures = 0;
+  Barrier barrier = 0;
+};
+
+/// Where a consumer's messages go. None of these may call back into the host.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  /// After a false, the sink is asked again only once its consumer has been woken.
+  [[nodiscard]] virtual bool is_ready() = 0;
+  /// Returning false leaves the message in its place, and counts as not being ready.
+  [[nodiscard]] virtual bool deliver(const Delivery& delivery) = 0;
+  /// The queue or the group was deleted, and the consumer with it.
+  virtual void on_cancelled() = 0;
+};
+
+/// How messages are taken, by a consumer or by a pull.
+struct TakeSpec {
+  /// Empty for the work group.
+  std::string group;
+  bool settle_on_delivery = false;
+  /// A lease that is not settled in this time is released, and counts against the message.
+  std::optional<Duration> lease_duration;
+};
+
+/// How much a consumer may have unsettled. The last message may overshoot `bytes`.
+struct Credit {
+  static constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
+  std::uint64_t messages = unlimited;
+  std::uint64_t bytes = unlimited;
+};
+
+struct ConsumerSpec {
+  TakeSpec take;
+  Credit credit;
+  /// A consumer gets messages only while all of a higher priority are full.
+  std::int32_t priority = 0;
+  /// The only consumer of its group.
+  bool exclusive = false;
+};
+
+struct InGroup;
+struct InLine;
+
+struct Consumer : ListHook<InGroup>, ListHook<InLine> {
+  ConsumerId id = 0;
+  ConsumerSpec spec;
+  Group* group = nullptr;
+  Sink* sink = nullptr;
+  std::uint64_t unsettled_messages = 0;
+  std::uint64_t unsettled_bytes = 0;
+
+  [[nodiscard]] bool has_credit() const {
+    return unsettled_messages < spec.credit.messages && unsettled_bytes < spec.credit.bytes;
+  }
+};
+
+}  // namespace koine

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+
+#include "core/matcher.h"
+
+namespace koine {
+
+struct Exchange : Destination {
+  Exchange(Id its_id, std::string_view its_name, ExchangeSpec its_spec)
+      : Destination(Kind::Exchange, its_id, its_name),
+        spec(std::move(its_spec)),
+        matcher(make_matcher(spec)) {}
+
+  const ExchangeSpec spec;
+  const std::unique_ptr<Matcher> matcher;
+  /// The bindings that lead away from it.
+  List<Binding, InExchange> outgoing;
+};
+
+}  // namespace koine

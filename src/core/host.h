@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/publisher.h"
+#include "core/reclaimer.h"
+#include "core/topology.h"
+
+namespace koine {
+
+struct HostOptions {
+  std::string name;
+  HostLimits limits;
+  /// Created if they are missing.
+  std::vector<std::pair<std::string, ExchangeSpec>> builtin_exchanges;
+};
+
+/// One virtual host. It changes at once when it is called, and tells each caller the barrier that
+/// its answer must wait for. It has no clock, thread or file of its own.
+class Host {
+ public:
+  /// Recovers the host from `journal`. Whoever owns `now` keeps it current.
+  /// Requires: `journal`, `codecs` and `now` outlive the host.
+  static Result<std::unique_ptr<Host>> open(Journal& journal, HostOptions options,
+                                            const Codecs& codecs, const Now& now);
+
+  /// The host's share of one turn of the loop: dispatch, one commit, and a slice of housekeeping.
+  void advance();
+  /// When `advance` next has work, unless the host is called first.
+  [[nodiscard]] Instant deadline() const;
+  /// Changes when a barrier may have been reached, or a request that was `Busy` may succeed.
+  [[nodiscard]] std::uint64_t progress() const { return recorder_.progress() + loader_.progress(); }
+  /// Once set, no barrier will be reached again.
+  [[nodiscard]] const std::optional<Failure>& failure() const { return recorder_.failure(); }
+
+  /// Begins a clean stop, which `advance` completes. Requires: no client is connected.
+  void stop();
+  [[nodiscard]] bool has_stopped() const;
+
+  [[nodiscard]] const std::string& name() const { return options_.name; }
+  [[nodiscard]] const Codecs& codecs() const { return codecs_; }
+  [[nodiscard]] const Now& now() const { return now_; }
+  [[nodiscard]] ClientId new_client() { return ++last_client_; }
+
+  [[nodiscard]] State& state() { return *state_; }
+  [[nodiscard]] Recorder& recorder() { return recorder_; }
+  [[nodiscard]] Dispatcher& dispatcher() { return dispatcher_; }
+  [[nodiscard]] Publisher& publisher() { return publisher_; }
+  [[nodiscard]] Topology& topology() { return topology_; }
+
+ private:
+  Host(Journal& journal, const Journal::Claim& claim, std::unique_ptr<State> state,
+       HostOptions options, const Codecs& codecs, const Now& now);
+
+  const HostOptions options_;
+  const Codecs& codecs_;
+  const Now& now_;
+  std::unique_ptr<State> state_;
+  Recorder recorder_;
+  Loader loader_;
+  Dispatcher dispatcher_;
+  Publisher publisher_;
+  Topology topology_;
+  Reclaimer reclaimer_;
+  ClientId last_client_ = 0;
+};
+
+}  // namespace koine

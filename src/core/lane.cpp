@@ -1,0 +1,43 @@
+#include "core/lane.h"
+
+namespace koine {
+
+Taken* Lane::take(Offset offset) {
+  Taken* entry = nullptr;
+  if (fresh.erase(Run::of(offset)) == 1) {
+    entry = &taken[offset];
+  } else if (const auto found = taken.find(offset); found != taken.end()) {
+    returned.erase(Run::of(offset));
+    entry = &found->second;
+  } else {
+    return nullptr;
+  }
+  ++entry->deliveries;
+  return entry;
+}
+
+void Lane::forget(Run run) {
+  if (fresh.erase(run) == run.size()) return;
+  if (!returned.empty()) returned.erase(run);
+  if (run.size() <= taken.size()) {
+    for (Offset offset = run.first; offset < run.end; ++offset) taken.erase(offset);
+  } else {
+    erase_if(taken, [run](const auto& entry) { return run.contains(entry.first); });
+  }
+}
+
+void Lane::subtract_from(OffsetSet& offsets, Run within) const {
+  fresh.for_each_run(within, [&offsets](Run run) {
+    offsets.erase(run);
+    return true;
+  });
+  if (within.size() <= taken.size()) {
+    for (Offset offset = within.first; offset < within.end; ++offset) {
+      if (taken.contains(offset)) offsets.erase(Run::of(offset));
+    }
+  } else {
+    for (const auto& entry : taken) offsets.erase(Run::of(entry.first));
+  }
+}
+
+}  // namespace koine

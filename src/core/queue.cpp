@@ -1,0 +1,24 @@
+#include "core/queue.h"
+
+namespace koine {
+
+std::uint64_t Group::ready_count() const {
+  std::uint64_t count = 0;
+  for (const Lane& lane : lanes) count += lane.ready_count();
+  return count;
+}
+
+Group* Queue::find_group(std::string_view group_name) const {
+  for (const auto& group : groups) {
+    if (group->name == group_name) return group.get();
+  }
+  return nullptr;
+}
+
+std::size_t Queue::consumer_count() const {
+  std::size_t count = 0;
+  for (const auto& group : groups) count += group->consumer_count;
+  return count;
+}
+
+}  // namespace koine

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <list>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "journal/journal.h"
+
+namespace koine {
+
+/// Stored messages that were read back from the journal. The oldest read is dropped first.
+/// It exceeds its size only to hold a single read that is larger.
+class ReadCache {
+ public:
+  ReadCache(Journal& journal, std::size_t size) : journal_(journal), size_max_(size) {}
+
+  /// Unverified bytes, valid until the next `load`.
+  [[nodiscard]] std::optional<ByteView> find(Extent extent);
+
+  /// False while as much is being read as the cache can take.
+  [[nodiscard]] bool can_load() const { return loading_size_ < size_max_ / 2; }
+
+  /// Reads `extents`, which may be in any order. `done` gets the failure, if there was one.
+  /// Requires: `can_load()`.
+  void load(std::vector<Extent> extents, std::function<void(const std::optional<Failure>&)> done);
+
+ private:
+  struct Piece {
+    Extent extent;
+    const char* bytes = nullptr;
+
+    [[nodiscard]] bool covers(Extent wanted) const {
+      return wanted.position >= extent.position && wanted.end() <= extent.end();
+    }
+  };
+
+  void add(const Read& read);
+  void drop_oldest();
+
+  Journal& journal_;
+  const std::size_t size_max_;
+  std::size_t loading_size_ = 0;
+  std::size_t loaded_size_ = 0;
+  std::list<Read> loading_;
+  std::list<Read> loaded_;
+  std::map<Position, Piece> pieces_;
+  Piece recent_;
+};
+
+}  // namespace koine

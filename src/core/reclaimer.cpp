@@ -1,0 +1,160 @@
+#include "core/reclaimer.h"
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "core/checkpoint.h"
+
+namespace koine {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A checkpoint follows this many segments of log, or this many times its own size if that is more.
+constexpr std::size_t segments_per_checkpoint = 4;
+constexpr std::size_t log_per_checkpoint_byte = 8;
+/// Copying starts when the dead bytes of partly live segments exceed both the live ones and this.
+constexpr std::size_t garbage_segments_tolerated = 8;
+constexpr std::size_t segments_per_copy_max = 32;
+constexpr std::size_t pages_swept_per_turn = 256;
+constexpr Duration review_interval = 50ms;
+constexpr Duration quiet_time = 1s;
+constexpr Duration failure_pause = 1s;
+
+}  // namespace
+
+Reclaimer::Reclaimer(Journal& journal, const Journal::Claim& claim, State& state,
+                     Recorder& recorder, const Now& now)
+    : journal_(journal),
+      state_(state),
+      recorder_(recorder),
+      now_(now),
+      segment_size_(journal.segment_size()),
+      copy_forward_(journal, state, recorder),
+      checkpoint_at_(claim.checkpoint) {}
+
+void Reclaimer::advance() {
+  advance_checkpoint();
+  if (stopping_) return;
+  state_.use().sweep(pages_swept_per_turn);
+  copy_forward_.advance();
+  if (now_.instant >= next_review_ && needs_review()) review_segments();
+  release_doomed();
+}
+
+Instant Reclaimer::deadline() const {
+  const bool can_checkpoint = !pending_ && !storing_ && recorder_.is_empty();
+  const Instant checkpoint = can_checkpoint && is_checkpoint_due() ? checkpoint_not_before_ : never;
+  if (stopping_) return checkpoint;
+  if (state_.use().needs_sweep() || copy_forward_.has_work()) return now_.instant;
+  return std::min(checkpoint, needs_review() ? next_review_ : never);
+}
+
+bool Reclaimer::has_stopped() const {
+  return stopping_ && !pending_ && !storing_ && !is_checkpoint_due();
+}
+
+bool Reclaimer::is_checkpoint_due() const {
+  const std::size_t log_size = recorder_.head() - checkpoint_at_;
+  if (stopping_) return log_size > 0;
+  return checkpoint_wanted_ || log_size >= std::max(segments_per_checkpoint * segment_size_,
+                                                    log_per_checkpoint_byte * checkpoint_size_);
+}
+
+void Reclaimer::advance_checkpoint() {
+  if (storing_) return;
+  if (!pending_ && recorder_.is_empty() && now_.instant >= checkpoint_not_before_ &&
+      is_checkpoint_due()) {
+    pending_ = {recorder_.head(), take_checkpoint(state_)};
+    checkpoint_at_ = recorder_.head();
+    checkpoint_wanted_ = false;
+    checkpoint_size_ = 0;
+    for (const auto& piece : pending_->pieces) checkpoint_size_ += piece->size();
+  }
+  if (!pending_ || recorder_.durable() < pending_->at) return;
+  storing_ = true;
+  Pending checkpoint = *std::exchange(pending_, std::nullopt);
+  journal_.store_checkpoint(checkpoint.at, std::move(checkpoint.pieces),
+                            [this](const Result<void>& stored) {
+                              storing_ = false;
+                              review_again_ = true;
+                              next_review_ = {};
+                              if (stored) return;
+                              log::warning("{}", stored.error().message);
+                              checkpoint_not_before_ = now_.instant + failure_pause;
+                            });
+}
+
+bool Reclaimer::needs_review() const {
+  return review_again_ || reviewed_removals_ != state_.use().removals() ||
+         reviewed_head_ != recorder_.head();
+}
+
+void Reclaimer::review_segments() {
+  next_review_ = now_.instant + review_interval;
+  review_again_ = false;
+  reviewed_removals_ = state_.use().removals();
+  reviewed_head_ = recorder_.head();
+  const bool is_pressed = journal_.is_full();
+  const SegmentId floor = journal_.replay_floor() / segment_size_;
+  std::vector<std::pair<std::uint64_t, SegmentId>> sparse;
+  std::uint64_t live = 0;
+  std::uint64_t garbage = 0;
+  for (const SegmentId segment : journal_.segments()) {
+    if (segment >= floor) break;
+    const std::uint64_t bytes =
+        std::min<std::uint64_t>(state_.use().live_bytes(segment), segment_size_);
+    if (bytes == 0) {
+      doomed_.try_emplace(segment, recorder_.barrier());
+      continue;
+    }
+    live += bytes;
+    garbage += segment_size_ - bytes;
+    if (bytes < segment_size_ / 2) sparse.emplace_back(bytes, segment);
+  }
+  const std::uint64_t tolerated =
+      is_pressed ? 0 : std::max(live, garbage_segments_tolerated * segment_size_);
+  if (garbage > tolerated && !sparse.empty()) {
+    if (!copy_forward_.is_running()) start_copying(std::move(sparse));
+    review_again_ = true;
+  }
+  review_unreplayed_segments(is_pressed);
+}
+
+/// Segments above the replay floor can go only after checkpoints have passed them. Those come by
+/// themselves while the log grows, so this asks for them when it does not or cannot.
+void Reclaimer::review_unreplayed_segments(bool is_pressed) {
+  if (pending_ || storing_) return;
+  for (SegmentId segment = journal_.replay_floor() / segment_size_;
+       segment < recorder_.head() / segment_size_; ++segment) {
+    if (state_.use().live_bytes(segment) >= segment_size_ / 2) continue;
+    checkpoint_wanted_ = is_pressed || now_.instant >= recorder_.last_commit() + quiet_time;
+    review_again_ = true;
+    return;
+  }
+}
+
+void Reclaimer::start_copying(std::vector<std::pair<std::uint64_t, SegmentId>> sparse) {
+  std::ranges::sort(sparse);
+  std::vector<SegmentId> chosen;
+  std::uint64_t total = 0;
+  for (const auto& [bytes, segment] : sparse) {
+    total += bytes;
+    if (total > segment_size_ / 2 || chosen.size() == segments_per_copy_max) break;
+    chosen.push_back(segment);
+  }
+  std::ranges::sort(chosen);
+  copy_forward_.start(chosen);
+}
+
+void Reclaimer::release_doomed() {
+  std::erase_if(doomed_, [this](const auto& doomed) {
+    const auto [segment, barrier] = doomed;
+    if (recorder_.durable() < barrier) return false;
+    state_.use().forget(segment);
+    journal_.release(segment);
+    return true;
+  });
+}
+
+}  // namespace koine

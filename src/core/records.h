@@ -1,0 +1,142 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+#include <variant>
+
+#include "core/index_page.h"
+#include "core/types.h"
+
+// Every change to a host's durable state. A record is stored as its place in `Record` and then its
+// fields in order, so both orders are the disk format. Views are borrowed.
+namespace koine::record {
+
+/// Its partitions take the ids from `queue` on.
+struct QueueCreated {
+  Id queue = 0;
+  std::string_view name;
+  QueueSpec spec;
+};
+
+struct QueueDeleted {
+  Id queue = 0;
+};
+
+/// Its lanes, one for each partition, take the ids from `group` on.
+struct GroupCreated {
+  Id group = 0;
+  Id queue = 0;
+  /// Empty for the work group.
+  std::string_view name;
+  GroupSpec spec;
+};
+
+struct GroupDeleted {
+  Id group = 0;
+};
+
+struct ExchangeCreated {
+  Id exchange = 0;
+  std::string_view name;
+  ExchangeSpec spec;
+};
+
+struct ExchangeDeleted {
+  Id exchange = 0;
+};
+
+struct Bound {
+  Id exchange = 0;
+  /// A queue or an exchange.
+  Id destination = 0;
+  std::string_view key;
+  Table arguments;
+};
+
+struct Unbound {
+  Bound binding;
+};
+
+struct Target {
+  Id partition = 0;
+  Offset offset = 0;
+};
+
+/// One stored message enters these partitions.
+struct Published {
+  Entry entry;
+  std::span<const Target> targets;
+};
+
+/// A stored message was copied forward.
+struct Moved {
+  Position position = 0;
+  std::span<const Target> targets;
+};
+
+/// Each of these messages was leased once more.
+struct Delivered {
+  Id lane = 0;
+  Offset first = 0;
+  std::uint64_t count = 0;
+};
+
+/// The lane's group is done with these messages.
+struct Settled {
+  Id lane = 0;
+  Offset first = 0;
+  std::uint64_t count = 0;
+};
+
+/// A release that counts against the message.
+struct Failed {
+  Id lane = 0;
+  Offset offset = 0;
+};
+
+/// No offset from here on has left the broker. Any below it may have.
+struct HorizonMoved {
+  Id lane = 0;
+  Offset horizon = 0;
+};
+
+// The rest appear only in checkpoints.
+
+struct IdsRestored {
+  Id next = 0;
+};
+
+struct PartitionRestored {
+  Id partition = 0;
+  Offset end = 0;
+};
+
+struct PageRestored {
+  Id partition = 0;
+  std::uint64_t number = 0;
+  /// The slots that hold no message, 64 to a word, lowest first.
+  std::array<std::uint64_t, IndexPage::capacity / 64> dead{};
+  ByteView packed;
+};
+
+struct FreshRestored {
+  Id lane = 0;
+  Offset first = 0;
+  std::uint64_t count = 0;
+};
+
+struct TakenRestored {
+  Id lane = 0;
+  Offset offset = 0;
+  std::uint32_t deliveries = 0;
+  std::uint32_t failures = 0;
+};
+
+/// New kinds go at the end.
+using Record = std::variant<QueueCreated, QueueDeleted, GroupCreated, GroupDeleted, ExchangeCreated,
+                            ExchangeDeleted, Bound, Unbound, Published, Moved, Delivered, Settled,
+                            Failed, HorizonMoved, IdsRestored, PartitionRestored, PageRestored,
+                            FreshRestored, TakenRestored>;
+
+}  // namespace koine::record

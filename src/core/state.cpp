@@ -1,0 +1,185 @@
+// Look-ups, and the records that change what exists. state_messages.cpp has the others.
+#include "core/state.h"
+
+#include <algorithm>
+
+namespace koine {
+namespace {
+
+template <typename Map, typename Key>
+auto* find_in(const Map& map, const Key& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? nullptr : std::to_address(found->second);
+}
+
+}  // namespace
+
+Queue* State::find_queue(std::string_view name) const { return find_in(queues_by_name_, name); }
+Queue* State::find_queue(Id id) const { return find_in(queues_, id); }
+Exchange* State::find_exchange(std::string_view name) const {
+  return find_in(exchanges_by_name_, name);
+}
+Exchange* State::find_exchange(Id id) const { return find_in(exchanges_, id); }
+Partition* State::find_partition(Id id) const { return find_in(partitions_, id); }
+Lane* State::find_lane(Id id) const { return find_in(lanes_, id); }
+
+Destination* State::find_destination(Id id) const {
+  if (Queue* queue = find_queue(id)) return queue;
+  return find_exchange(id);
+}
+
+bool State::apply(const record::Record& record) {
+  return std::visit([this](const auto& held) { return this->apply(held); }, record);
+}
+
+bool State::claim_ids(Id first, std::size_t count) {
+  if (first + count <= first) return false;
+  for (Id id = first; id < first + count; ++id) {
+    if (partitions_.contains(id) || lanes_.contains(id) || exchanges_.contains(id)) return false;
+  }
+  next_id_ = std::max(next_id_, first + count);
+  ++topology_version_;
+  return true;
+}
+
+bool State::apply(const record::IdsRestored& record) {
+  next_id_ = std::max(next_id_, record.next);
+  return true;
+}
+
+bool State::apply(const record::QueueCreated& record) {
+  const std::size_t count = record.spec.partitions;
+  if (count > partitions_max || queues_by_name_.contains(record.name) ||
+      !claim_ids(record.queue, count)) {
+    return false;
+  }
+  auto queue = std::make_unique<Queue>(record.queue, record.name, record.spec);
+  queue->partitions.reserve(count);
+  for (Id id = record.queue; id < record.queue + count; ++id) {
+    queue->partitions.push_back({id, queue.get(), MessageIndex(use_)});
+    partitions_[id] = &queue->partitions.back();
+  }
+  queues_by_name_[queue->name] = queue.get();
+  queues_[record.queue] = std::move(queue);
+  return true;
+}
+
+bool State::apply(const record::QueueDeleted& record) {
+  Queue* queue = find_queue(record.queue);
+  if (queue == nullptr) return false;
+  remove_bindings_to(*queue);
+  for (const auto& group : queue->groups) {
+    for (const Lane& lane : group->lanes) lanes_.erase(lane.id);
+  }
+  for (Partition& partition : queue->partitions) {
+    partition.index.erase(OffsetSet::everything);
+    partitions_.erase(partition.id);
+  }
+  queues_by_name_.erase(queue->name);
+  queues_.erase(record.queue);
+  ++topology_version_;
+  return true;
+}
+
+bool State::apply(const record::GroupCreated& record) {
+  Queue* queue = find_queue(record.queue);
+  if (queue == nullptr || !claim_ids(record.group, queue->partitions.size())) return false;
+  Group& group = *queue->groups.emplace_back(std::make_unique<Group>());
+  group.id = record.group;
+  group.queue = queue;
+  group.name = record.name;
+  group.durable = record.spec.durable;
+  group.lanes = std::vector<Lane>(queue->partitions.size());
+  for (std::size_t index = 0; index < group.lanes.size(); ++index) {
+    Lane& lane = group.lanes[index];
+    lane.id = group.id + index;
+    lane.group = &group;
+    lane.partition = &queue->partitions[index];
+    if (record.spec.start == GroupStart::Oldest) lane.fresh = lane.partition->index.retained();
+    lanes_[lane.id] = &lane;
+  }
+  return true;
+}
+
+bool State::apply(const record::GroupDeleted& record) {
+  const Lane* first = find_lane(record.group);
+  if (first == nullptr) return false;
+  Group* group = first->group;
+  for (Lane& lane : group->lanes) {
+    std::ignore = apply(record::Settled{lane.id, 0, lane.partition->index.end()});
+    lanes_.erase(lane.id);
+  }
+  std::erase_if(group->queue->groups, [group](const auto& held) { return held.get() == group; });
+  ++topology_version_;
+  return true;
+}
+
+bool State::apply(const record::ExchangeCreated& record) {
+  auto exchange = std::make_unique<Exchange>(record.exchange, record.name, record.spec);
+  if (!exchange->matcher || exchanges_by_name_.contains(record.name) ||
+      !claim_ids(record.exchange, 1)) {
+    return false;
+  }
+  exchanges_by_name_[exchange->name] = exchange.get();
+  exchanges_[record.exchange] = std::move(exchange);
+  return true;
+}
+
+bool State::apply(const record::ExchangeDeleted& record) {
+  Exchange* exchange = find_exchange(record.exchange);
+  if (exchange == nullptr) return false;
+  remove_bindings_to(*exchange);
+  while (!exchange->outgoing.empty()) {
+    const Binding& binding = exchange->outgoing.front();
+    Destination& destination = *binding.destination;
+    remove_binding(destination, destination.bindings.find({exchange->id, binding.key}));
+  }
+  exchanges_by_name_.erase(exchange->name);
+  exchanges_.erase(record.exchange);
+  ++topology_version_;
+  return true;
+}
+
+bool State::apply(const record::Bound& record) {
+  Exchange* source = find_exchange(record.exchange);
+  Destination* destination = find_destination(record.destination);
+  if (source == nullptr || destination == nullptr || record.key.size() > name_size_max ||
+      !source->matcher->accepts(record.key, record.arguments)) {
+    return false;
+  }
+  Binding& binding =
+      destination->bindings.emplace(std::pair(source->id, std::string(record.key)), Binding{})
+          ->second;
+  binding.source = source;
+  binding.destination = destination;
+  binding.key = record.key;
+  binding.arguments = record.arguments;
+  source->outgoing.push_back(binding);
+  source->matcher->add(binding);
+  ++binding_count_;
+  ++topology_version_;
+  return true;
+}
+
+bool State::apply(const record::Unbound& record) {
+  const record::Bound& bound = record.binding;
+  Destination* destination = find_destination(bound.destination);
+  if (destination == nullptr) return false;
+  const auto binding = destination->find_binding(bound.exchange, bound.key, bound.arguments);
+  if (binding == destination->bindings.end()) return false;
+  remove_binding(*destination, binding);
+  return true;
+}
+
+void State::remove_binding(Destination& destination, Destination::Bindings::iterator binding) {
+  binding->second.source->matcher->remove(binding->second);
+  destination.bindings.erase(binding);
+  --binding_count_;
+  ++topology_version_;
+}
+
+void State::remove_bindings_to(Destination& destination) {
+  while (!destination.bindings.empty()) remove_binding(destination, destination.bindings.begin());
+}
+
+}  // namespace koine

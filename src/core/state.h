@@ -1,0 +1,82 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <map>
+#include <memory>
+
+#include "base/string_map.h"
+#include "core/exchange.h"
+#include "core/queue.h"
+#include "core/records.h"
+
+namespace koine {
+
+/// All that a host keeps across a restart. Only records change it, and a live broker and a
+/// recovering one apply them with this same code.
+class State {
+ public:
+  explicit State(std::size_t segment_size) : use_(segment_size) {}
+
+  // Each returns false if the record contradicts the state. It then does no harm, but may have
+  // been applied in part.
+  [[nodiscard]] bool apply(const record::Record& record);
+  [[nodiscard]] bool apply(const record::Published& record);
+  [[nodiscard]] bool apply(const record::Delivered& record);
+  [[nodiscard]] bool apply(const record::Settled& record);
+
+  // Each gives null if there is none.
+  [[nodiscard]] Queue* find_queue(std::string_view name) const;
+  [[nodiscard]] Queue* find_queue(Id id) const;
+  [[nodiscard]] Exchange* find_exchange(std::string_view name) const;
+  [[nodiscard]] Exchange* find_exchange(Id id) const;
+  [[nodiscard]] Partition* find_partition(Id id) const;
+  [[nodiscard]] Lane* find_lane(Id id) const;
+
+  [[nodiscard]] const std::map<Id, std::unique_ptr<Queue>>& queues() const { return queues_; }
+  [[nodiscard]] const std::map<Id, std::unique_ptr<Exchange>>& exchanges() const {
+    return exchanges_;
+  }
+  [[nodiscard]] std::size_t binding_count() const { return binding_count_; }
+  [[nodiscard]] Id next_id() const { return next_id_; }
+  /// Changes whenever a message might be routed differently.
+  [[nodiscard]] std::uint64_t topology_version() const { return topology_version_; }
+  [[nodiscard]] SegmentUse& use() { return use_; }
+
+ private:
+  bool apply(const record::QueueCreated& record);
+  bool apply(const record::QueueDeleted& record);
+  bool apply(const record::GroupCreated& record);
+  bool apply(const record::GroupDeleted& record);
+  bool apply(const record::ExchangeCreated& record);
+  bool apply(const record::ExchangeDeleted& record);
+  bool apply(const record::Bound& record);
+  bool apply(const record::Unbound& record);
+  bool apply(const record::Moved& record);
+  bool apply(const record::Failed& record);
+  bool apply(const record::HorizonMoved& record);
+  bool apply(const record::IdsRestored& record);
+  bool apply(const record::PartitionRestored& record);
+  bool apply(const record::PageRestored& record);
+  bool apply(const record::FreshRestored& record);
+  bool apply(const record::TakenRestored& record);
+
+  /// Fails if any of the ids is in use.
+  bool claim_ids(Id first, std::size_t count);
+  [[nodiscard]] Destination* find_destination(Id id) const;
+  void remove_binding(Destination& destination, Destination::Bindings::iterator binding);
+  void remove_bindings_to(Destination& destination);
+
+  SegmentUse use_;
+  std::map<Id, std::unique_ptr<Exchange>> exchanges_;
+  std::map<Id, std::unique_ptr<Queue>> queues_;
+  StringMap<Queue*> queues_by_name_;
+  StringMap<Exchange*> exchanges_by_name_;
+  boost::unordered_flat_map<Id, Partition*> partitions_;
+  boost::unordered_flat_map<Id, Lane*> lanes_;
+  std::size_t binding_count_ = 0;
+  Id next_id_ = 1;
+  std::uint64_t topology_version_ = 1;
+};
+
+}  // namespace koine

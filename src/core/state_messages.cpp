@@ -1,0 +1,146 @@
+// The records that move messages. state.cpp has the others.
+#include <algorithm>
+
+#include "core/state.h"
+
+namespace koine {
+namespace {
+
+/// No door stores more, so a larger size can only be damage.
+constexpr std::size_t stored_size_max = gibibyte;
+
+bool is_plausible(const Entry& entry) {
+  return entry.size > entry.body_size && entry.size <= stored_size_max &&
+         entry.position < entry.extent().end();
+}
+
+/// Frees the messages of `run` that no other group holds.
+void free_settled(Lane& lane, Run run) {
+  MessageIndex& index = lane.partition->index;
+  const auto& groups = lane.group->queue->groups;
+  const std::size_t slot = lane.id - lane.group->id;
+  if (groups.size() == 1) {
+    index.erase(run);
+  } else if (run.size() == 1) {
+    const auto holds = [&](const auto& group) { return group->lanes[slot].holds(run.first); };
+    if (std::ranges::none_of(groups, holds)) index.erase(run);
+  } else {
+    OffsetSet unheld;
+    unheld.insert(run);
+    for (const auto& group : groups) group->lanes[slot].subtract_from(unheld, run);
+    unheld.for_each_run(run, [&index](Run freed) {
+      index.erase(freed);
+      return true;
+    });
+  }
+}
+
+bool lies_in(const Lane* lane, Offset first, std::uint64_t count) {
+  return lane != nullptr && count > 0 && count <= lane->partition->index.end() &&
+         first <= lane->partition->index.end() - count;
+}
+
+}  // namespace
+
+bool State::apply(const record::Published& record) {
+  if (!is_plausible(record.entry)) return false;
+  bool consistent = true;
+  for (const auto [id, offset] : record.targets) {
+    Partition* partition = find_partition(id);
+    if (partition == nullptr || offset < partition->index.end() || offset > INT64_MAX) {
+      consistent = false;
+      continue;
+    }
+    partition->index.append(offset, record.entry);
+    const Queue& queue = *partition->queue;
+    for (const auto& group : queue.groups)
+      group->lanes[id - queue.id].fresh.insert(Run::of(offset));
+  }
+  return consistent;
+}
+
+bool State::apply(const record::Moved& record) {
+  bool consistent = true;
+  for (const auto [id, offset] : record.targets) {
+    Partition* partition = find_partition(id);
+    if (partition != nullptr && partition->index.find(offset) != nullptr &&
+        record.position <= INT64_MAX) {
+      partition->index.move(offset, record.position);
+    } else {
+      consistent = false;
+    }
+  }
+  return consistent;
+}
+
+bool State::apply(const record::Delivered& record) {
+  Lane* lane = find_lane(record.lane);
+  if (!lies_in(lane, record.first, record.count)) return false;
+  for (Offset offset = record.first; offset < record.first + record.count; ++offset) {
+    if (lane->take(offset) == nullptr) return false;
+  }
+  return true;
+}
+
+bool State::apply(const record::Settled& record) {
+  Lane* lane = find_lane(record.lane);
+  if (!lies_in(lane, record.first, record.count)) return false;
+  const Run run{record.first, record.first + record.count};
+  lane->forget(run);
+  free_settled(*lane, run);
+  return true;
+}
+
+bool State::apply(const record::Failed& record) {
+  Lane* lane = find_lane(record.lane);
+  if (lane == nullptr || !lane->taken.contains(record.offset)) return false;
+  ++lane->taken[record.offset].failures;
+  return true;
+}
+
+bool State::apply(const record::HorizonMoved& record) {
+  Lane* lane = find_lane(record.lane);
+  if (lane == nullptr) return false;
+  lane->horizon = record.horizon;
+  return true;
+}
+
+bool State::apply(const record::PartitionRestored& record) {
+  Partition* partition = find_partition(record.partition);
+  if (partition == nullptr || record.end < partition->index.end() || record.end > INT64_MAX) {
+    return false;
+  }
+  partition->index.restore_end(record.end);
+  return true;
+}
+
+bool State::apply(const record::PageRestored& record) {
+  Partition* partition = find_partition(record.partition);
+  IndexPage::Slots dead;
+  for (std::size_t word = 0; word < record.dead.size(); ++word) {
+    dead |= IndexPage::Slots(record.dead[word]) << (64 * word);
+  }
+  std::optional<IndexPage> page = IndexPage::restore(~dead, record.packed);
+  if (partition == nullptr || !page) return false;
+  bool plausible = true;
+  page->for_each_live([&](std::size_t, const Entry& entry) { plausible &= is_plausible(entry); });
+  return plausible && partition->index.restore_page(record.number, std::move(*page));
+}
+
+bool State::apply(const record::FreshRestored& record) {
+  Lane* lane = find_lane(record.lane);
+  if (!lies_in(lane, record.first, record.count)) return false;
+  const Run run{record.first, record.first + record.count};
+  lane->forget(run);
+  lane->fresh.insert(run);
+  return true;
+}
+
+bool State::apply(const record::TakenRestored& record) {
+  Lane* lane = find_lane(record.lane);
+  if (!lies_in(lane, record.offset, 1) || lane->holds(record.offset)) return false;
+  lane->taken[record.offset] = {.deliveries = record.deliveries, .failures = record.failures};
+  return true;
+}
+
+}  // namespace koine

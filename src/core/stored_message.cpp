@@ -1,0 +1,65 @@
+#include "core/stored_message.h"
+
+#include <algorithm>
+
+#include "base/byte_reader.h"
+#include "base/crc32c.h"
+
+namespace koine {
+namespace {
+
+constexpr std::size_t crc_size = sizeof(std::uint32_t);
+
+std::uint32_t salt(Position position) {
+  return static_cast<std::uint32_t>(position ^ (position >> 32));
+}
+
+char* store_sized(char* to, ByteView bytes) {
+  return std::ranges::copy(bytes, store_varint(to, bytes.size())).out;
+}
+
+}  // namespace
+
+void write_stored(Buffer& out, const StoredMessage& message, Position position) {
+  const RawMessage& raw = message.raw;
+  char* const start = out.reserve(crc_size + 2 + (4 * varint_size_max) + raw.exchange.size() +
+                                  raw.routing_key.size() + raw.head.size() + raw.body.size());
+  char* const content = start + crc_size;
+  char* to = content;
+  *to++ = static_cast<char>(raw.format);
+  *to++ = 0;  // Flags for optional fields.
+  to = store_varint(to, message.stored_at.time_since_epoch().count());
+  to = store_sized(to, raw.exchange);
+  to = store_sized(to, raw.routing_key);
+  to = store_sized(to, raw.head);
+  to = std::ranges::copy(raw.body, to).out;
+  store_big_endian(start, crc32c({content, to}) ^ salt(position));
+  out.extend(to - start);
+}
+
+void copy_stored(Buffer& out, ByteView stored, Position from, Position to) {
+  out.put(load_big_endian<std::uint32_t>(stored.data()) ^ salt(from) ^ salt(to));
+  out.append(stored.substr(crc_size));
+}
+
+bool is_intact(ByteView stored, Position position) {
+  return stored.size() > crc_size && load_big_endian<std::uint32_t>(stored.data()) ==
+                                         (crc32c(stored.substr(crc_size)) ^ salt(position));
+}
+
+std::optional<StoredMessage> parse_stored(ByteView stored) {
+  ByteReader reader(stored);
+  reader.take(crc_size);
+  StoredMessage message;
+  message.raw.format = static_cast<Format>(reader.get<std::uint8_t>());
+  const auto flags = reader.get<std::uint8_t>();
+  message.stored_at = WallTime(Millis(reader.get_varint()));
+  message.raw.exchange = reader.get_sized();
+  message.raw.routing_key = reader.get_sized();
+  message.raw.head = reader.get_sized();
+  message.raw.body = reader.rest();
+  if (!reader.ok() || flags != 0) return std::nullopt;
+  return message;
+}
+
+}  // namespace koine

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "base/buffer.h"
+#include "journal/journal.h"
+#include "message/message.h"
+
+namespace koine {
+
+/// A message as it lies among a batch's payloads. All views are borrowed.
+struct StoredMessage {
+  RawMessage raw;
+  /// The broker's clock.
+  WallTime stored_at;
+};
+
+/// Appends `message`, with a checksum that holds only at `position`.
+void write_stored(Buffer& out, const StoredMessage& message, Position position);
+
+/// Appends a copy of stored bytes that holds at `to` instead of `from`. Damage stays detectable.
+void copy_stored(Buffer& out, ByteView stored, Position from, Position to);
+
+[[nodiscard]] bool is_intact(ByteView stored, Position position);
+
+/// Does not look at the checksum.
+[[nodiscard]] std::optional<StoredMessage> parse_stored(ByteView stored);
+
+}  // namespace koine

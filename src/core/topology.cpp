@@ -1,0 +1,152 @@
+#include "core/topology.h"
+
+namespace koine {
+namespace {
+
+bool is_valid_name(std::string_view name) { return !name.empty() && name.size() <= name_size_max; }
+
+void add_sources(const Destination& destination, std::vector<Id>& sources) {
+  for (const auto& [key, binding] : destination.bindings) sources.push_back(binding.source->id);
+}
+
+}  // namespace
+
+void Topology::drop_transient() {
+  std::vector<Queue*> queues;
+  std::vector<Group*> groups;
+  for (const auto& [id, queue] : state_.queues()) {
+    if (!queue->is_kept()) queues.push_back(queue.get());
+    for (const auto& group : queue->groups) {
+      if (!group->durable) groups.push_back(group.get());
+    }
+  }
+  for (Group* group : groups) delete_group(*group);
+  for (Queue* queue : queues) delete_queue(*queue);
+  std::vector<Id> exchanges;
+  for (const auto& [id, exchange] : state_.exchanges()) {
+    if (!exchange->spec.durable) exchanges.push_back(id);
+  }
+  for (const Id id : exchanges) {
+    if (Exchange* exchange = state_.find_exchange(id)) delete_exchange(*exchange);
+  }
+}
+
+Answer<Queue*> Topology::open_queue(std::string_view name, ClientId client) const {
+  Queue* queue = state_.find_queue(name);
+  if (queue == nullptr) return Error::QueueNotFound;
+  if (queue->spec.exclusive && queue->owner != client) return Error::QueueLocked;
+  return queue;
+}
+
+Answer<Queue*> Topology::create_queue(std::string_view name, const QueueSpec& spec,
+                                      ClientId client) {
+  if (!is_valid_name(name)) return Error::InvalidName;
+  if (state_.find_queue(name) != nullptr) return Error::NameTaken;
+  if (state_.queues().size() >= limits_.queues || spec.partitions == 0 ||
+      spec.partitions > partitions_max) {
+    return Error::LimitReached;
+  }
+  const Id id = state_.next_id();
+  recorder_.record(record::QueueCreated{id, name, spec});
+  if (spec.kind == QueueKind::Work) recorder_.record(record::GroupCreated{state_.next_id(), id});
+  Queue* queue = state_.find_queue(id);
+  if (spec.exclusive) {
+    queue->owner = client;
+    exclusive_queues_.emplace(client, id);
+  }
+  return queue;
+}
+
+void Topology::delete_queue(Queue& queue) {
+  for (const auto& group : queue.groups) dispatcher_.cancel_consumers(*group);
+  exclusive_queues_.erase({queue.owner, queue.id});
+  std::vector<Id> sources;
+  add_sources(queue, sources);
+  recorder_.record(record::QueueDeleted{queue.id});
+  delete_unbound(std::move(sources));
+}
+
+void Topology::disconnect(ClientId client) {
+  for (auto owned = exclusive_queues_.lower_bound({client, 0});
+       owned != exclusive_queues_.end() && owned->first == client;) {
+    delete_queue(*state_.find_queue((owned++)->second));
+  }
+}
+
+Answer<Group*> Topology::create_group(Queue& queue, std::string_view name, const GroupSpec& spec) {
+  if (!is_valid_name(name)) return Error::InvalidName;
+  if (queue.find_group(name) != nullptr) return Error::NameTaken;
+  if (queue.groups.size() >= limits_.groups_per_queue) return Error::LimitReached;
+  recorder_.record(record::GroupCreated{state_.next_id(), queue.id, name, spec});
+  return queue.groups.back().get();
+}
+
+void Topology::delete_group(Group& group) {
+  dispatcher_.cancel_consumers(group);
+  recorder_.record(record::GroupDeleted{group.id});
+}
+
+std::uint64_t Topology::purge(Group& group) {
+  const std::uint64_t count = group.ready_count();
+  for (Lane& lane : group.lanes) {
+    while (!lane.returned.empty()) recorder_.record_settled(lane, lane.returned.first_run());
+    while (!lane.fresh.empty()) recorder_.record_settled(lane, lane.fresh.first_run());
+  }
+  return count;
+}
+
+void Topology::remove_consumer(Consumer& consumer) {
+  Group& group = *consumer.group;
+  Queue& queue = *group.queue;
+  dispatcher_.remove_consumer(consumer);
+  if (queue.spec.auto_delete && queue.consumer_count() == 0) {
+    delete_queue(queue);
+  } else if (!group.durable && group.consumer_count == 0) {
+    delete_group(group);
+  }
+}
+
+Answer<Exchange*> Topology::create_exchange(std::string_view name, const ExchangeSpec& spec) {
+  if (!is_valid_name(name)) return Error::InvalidName;
+  if (state_.find_exchange(name) != nullptr) return Error::NameTaken;
+  if (state_.exchanges().size() >= limits_.exchanges) return Error::LimitReached;
+  recorder_.record(record::ExchangeCreated{state_.next_id(), name, spec});
+  return state_.find_exchange(name);
+}
+
+void Topology::delete_exchange(Exchange& exchange) {
+  std::vector<Id> sources;
+  add_sources(exchange, sources);
+  recorder_.record(record::ExchangeDeleted{exchange.id});
+  delete_unbound(std::move(sources));
+}
+
+Answer<void> Topology::bind(Exchange& source, Destination& destination, std::string_view key,
+                            const Table& arguments) {
+  if (key.size() > name_size_max) return Error::InvalidName;
+  if (!source.matcher->accepts(key, arguments)) return Error::InvalidBinding;
+  if (destination.find_binding(source.id, key, arguments) != destination.bindings.end()) return {};
+  if (state_.binding_count() >= limits_.bindings) return Error::LimitReached;
+  recorder_.record(record::Bound{source.id, destination.id, key, arguments});
+  return {};
+}
+
+void Topology::unbind(Exchange& source, Destination& destination, std::string_view key,
+                      const Table& arguments) {
+  if (destination.find_binding(source.id, key, arguments) == destination.bindings.end()) return;
+  recorder_.record(record::Unbound{{source.id, destination.id, key, arguments}});
+  delete_unbound({source.id});
+}
+
+void Topology::delete_unbound(std::vector<Id> exchanges) {
+  // A loop, not recursion: a chain of exchanges may be as long as a client likes.
+  while (!exchanges.empty()) {
+    const Exchange* exchange = state_.find_exchange(exchanges.back());
+    exchanges.pop_back();
+    if (exchange == nullptr || !exchange->spec.auto_delete || !exchange->outgoing.empty()) continue;
+    add_sources(*exchange, exchanges);
+    recorder_.record(record::ExchangeDeleted{exchange->id});
+  }
+}
+
+}  // namespace koine

@@ -1,0 +1,88 @@
+#include "journal/file/checkpoint_file.h"
+
+#include <algorithm>
+
+#include "base/crc32c.h"
+
+namespace koine {
+namespace {
+
+using namespace file_format;
+
+constexpr std::size_t slice_size = mebibyte;
+
+std::uint32_t sliced_crc(ByteView bytes) {
+  std::uint32_t crc = 0;
+  for (std::size_t offset = 0; offset < bytes.size(); offset += slice_size) {
+    crc = crc32c(bytes.substr(offset, slice_size), crc);
+  }
+  return crc;
+}
+
+Io<void> write_slices(const Store& store, std::size_t slot, FileHeader header,
+                      const CheckpointPieces& pieces) {
+  const auto opened = store.disk().open(checkpoint_name(slot), Disk::Mode::Write);
+  KOINE_TRY(opened);
+  File& file = **opened;
+  std::size_t size = 0;
+  for (const auto& piece : pieces) size += piece->size();
+  // Finding no space must leave the old checkpoint as it is.
+  KOINE_TRY(file.allocate(block_size + size));
+  Buffer slice;
+  const auto write_slice = [&]() -> Io<void> {
+    KOINE_TRY(file.write(block_size + header.content_size, slice.view()));
+    header.content_size += slice.size();
+    header.content_crc = crc32c(slice.view(), header.content_crc);
+    slice.clear();
+    return {};
+  };
+  for (const auto& piece : pieces) {
+    slice.append(*piece);
+    if (slice.size() >= slice_size) KOINE_TRY(write_slice());
+  }
+  KOINE_TRY(write_slice());
+  KOINE_TRY(file.write(0, encode(header)));
+  KOINE_TRY(file.sync());
+  std::ignore = allocate_checkpoint(store, slot, size);
+  return store.disk().sync_names();
+}
+
+}  // namespace
+
+std::optional<StoredCheckpoint> load_checkpoint(const Store& store, std::size_t slot) {
+  const auto opened = store.disk().open(checkpoint_name(slot), Disk::Mode::Read);
+  if (!opened) return std::nullopt;
+  File& file = **opened;
+  const auto header = read_header(file, FileKind::Checkpoint);
+  const Io<std::uint64_t> file_size = file.size();
+  if (!header || header->identity != store.identity() || !file_size ||
+      header->content_size > *file_size || header->number % block_size != FrameHeader::size) {
+    return std::nullopt;
+  }
+  StoredCheckpoint checkpoint{header->number, header->epoch, std::string(header->content_size, 0)};
+  if (!file.read(block_size, checkpoint.records) ||
+      sliced_crc(checkpoint.records) != header->content_crc) {
+    return std::nullopt;
+  }
+  return checkpoint;
+}
+
+Io<void> allocate_checkpoint(const Store& store, std::size_t slot, std::size_t size) {
+  const auto opened = store.disk().open(checkpoint_name(slot), Disk::Mode::Write);
+  KOINE_TRY(opened);
+  File& file = **opened;
+  const Io<std::uint64_t> present = file.size();
+  KOINE_TRY(present);
+  const std::uint64_t wanted = block_size + (2 * size) + (store.segment_size() / 8);
+  return *present > 4 * wanted ? file.truncate(wanted) : file.allocate(wanted);
+}
+
+Result<void> write_checkpoint(const Store& store, std::size_t slot, Position at, Epoch epoch,
+                              const CheckpointPieces& pieces) {
+  const Io<void> written =
+      write_slices(store, slot, {FileKind::Checkpoint, store.identity(), at, epoch}, pieces);
+  if (!written) return store.disk().failure("write", checkpoint_name(slot), written.error());
+  return {};
+}
+
+}  // namespace koine

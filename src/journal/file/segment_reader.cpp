@@ -1,0 +1,96 @@
+#include "journal/file/segment_reader.h"
+
+#include <algorithm>
+
+namespace koine {
+namespace {
+
+constexpr std::size_t call_size_max = mebibyte;
+/// The unwanted bytes that cost about as much to read as another call would.
+constexpr std::size_t cached_gap_max = 4 * kibibyte;
+constexpr std::size_t direct_gap_max = 128 * kibibyte;
+
+bool is_loss(std::error_code error) {
+  return error == std::errc::io_error || error == std::errc::no_such_file_or_directory ||
+         error == std::errc::bad_message;
+}
+
+}  // namespace
+
+Io<void> SegmentReader::read(Position position, std::span<char> into) {
+  while (!into.empty()) {
+    const Position segment_end = store_.start_of(store_.segment_of(position) + 1);
+    const std::size_t count = std::min({into.size(), segment_end - position, call_size_max});
+    KOINE_TRY(read_in_segment(position, into.first(count)));
+    position += count;
+    into = into.subspan(count);
+  }
+  return {};
+}
+
+Io<void> SegmentReader::read_in_segment(Position position, std::span<char> into) {
+  const SegmentId segment = store_.segment_of(position);
+  const bool direct = segment >= direct_from_;
+  if (!file_ || segment != file_segment_) {
+    file_.reset();
+    auto opened = store_.disk().open(file_format::segment_name(segment),
+                                     direct ? Disk::Mode::ReadDirect : Disk::Mode::Read);
+    KOINE_TRY(opened);
+    file_ = std::move(*opened);
+    file_segment_ = segment;
+  }
+  const std::uint64_t offset = store_.file_offset_of(position);
+  if (!direct) return file_->read(offset, into);
+  const std::uint64_t first = block_floor(offset);
+  const std::size_t size = block_ceiling(offset + into.size()) - first;
+  if (aligned_.size() < size) aligned_ = BlockBuffer(size);
+  KOINE_TRY(file_->read(first, {aligned_.data(), size}));
+  std::copy_n(aligned_.data() + (offset - first), into.size(), into.data());
+  return {};
+}
+
+void SegmentReader::read(Read& read) {
+  std::size_t total = 0;
+  for (const Extent& extent : read.extents) total += extent.size;
+  read.bytes.reserve(total);
+  for (std::span<const Extent> rest = read.extents; !rest.empty();) {
+    const Position start = rest.front().position;
+    const std::size_t gap_max =
+        store_.segment_of(start) >= direct_from_ ? direct_gap_max : cached_gap_max;
+    std::size_t count = 1;
+    while (count < rest.size() && rest[count].position <= rest[count - 1].end() + gap_max &&
+           rest[count].end() - start <= call_size_max) {
+      ++count;
+    }
+    if (const Io<void> done = read_together(rest.first(count), read.bytes); !done) {
+      read.failure = store_.disk().failure(
+          "read", file_format::segment_name(store_.segment_of(start)), done.error());
+      return;
+    }
+    rest = rest.subspan(count);
+  }
+}
+
+Io<void> SegmentReader::read_together(std::span<const Extent> extents, Buffer& out) {
+  const Position start = extents.front().position;
+  if (extents.size() == 1) {
+    const std::span into(out.extend(extents.front().size), extents.front().size);
+    const Io<void> done = read(start, into);
+    if (done || !is_loss(done.error())) return done;
+    std::ranges::fill(into, 0);
+    return {};
+  }
+  const std::size_t size = std::ranges::max(extents, {}, &Extent::end).end() - start;
+  span_.clear();
+  if (read(start, {span_.extend(size), size})) {
+    for (const Extent& extent : extents) {
+      out.append(span_.view().substr(extent.position - start, extent.size));
+    }
+    return {};
+  }
+  // One bad block must not take its neighbours with it.
+  for (const Extent& extent : extents) KOINE_TRY(read_together({&extent, 1}, out));
+  return {};
+}
+
+}  // namespace koine

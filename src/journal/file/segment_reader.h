@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "journal/file/store.h"
+
+namespace koine {
+
+/// Reads by position, across segments. Blocks.
+class SegmentReader {
+ public:
+  /// Segments from `direct_from` on are read past the page cache: they may still be written, and
+  /// those writes do not go through it.
+  SegmentReader(const Store& store, SegmentId direct_from)
+      : store_(store), direct_from_(direct_from) {}
+
+  Io<void> read(Position position, std::span<char> into);
+
+  /// Fills `read.bytes` or sets `read.failure`. Extents that lie close together share a call.
+  void read(Read& read);
+
+ private:
+  Io<void> read_in_segment(Position position, std::span<char> into);
+  Io<void> read_together(std::span<const Extent> extents, Buffer& out);
+
+  Store store_;
+  SegmentId direct_from_;
+  std::unique_ptr<File> file_;
+  SegmentId file_segment_ = 0;
+  BlockBuffer aligned_{0};
+  Buffer span_;
+};
+
+}  // namespace koine
