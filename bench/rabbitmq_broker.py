@@ -40,7 +40,6 @@ class RabbitMQ(Broker):
             "LANG": "C.UTF-8",
             # The cookie is made here.
             "HOME": str(self.directory),
-            "ERL_ROOTDIR": str(erlang),
             "ERL_EPMD_ADDRESS": LOOPBACK,
             "ERL_EPMD_PORT": str(epmd_port),
             # These also reach the short-lived nodes that RabbitMQ runs as it starts.

@@ -1,5 +1,6 @@
 """Finds or fetches a RabbitMQ. Nothing is installed on the system, so no service starts."""
 
+import shlex
 import shutil
 import subprocess
 import sys
@@ -45,7 +46,7 @@ def fetch() -> Installation:
 
 def _cached(directory: Path, fill: Callable[[Path], None]) -> Path:
     stamp = directory / ".complete"
-    # Conda writes the directory's own path into its scripts, so a moved one is of no use.
+    # The scripts in it hold the directory's own path, so a moved one is of no use.
     if not stamp.exists() or stamp.read_text() != str(directory):
         shutil.rmtree(directory, ignore_errors=True)
         try:
@@ -76,3 +77,7 @@ def _unpack_debian_packages(directory: Path) -> None:
         subprocess.run(download, cwd=downloads, check=True, stdout=sys.stderr)
         for package in Path(downloads).glob("*.deb"):
             subprocess.run(["dpkg-deb", "--extract", package, directory], check=True)
+    # Erlang's start script names the place where the package would have been installed.
+    home = directory / "usr/lib/erlang"
+    script = home / "bin/erl"
+    script.write_text(script.read_text().replace("=/usr/lib/erlang", f"={shlex.quote(str(home))}"))

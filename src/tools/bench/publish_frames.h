@@ -31,7 +31,7 @@ class PublishFrames {
 
   void write(Buffer& out, const Target& target, const Stamp& stamp) const {
     char* const method = out.extend(target.method.size() + content_.size());
-    char* const content = std::copy(target.method.begin(), target.method.end(), method);
+    char* const content = std::ranges::copy(target.method, method).out;
     std::memcpy(content, content_.view().data(), content_.size());
     Payload::write_stamp(content + stamp_offset_, stamp);
   }
