@@ -37,6 +37,12 @@ Answer<QueueInfo> HostHandle::find_queue(std::string_view name) {
   return info_of(**queue);
 }
 
+Answer<std::uint64_t> HostHandle::ready_count(std::string_view name) {
+  const Answer<Group*> work = open_group(name, "");
+  KOINE_TRY(work);
+  return (*work)->ready_count();
+}
+
 Answer<QueueInfo> HostHandle::create_queue(std::string_view name, const QueueSpec& spec) {
   KOINE_TRY(host_.recorder().admit_bookkeeping());
   const Answer<Queue*> queue = host_.topology().create_queue(name, spec, client_);

@@ -57,6 +57,8 @@ class HostHandle {
   [[nodiscard]] Message decode(const RawMessage& message) const;
 
   Answer<QueueInfo> find_queue(std::string_view name);
+  /// Of the work group. Holds nothing, so it is a hint that may accompany a delivery.
+  Answer<std::uint64_t> ready_count(std::string_view name);
   Answer<QueueInfo> create_queue(std::string_view name, const QueueSpec& spec);
   /// Creates the queue unless there is one, whoever's it is, for doors that make queues on use.
   /// Gives the kind of the queue that is there.

@@ -27,6 +27,14 @@ Io<void> File::write(std::uint64_t offset, ByteView bytes) {
   return {};
 }
 
+Result<void> Disk::claim() {
+  const Io<void> locked = lock();
+  if (locked) return {};
+  if (locked.error() != std::errc::operation_would_block)
+    return failure("lock", "", locked.error());
+  return Failure{fmt::format("{} is in use by another koine process", path_of(""))};
+}
+
 Failure Disk::failure(std::string_view action, const std::string& name,
                       std::error_code error) const {
   return {fmt::format("cannot {} {}: {}", action, path_of(name), error.message())};

@@ -74,6 +74,9 @@ class Disk {
   /// For messages. The empty name is the directory.
   [[nodiscard]] virtual std::string path_of(const std::string& name) const = 0;
 
+  /// Locks the directory, or says why not.
+  Result<void> claim();
+
   /// Words `error` as "cannot <action> <path>: <cause>".
   [[nodiscard]] Failure failure(std::string_view action, const std::string& name,
                                 std::error_code error) const;

@@ -36,12 +36,7 @@ Io<void> write_header(Disk& disk, const std::string& name, const FileHeader& hea
 }  // namespace
 
 Result<Store> Store::open(Disk& disk, std::optional<Identity> identity_if_new) {
-  if (const Io<void> locked = disk.lock(); !locked) {
-    if (locked.error() != std::errc::operation_would_block) {
-      return disk.failure("lock", "", locked.error());
-    }
-    return Failure{fmt::format("{} is in use by another koine process", disk.path_of(""))};
-  }
+  KOINE_TRY(disk.claim());
   const auto names = disk.list();
   if (!names) return disk.failure("list", "", names.error());
   const auto has = [&](const char* name) { return std::ranges::count(*names, name) > 0; };

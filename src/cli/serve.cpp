@@ -1,0 +1,68 @@
+#include "cli/serve.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "server/server.h"
+
+namespace koine::cli {
+namespace {
+
+struct ServeOptions {
+  std::string data_dir;
+  std::vector<std::string> bind;
+  std::vector<std::string> users;
+  bool allow_anonymous = false;
+  bool ephemeral_ports = false;
+  std::string ready_file;
+};
+
+/// The complaint does not repeat the argument, which may be a password.
+std::string check_user(const std::string& argument) {
+  const std::size_t colon = argument.find(':');
+  return colon == std::string::npos || colon == 0 ? "expected NAME:PASSWORD" : "";
+}
+
+Config to_config(const ServeOptions& options) {
+  Config config;
+  if (!options.data_dir.empty()) config.data_dir = options.data_dir;
+  if (!options.bind.empty()) config.bind = options.bind;
+  for (const std::string& user : options.users) {
+    const std::size_t colon = user.find(':');
+    config.users.push_back({user.substr(0, colon), user.substr(colon + 1)});
+  }
+  config.allow_anonymous |= options.allow_anonymous;
+  config.ephemeral_ports = options.ephemeral_ports;
+  config.ready_file = options.ready_file;
+  return config;
+}
+
+}  // namespace
+
+Command add_serve(CLI::App& app) {
+  const auto options = std::make_shared<ServeOptions>();
+  CLI::App* command = app.add_subcommand("serve", "Run the broker");
+  command->add_option("--data-dir", options->data_dir, "Where data is kept (default: koine-data)")
+      ->type_name("DIR");
+  command->add_option("--bind", options->bind, "Listen here (default: 127.0.0.1); repeatable")
+      ->type_name("ADDRESS")
+      ->allow_extra_args(false);
+  command->add_option("--user", options->users, "Define a user with full rights; repeatable")
+      ->type_name("NAME:PASSWORD")
+      ->allow_extra_args(false)
+      ->check(check_user);
+  command->add_flag("--allow-anonymous", options->allow_anonymous,
+                    "Listen beyond loopback although no user is defined");
+  command->add_flag("--ephemeral-ports", options->ephemeral_ports, "Give every door a free port");
+  command->add_option("--ready-file", options->ready_file, "Write the doors' ports here, as JSON")
+      ->type_name("FILE");
+  return {command, [options] {
+            const Result<void> served = serve(to_config(*options));
+            if (!served) fmt::print(stderr, "koine: {}\n", served.error().message);
+            return served ? ExitCode::Done : ExitCode::Failed;
+          }};
+}
+
+}  // namespace koine::cli

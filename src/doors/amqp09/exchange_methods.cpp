@@ -1,0 +1,134 @@
+#include "doors/amqp09/exchange_methods.h"
+
+#include <algorithm>
+#include <array>
+
+#include "doors/amqp09/equivalence.h"
+
+namespace koine::amqp09 {
+namespace {
+
+constexpr std::string_view alternate_argument = "alternate-exchange";
+
+struct TypeName {
+  std::string_view name;
+  ExchangeType type;
+};
+
+constexpr std::array<TypeName, 4> type_names{{{"direct", ExchangeType::Direct},
+                                              {"fanout", ExchangeType::Fanout},
+                                              {"topic", ExchangeType::Topic},
+                                              {"headers", ExchangeType::Headers}}};
+
+std::string_view name_of(const ExchangeSpec& spec) {
+  return std::ranges::find(type_names, spec.type, &TypeName::type)->name;
+}
+
+Result<ExchangeSpec, Refusal> to_spec(const ExchangeDeclare& method, const Subject& subject) {
+  const auto* type = std::ranges::find(type_names, method.type, &TypeName::name);
+  if (type == type_names.end()) {
+    return channel_error(ReplyCode::PreconditionFailed, "unknown exchange type '{}'", method.type);
+  }
+  ExchangeSpec spec{.type = type->type,
+                    .durable = method.durable,
+                    .auto_delete = method.auto_delete,
+                    .internal = method.internal,
+                    .arguments = method.arguments.decode()};
+  if (const Value* alternate = find_field(spec.arguments, alternate_argument)) {
+    const auto* name = alternate->get_if<std::string>();
+    if (name == nullptr) {
+      return channel_error(ReplyCode::PreconditionFailed,
+                           "invalid arg '{}' for {}: {{unacceptable_type,{}}}", alternate_argument,
+                           subject.the_exchange(), type_name(*alternate));
+    }
+    spec.alternate = *name;
+  }
+  return spec;
+}
+
+Verdict require_equivalent(const ExchangeSpec& received, const ExchangeSpec& current,
+                           const std::string& object) {
+  KOINE_TRY(require_same("type", name_of(received), name_of(current), object));
+  KOINE_TRY(require_same_flag("durable", received.durable, current.durable, object));
+  KOINE_TRY(require_same_flag("auto_delete", received.auto_delete, current.auto_delete, object));
+  KOINE_TRY(require_same_flag("internal", received.internal, current.internal, object));
+  return require_same_argument(alternate_argument, received.arguments, current.arguments, object);
+}
+
+Verdict declare(ChannelContext& channel, const ExchangeDeclare& method) {
+  const Subject subject = channel.about_exchange(method.exchange);
+  const auto spec = to_spec(method, subject);
+  KOINE_TRY(spec);
+  if (const auto current = channel.host().find_exchange(method.exchange)) {
+    return require_equivalent(*spec, **current, subject.the_exchange());
+  }
+  if (method.exchange.starts_with(reserved_prefix)) {
+    return channel_error(ReplyCode::AccessRefused,
+                         "exchange name '{}' contains reserved prefix 'amq.*'", method.exchange);
+  }
+  const Answer<void> created = channel.host().create_exchange(method.exchange, *spec);
+  if (!created) return to_refusal(created.error(), subject);
+  return {};
+}
+
+template <typename Method>
+BindingSpec to_binding(const Method& method) {
+  return {method.source, method.destination, true, method.routing_key, method.arguments.decode()};
+}
+
+}  // namespace
+
+Refusal default_exchange_refusal() {
+  return channel_error(ReplyCode::AccessRefused, "operation not permitted on the default exchange");
+}
+
+Verdict handle(ChannelContext& channel, const ExchangeDeclare& method) {
+  if (method.exchange.empty()) return default_exchange_refusal();
+  if (!method.passive) {
+    KOINE_TRY(declare(channel, method));
+  } else if (const auto found = channel.host().find_exchange(method.exchange); !found) {
+    return to_refusal(found.error(), channel.about_exchange(method.exchange));
+  }
+  if (!method.no_wait) channel.send(ExchangeDeclareOk{});
+  return {};
+}
+
+Verdict handle(ChannelContext& channel, const ExchangeDelete& method) {
+  const Subject subject = channel.about_exchange(method.exchange);
+  if (method.exchange.empty()) return default_exchange_refusal();
+  if (method.exchange.starts_with(reserved_prefix)) {
+    return channel_error(ReplyCode::AccessRefused, "deletion of system {} not allowed",
+                         subject.the_exchange());
+  }
+  const Answer<void> deleted =
+      channel.host().delete_exchange(method.exchange, {.if_unused = method.if_unused});
+  if (!deleted && deleted.error() != Error::ExchangeNotFound) {
+    return to_refusal(deleted.error(), subject);
+  }
+  if (!method.no_wait) channel.send(ExchangeDeleteOk{});
+  return {};
+}
+
+Verdict handle(ChannelContext& channel, const ExchangeBind& method) {
+  if (method.source.empty() || method.destination.empty()) return default_exchange_refusal();
+  if (const Answer<void> bound = channel.host().bind(to_binding(method)); !bound) {
+    const bool blames_destination =
+        bound.error() == Error::ExchangeNotFound && channel.host().find_exchange(method.source);
+    return to_refusal(bound.error(), channel.about_exchange(blames_destination ? method.destination
+                                                                               : method.source));
+  }
+  if (!method.no_wait) channel.send(ExchangeBindOk{});
+  return {};
+}
+
+Verdict handle(ChannelContext& channel, const ExchangeUnbind& method) {
+  if (method.source.empty() || method.destination.empty()) return default_exchange_refusal();
+  const Answer<void> unbound = channel.host().unbind(to_binding(method));
+  if (!unbound && unbound.error() != Error::ExchangeNotFound) {
+    return to_refusal(unbound.error(), channel.about_exchange(method.source));
+  }
+  if (!method.no_wait) channel.send(ExchangeUnbindOk{});
+  return {};
+}
+
+}  // namespace koine::amqp09

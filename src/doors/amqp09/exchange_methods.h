@@ -1,0 +1,17 @@
+#pragma once
+
+#include "doors/amqp09/session.h"
+
+namespace koine::amqp09 {
+
+Verdict handle(ChannelContext& channel, const ExchangeDeclare& method);
+Verdict handle(ChannelContext& channel, const ExchangeDelete& method);
+Verdict handle(ChannelContext& channel, const ExchangeBind& method);
+Verdict handle(ChannelContext& channel, const ExchangeUnbind& method);
+
+[[nodiscard]] Refusal default_exchange_refusal();
+
+/// Names with this prefix are the broker's to give.
+inline constexpr std::string_view reserved_prefix = "amq.";
+
+}  // namespace koine::amqp09

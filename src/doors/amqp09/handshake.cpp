@@ -1,0 +1,154 @@
+#include "doors/amqp09/handshake.h"
+
+#include "base/version.h"
+
+namespace koine::amqp09 {
+namespace {
+
+constexpr std::uint16_t heartbeat_seconds = 60;
+
+struct Credentials {
+  std::string user;
+  std::string password;
+};
+
+Table server_properties() {
+  Table capabilities;
+  for (const char* name : {"publisher_confirms", "exchange_exchange_bindings", "basic.nack",
+                           "consumer_cancel_notify", "connection.blocked", "consumer_priorities",
+                           "authentication_failure_close", "per_consumer_qos"}) {
+    capabilities.push_back({name, {true}});
+  }
+  return {{"capabilities", {capabilities}},
+          {"cluster_name", {"koine"}},
+          {"copyright", {"Copyright (c) The Koine authors"}},
+          {"information", {"Licensed under the MIT licence"}},
+          {"platform", {"C++"}},
+          {"product", {"Koine"}},
+          {"version", {std::string(version())}}};
+}
+
+template <typename T>
+const T* typed_field(const Table& table, std::string_view name) {
+  const Value* value = find_field(table, name);
+  return value != nullptr ? value->get_if<T>() : nullptr;
+}
+
+bool has_capability(const Table& client_properties, std::string_view name) {
+  const auto* capabilities = typed_field<Table>(client_properties, "capabilities");
+  const bool* flag = capabilities != nullptr ? typed_field<bool>(*capabilities, name) : nullptr;
+  return flag != nullptr && *flag;
+}
+
+std::optional<Credentials> parse_plain(ByteView response) {
+  const std::size_t first = response.find('\0');
+  const std::size_t second = response.find('\0', first + 1);
+  if (first == ByteView::npos || second == ByteView::npos) return std::nullopt;
+  return Credentials{std::string(response.substr(first + 1, second - first - 1)),
+                     std::string(response.substr(second + 1))};
+}
+
+std::optional<Credentials> parse_amqplain(ByteView response) {
+  const Table table = RawTable{response}.decode();
+  const auto* user = typed_field<std::string>(table, "LOGIN");
+  const auto* password = typed_field<std::string>(table, "PASSWORD");
+  if (user == nullptr || password == nullptr) return std::nullopt;
+  return Credentials{*user, *password};
+}
+
+}  // namespace
+
+void Handshake::start() {
+  write_method(session_.link.out(), 0,
+               ConnectionStart{.version_major = 0,
+                               .version_minor = 9,
+                               .server_properties = {encode_table(server_properties())},
+                               .mechanisms = {"PLAIN AMQPLAIN"},
+                               .locales = {"en_US"}});
+}
+
+Verdict Handshake::on_method(ByteView payload) {
+  const MethodId id = peek_method_id(payload);
+  if (id != expected_) {
+    return connection_error(ReplyCode::CommandInvalid, "expected method {}.{}, got {}.{}",
+                            expected_ >> 16, expected_ & 0xffff, id >> 16, id & 0xffff);
+  }
+  const auto handle = [this](const auto& method) { return on(method); };
+  if (id == ConnectionStartOk::id) return with_method<ConnectionStartOk>(payload, handle);
+  if (id == ConnectionTuneOk::id) return with_method<ConnectionTuneOk>(payload, handle);
+  return with_method<ConnectionOpen>(payload, handle);
+}
+
+Verdict Handshake::on(const ConnectionStartOk& method) {
+  if (method.mechanism != "PLAIN" && method.mechanism != "AMQPLAIN") {
+    return connection_error(ReplyCode::CommandInvalid, "unknown authentication mechanism '{}'",
+                            method.mechanism);
+  }
+  const std::optional<Credentials> credentials = method.mechanism == "PLAIN"
+                                                     ? parse_plain(method.response.bytes)
+                                                     : parse_amqplain(method.response.bytes);
+  if (!credentials) {
+    return connection_error(ReplyCode::SyntaxError, "the {} response is malformed",
+                            method.mechanism);
+  }
+  const auto principal = session_.gate.log_in(credentials->user, credentials->password);
+  if (!principal) {
+    return connection_error(ReplyCode::AccessRefused,
+                            "Login was refused using authentication mechanism {}. For details see "
+                            "the broker logfile.",
+                            method.mechanism);
+  }
+  principal_ = *principal;
+  const Table properties = method.client_properties.decode();
+  session_.hears_cancel = has_capability(properties, "consumer_cancel_notify");
+  session_.hears_blocked = has_capability(properties, "connection.blocked");
+  write_method(session_.link.out(), 0,
+               ConnectionTune{session_.gate.limits().channels, frame_size_max, heartbeat_seconds});
+  expected_ = ConnectionTuneOk::id;
+  return {};
+}
+
+Verdict Handshake::on(const ConnectionTuneOk& method) {
+  // 0 means that the client has no limit of its own.
+  const std::uint16_t channel_limit = session_.gate.limits().channels;
+  const std::uint16_t channel_max = method.channel_max == 0 ? channel_limit : method.channel_max;
+  const std::uint32_t frame_max = method.frame_max == 0 ? frame_size_max : method.frame_max;
+  if (frame_max < frame_size_min) {
+    return connection_error(
+        ReplyCode::NotAllowed,
+        "negotiated frame_max = {} is lower than the minimum allowed value ({})", frame_max,
+        frame_size_min);
+  }
+  if (frame_max > frame_size_max) {
+    return connection_error(
+        ReplyCode::NotAllowed,
+        "negotiated frame_max = {} is higher than the maximum allowed value ({})", frame_max,
+        frame_size_max);
+  }
+  if (channel_max > channel_limit) {
+    return connection_error(
+        ReplyCode::NotAllowed,
+        "negotiated channel_max = {} is higher than the maximum allowed value ({})", channel_max,
+        channel_limit);
+  }
+  session_.channel_max = channel_max;
+  session_.frame_max = frame_max;
+  heartbeat_ = std::chrono::seconds(method.heartbeat_seconds);
+  expected_ = ConnectionOpen::id;
+  return {};
+}
+
+Verdict Handshake::on(const ConnectionOpen& method) {
+  auto host = session_.gate.open(*principal_, method.virtual_host, session_.link);
+  if (!host) {
+    return connection_error(ReplyCode::NotAllowed, "vhost {} not found", method.virtual_host);
+  }
+  session_.host = std::move(*host);
+  write_method(session_.link.out(), 0, ConnectionOpenOk{});
+  session_.link.establish({.send_interval = Duration(heartbeat_) / 2,
+                           .beat = heartbeat_frame,
+                           .silence_max = 2 * heartbeat_});
+  return {};
+}
+
+}  // namespace koine::amqp09

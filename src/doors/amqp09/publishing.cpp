@@ -1,0 +1,179 @@
+#include "doors/amqp09/publishing.h"
+
+#include "base/text.h"
+#include "wire/amqp09/content.h"
+
+namespace koine::amqp09 {
+namespace {
+
+/// A connection may have this many of the largest messages arriving at once.
+constexpr std::size_t partial_messages_max = 8;
+constexpr std::size_t kept_capacity = 256 * kibibyte;
+
+void assign(Buffer& buffer, ByteView bytes) {
+  buffer.clear();
+  buffer.append(bytes);
+}
+
+Refusal unexpected(FrameType expected, FrameType received) {
+  const auto name = [](FrameType type) {
+    if (type == FrameType::Method) return "method frame";
+    return type == FrameType::Header ? "content header" : "content body";
+  };
+  return connection_error(ReplyCode::UnexpectedFrame, "expected {}, got {} instead", name(expected),
+                          name(received));
+}
+
+}  // namespace
+
+Verdict Publishing::on(const BasicPublish& method) {
+  if (method.immediate) return connection_error(ReplyCode::NotImplemented, "immediate=true");
+  assign(exchange_, method.exchange);
+  assign(routing_key_, method.routing_key);
+  mandatory_ = method.mandatory;
+  expected_ = FrameType::Header;
+  return {};
+}
+
+Verdict Publishing::on_content(const Frame& frame) {
+  if (frame.type != expected_) return unexpected(expected_, frame.type);
+  return frame.type == FrameType::Header ? on_header(frame.payload) : on_body(frame.payload);
+}
+
+Verdict Publishing::on_header(ByteView payload) {
+  const std::optional<ContentHeader> header = parse_content_header(payload);
+  if (header && header->class_id != basic_class) {
+    return connection_error(ReplyCode::UnexpectedFrame,
+                            "expected content header for class 60, got one for class {} instead",
+                            header->class_id);
+  }
+  const std::optional<Properties> properties = parse_properties(header ? header->properties : "");
+  if (!properties) {
+    return connection_error(ReplyCode::FrameError,
+                            "the content header is malformed, or nests deeper than {}",
+                            value_depth_max);
+  }
+  if (const std::size_t limit = context_.session.gate.limits().message_size;
+      header->body_size > limit) {
+    return channel_error(ReplyCode::PreconditionFailed,
+                         "message size {} is larger than configured max size {}", header->body_size,
+                         limit);
+  }
+  KOINE_TRY(check(*properties));
+  assign(head_, header->properties);
+  more_keys_.clear();
+  // Searching the bytes first spares nearly every message the decoding of its headers.
+  if (properties->headers && properties->headers->fields.find("CC") != ByteView::npos) {
+    KOINE_TRY(read_copies(*properties));
+  }
+  body_size_ = header->body_size;
+  if (body_size_ == 0) return publish({});
+  expected_ = FrameType::Body;
+  return {};
+}
+
+Verdict Publishing::check(const Properties& properties) const {
+  if (properties.user_id && *properties.user_id != context_.host().user()) {
+    return channel_error(ReplyCode::PreconditionFailed,
+                         "user_id property set to '{}' but authenticated user was '{}'",
+                         *properties.user_id, context_.host().user());
+  }
+  return {};
+}
+
+Verdict Publishing::read_copies(Properties properties) {
+  Table headers = properties.headers->decode();
+  for (const std::string_view name : {"CC", "BCC"}) {
+    const Value* value = find_field(headers, name);
+    if (value == nullptr) continue;
+    const auto* keys = value->get_if<Array>();
+    if (keys == nullptr) {
+      return channel_error(ReplyCode::PreconditionFailed,
+                           "invalid message: {{unacceptable_type_in_header,\"{}\",{}}}", name,
+                           type_name(*value));
+    }
+    for (const Value& key : *keys) {
+      if (const auto* text = key.get_if<std::string>()) more_keys_.push_back(*text);
+    }
+  }
+  if (std::erase_if(headers, [](const Field& field) { return field.name == "BCC"; }) > 0) {
+    const std::string fields = encode_table(headers);
+    properties.headers = RawTable{fields};
+    head_.clear();
+    write_properties(head_, properties);
+  }
+  return {};
+}
+
+Verdict Publishing::on_body(ByteView payload) {
+  if (body_.empty() && payload.size() == body_size_) return publish(payload);
+  if (body_.size() + payload.size() > body_size_) {
+    return connection_error(ReplyCode::FrameError, "the body is longer than the {} bytes announced",
+                            body_size_);
+  }
+  Session& session = context_.session;
+  if (const std::size_t limit = partial_messages_max * session.gate.limits().message_size;
+      session.partial_body_size + payload.size() > limit) {
+    return connection_error(ReplyCode::ResourceError, "more than {} bytes of unfinished messages",
+                            limit);
+  }
+  body_.append(payload);
+  session.partial_body_size += payload.size();
+  if (body_.size() < body_size_) return {};
+  Verdict verdict = publish(body_.view());
+  if (verdict) {
+    drop_body();
+  } else {
+    // If this is a wait, the same frame comes again.
+    body_.truncate(body_.size() - payload.size());
+    session.partial_body_size -= payload.size();
+  }
+  return verdict;
+}
+
+Verdict Publishing::publish(ByteView body) {
+  const RawMessage message{Format::Amqp09, exchange_.view(), routing_key_.view(), head_.view(),
+                           body};
+  const PublishOptions options{.more_keys = more_keys_};
+  if (transaction_) {
+    const Answer<void> added = transaction_->publish(message, options, mandatory_);
+    if (!added) return to_refusal(added.error(), context_.about_exchange(message.exchange));
+  } else {
+    const Answer<PublishReceipt> receipt = context_.host().publish(message, options);
+    if (!receipt) return to_refusal(receipt.error(), context_.about_exchange(message.exchange));
+    if (mandatory_ && !receipt->routed) send_back(message, ReplyCode::NoRoute);
+    if (confirming_) ++published_;
+  }
+  expected_ = FrameType::Method;
+  return {};
+}
+
+Verdict Publishing::commit() {
+  const Answer<void> committed = transaction_->commit(
+      [this](const Transaction::Publish& publish, const PublishReceipt& receipt) {
+        if (publish.mandatory && !receipt.routed) send_back(publish.message(), ReplyCode::NoRoute);
+      });
+  if (!committed) return to_refusal(committed.error(), context_.about_exchange(""));
+  return {};
+}
+
+void Publishing::flush_confirms() {
+  if (confirmed_ == published_) return;
+  context_.send(BasicAck{.delivery_tag = published_, .multiple = published_ - confirmed_ > 1});
+  confirmed_ = published_;
+}
+
+void Publishing::send_back(const RawMessage& message, ReplyCode code) const {
+  context_.send(BasicReturn{static_cast<std::uint16_t>(code), name_of(code), message.exchange,
+                            message.routing_key});
+  write_content(context_.session.link.out(), context_.number, message.head, message.body,
+                context_.session.frame_max);
+}
+
+void Publishing::drop_body() {
+  context_.session.partial_body_size -= body_.size();
+  body_.clear();
+  body_.trim(kept_capacity);
+}
+
+}  // namespace koine::amqp09

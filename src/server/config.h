@@ -1,0 +1,51 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "access/gate.h"
+#include "base/log.h"
+#include "core/types.h"
+
+namespace koine {
+
+struct ListenerConfig {
+  bool enabled = true;
+  /// Unset for the door's default port, which may be taken without that being an error.
+  std::optional<std::uint16_t> port;
+};
+
+struct UserConfig {
+  std::string name;
+  std::string password;
+};
+
+struct ConnectionLimits {
+  /// Lowered at start if the process may not open that many files.
+  std::size_t count = 100'000;
+  Duration handshake_time = std::chrono::seconds(10);
+};
+
+/// All that `koine serve` can be told. docs/configuration.md describes each setting.
+struct Config {
+  std::string data_dir = "koine-data";
+  std::vector<std::string> bind{"127.0.0.1"};
+  bool allow_anonymous = false;
+  bool ephemeral_ports = false;
+  std::string ready_file;
+  log::Level log_level = log::Level::Info;
+  /// The default host is served whether or not it is listed.
+  std::vector<std::string> virtual_hosts;
+  /// By the door's name.
+  std::map<std::string, ListenerConfig, std::less<>> listeners;
+  std::vector<UserConfig> users;
+  HostLimits host_limits;
+  DoorLimits door_limits;
+  ConnectionLimits connection_limits;
+};
+
+}  // namespace koine

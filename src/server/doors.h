@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "access/door.h"
+#include "access/gate.h"
+#include "message/codec.h"
+
+namespace koine {
+
+struct DoorKind {
+  /// Its name in the configuration and in the ready file.
+  std::string_view name;
+  std::string_view url_scheme;
+  std::uint16_t default_port = 0;
+  std::unique_ptr<Door> (*open)(Gate&, Link&) = nullptr;
+  const Codec& (*codec)() = nullptr;
+};
+
+[[nodiscard]] std::span<const DoorKind> door_kinds();
+
+/// Reads the messages of every door, open or not.
+[[nodiscard]] Codecs all_codecs();
+
+}  // namespace koine

@@ -1,0 +1,113 @@
+#include "server/server.h"
+
+#include <csignal>
+#include <cstdio>
+#include <filesystem>
+
+#include "base/version.h"
+#include "server/connections.h"
+#include "server/hosts.h"
+#include "server/listeners.h"
+
+namespace koine {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How long clients have to read their last frames.
+constexpr Duration farewell_time = 1s;
+/// A stop that the disk holds up for longer gives up. Nothing that was confirmed is at stake.
+constexpr Duration stop_time = 20s;
+
+Now read_clocks() {
+  return {std::chrono::steady_clock::now(),
+          std::chrono::floor<Millis>(std::chrono::system_clock::now())};
+}
+
+class Server {
+ public:
+  explicit Server(const Config& config)
+      : config_(config),
+        hosts_(loop_, now_),
+        gate_(config.door_limits),
+        connections_(gate_, now_, config.connection_limits) {}
+
+  Result<void> start() {
+    loop_.on_stop_signal([this] { stop_wanted_ = true; });
+    for (const UserConfig& user : config_.users) gate_.add_user(user.name, user.password);
+    KOINE_TRY(hosts_.open(config_, gate_));
+    const auto listeners = open_listeners(config_, gate_, loop_, connections_);
+    KOINE_TRY(listeners);
+    announce(*listeners);
+    if (config_.ready_file.empty()) return {};
+    return write_ready_file(config_.ready_file, *listeners);
+  }
+
+  Result<void> run() {
+    while (!stop_wanted_) KOINE_TRY(turn(never));
+    return {};
+  }
+
+  Result<void> stop() {
+    loop_.stop_listening();
+    connections_.shut_down();
+    hosts_.stop();
+    const Instant began = now_.instant;
+    while (!connections_.empty() && now_.instant < began + farewell_time) {
+      KOINE_TRY(turn(began + farewell_time));
+    }
+    while (!hosts_.have_stopped()) {
+      if (now_.instant >= began + stop_time) return Failure{"the disk did not take the last batch"};
+      KOINE_TRY(turn(began + stop_time));
+    }
+    log::info("stopped");
+    return {};
+  }
+
+ private:
+  Result<void> turn(Instant latest) {
+    loop_.wait_until(std::min({latest, hosts_.deadline(), connections_.deadline()}));
+    // After a failed sync the state on disk is unknown: only a new recovery can say what it is.
+    if (const auto failure = hosts_.failure()) return *failure;
+    now_ = read_clocks();
+    connections_.take_input(hosts_.progress());
+    hosts_.advance();
+    connections_.give_output();
+    return {};
+  }
+
+  void announce(const std::vector<OpenListener>& listeners) const {
+    std::string text = fmt::format("Koine {} is ready, with its data in {}\n", version(),
+                                   std::filesystem::absolute(config_.data_dir).string());
+    for (const OpenListener& listener : listeners) {
+      text += fmt::format("  {:<6} {}\n", listener.name, listener.url);
+    }
+    if (gate_.is_open_to_all()) text += "No user is defined, so any name and password log in.\n";
+    // Nobody need be reading, so a failure to print is no reason to stop.
+    std::ignore = std::fputs(text.c_str(), stdout);
+    std::ignore = std::fflush(stdout);
+  }
+
+  const Config& config_;
+  Now now_ = read_clocks();
+  EventLoop loop_;
+  Hosts hosts_;
+  Gate gate_;
+  Connections connections_;
+  bool stop_wanted_ = false;
+};
+
+}  // namespace
+
+Result<void> serve(const Config& config) {
+  log::set_level(config.log_level);
+  // These should be errors of the call that caused them, not the end of the process.
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  Server server(config);
+  KOINE_TRY(server.start());
+  KOINE_TRY(server.run());
+  return server.stop();
+}
+
+}  // namespace koine
