@@ -1,0 +1,64 @@
+#include "doors/stomp/consumer_headers.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace koine::stomp {
+namespace {
+
+using Number = std::optional<std::int32_t>;
+
+Result<Number, Refusal> read_number(const Frame& frame, std::string_view name, std::int32_t min) {
+  const auto text = frame.find(name);
+  if (!text) return Number();
+  const Number number = parse_integer<std::int32_t>(*text);
+  if (!number || *number < min) {
+    return bad_header(name, *text, "a 32-bit integer, at least " + std::to_string(min));
+  }
+  return number;
+}
+
+Result<AckMode, Refusal> read_ack_mode(const Frame& frame) {
+  const std::string_view mode = frame.find("ack").value_or("auto");
+  if (mode == "auto") return AckMode::Auto;
+  if (mode == "client") return AckMode::Client;
+  if (mode == "client-individual") return AckMode::ClientIndividual;
+  return bad_header("ack", mode, "auto, client or client-individual");
+}
+
+Result<Credit, Refusal> read_credit(const Frame& frame) {
+  const auto rabbitmq_count = read_number(frame, "prefetch-count", 0);
+  KOINE_TRY(rabbitmq_count);
+  const auto activemq_count = read_number(frame, "activemq.prefetchSize", -1);
+  KOINE_TRY(activemq_count);
+  const auto window_size = read_number(frame, "consumer-window-size", -1);
+  KOINE_TRY(window_size);
+
+  // 0 is no limit to RabbitMQ. To ActiveMQ and Artemis it is one at a time, and -1 is no limit.
+  Credit credit;
+  if (*rabbitmq_count > 0) credit.messages = **rabbitmq_count;
+  if (*activemq_count > 0) {
+    credit.messages = std::min<std::uint64_t>(credit.messages, **activemq_count);
+  }
+  if (*window_size > 0) credit.bytes = **window_size;
+  if (*activemq_count == 0 || *window_size == 0) credit.messages = 1;
+  return credit;
+}
+
+}  // namespace
+
+Handled read_consumer_headers(const Frame& frame, FeedSpec& spec) {
+  const auto ack_mode = read_ack_mode(frame);
+  KOINE_TRY(ack_mode);
+  const auto credit = read_credit(frame);
+  KOINE_TRY(credit);
+  const auto priority = read_number(frame, "x-priority", std::numeric_limits<std::int32_t>::min());
+  KOINE_TRY(priority);
+  spec.ack_mode = *ack_mode;
+  spec.consumer.credit = *credit;
+  spec.consumer.priority = priority->value_or(0);
+  return {};
+}
+
+}  // namespace koine::stomp
