@@ -3,13 +3,16 @@
 #include <array>
 
 #include "doors/amqp09/door.h"
+#include "doors/stomp/door.h"
 #include "wire/amqp09/message_codec.h"
+#include "wire/stomp/message_codec.h"
 
 namespace koine {
 
 std::span<const DoorKind> door_kinds() {
   static constexpr std::array kinds{
       DoorKind{"amqp", "amqp", 5672, amqp09::open_door, amqp09::codec},
+      DoorKind{"stomp", "stomp", 61613, stomp::open_door, stomp::codec},
   };
   return kinds;
 }

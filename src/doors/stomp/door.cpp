@@ -56,10 +56,8 @@ class StompDoor final : public Door {
   }
 
   Handled serve(const Frame& frame) {
-    const auto receipt = frame.find("receipt");
-    if (receipt && !session_->outlet.has_room_for_receipt()) return Refusal{.is_stall = true};
     KOINE_TRY(carry_out(frame));
-    if (receipt) session_->outlet.send_receipt(*receipt);
+    if (const auto receipt = frame.find("receipt")) session_->outlet.send_receipt(*receipt);
     if (frame.command == Command::Disconnect) close();
     return {};
   }
@@ -82,7 +80,7 @@ class StompDoor final : public Door {
   }
 
   void refuse(const Refusal& refusal, std::optional<std::string_view> receipt = std::nullopt) {
-    log::info("closing STOMP connection from {}: {}", link_.peer(), refusal.message);
+    log::info("closing {}: {}", link_.peer(), refusal.message);
     close_with_error(refusal.message, receipt);
   }
 

@@ -34,8 +34,6 @@ Outlet::Outlet(Link& link, HostHandle& handle, Version version)
     : link_(link), handle_(handle), version_(version), session_id_(unique_name("")) {}
 
 void Outlet::send_message(const Recipient& recipient, DeliveryId id, const Delivery& delivery) {
-  // Nothing is delivered to a congested link.
-  receipt_backlog_size_ = 0;
   const RawMessage& message = delivery.message;
   FrameWriter frame(link_.out(), version_, "MESSAGE");
   if (recipient.id) frame.add("subscription", *recipient.id);
@@ -69,19 +67,11 @@ std::optional<DeliveryId> Outlet::parse_id(std::string_view text) const {
   return id;
 }
 
-bool Outlet::has_room_for_receipt() {
-  if (!link_.is_congested()) receipt_backlog_size_ = 0;
-  return receipt_backlog_size_ < Link::congestion_size;
-}
-
 void Outlet::send_receipt(std::string_view id) {
   handle_.hold_for_settlements();
-  Buffer& out = link_.out();
-  const std::size_t start = out.size();
-  FrameWriter frame(out, version_, "RECEIPT");
+  FrameWriter frame(link_.out(), version_, "RECEIPT");
   frame.add("receipt-id", id);
   frame.finish();
-  receipt_backlog_size_ += out.size() - start;
 }
 
 }  // namespace koine::stomp

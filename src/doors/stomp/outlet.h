@@ -33,9 +33,6 @@ class Outlet {
   /// Reads a `message-id` or `ack` header that this connection was sent.
   [[nodiscard]] std::optional<DeliveryId> parse_id(std::string_view text) const;
 
-  /// False while a client asks for receipts and does not read them. Congestion alone is no reason
-  /// to wait, since a consumer with a backlog is congested all the time.
-  [[nodiscard]] bool has_room_for_receipt();
   /// It leaves once all that the client has asked for so far is durable.
   void send_receipt(std::string_view id);
 
@@ -46,8 +43,6 @@ class Outlet {
   HostHandle& handle_;
   const Version version_;
   const std::string session_id_;
-  /// The size of the receipts written since the link was last seen clear.
-  std::size_t receipt_backlog_size_ = 0;
   // Kept for their memory.
   std::string id_text_;
   std::string destination_text_;
