@@ -41,7 +41,7 @@ Result<std::unique_ptr<HostHandle>, Denial> Gate::open(const Principal& principa
                                                        std::string_view host, Link& link) const {
   const auto found = hosts_.find(host);
   if (found == hosts_.end()) return Denial::NoSuchHost;
-  return std::make_unique<HostHandle>(*found->second, link, principal.name());
+  return std::make_unique<HostHandle>(*found->second, link, principal.name(), sync_);
 }
 
 std::string unique_name(std::string_view prefix) {

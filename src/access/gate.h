@@ -37,7 +37,7 @@ class Gate {
  public:
   static constexpr std::string_view default_host = "/";
 
-  explicit Gate(DoorLimits limits) : limits_(limits) {}
+  explicit Gate(DoorLimits limits, Sync sync = Sync::Always) : limits_(limits), sync_(sync) {}
 
   /// Requires: `host` outlives the gate's handles.
   void add_host(Host& host);
@@ -57,6 +57,7 @@ class Gate {
 
  private:
   DoorLimits limits_;
+  Sync sync_;
   std::map<std::string, Host*, std::less<>> hosts_;
   std::map<std::string, std::string, std::less<>> password_digests_;
 };

@@ -12,9 +12,10 @@ QueueInfo info_of(const Queue& queue) {
 
 }  // namespace
 
-HostHandle::HostHandle(Host& host, Link& link, std::string user)
-    : host_(host), link_(link), user_(std::move(user)), client_(host.new_client()) {
-  link_.watch(host_.recorder().durable());
+HostHandle::HostHandle(Host& host, Link& link, std::string user, Sync sync)
+    : host_(host), link_(link), user_(std::move(user)), sync_(sync), client_(host.new_client()) {
+  static constexpr Position past_every_barrier = UINT64_MAX;
+  link_.watch(sync_ == Sync::Always ? host_.recorder().durable() : past_every_barrier);
   link_.on_drained([this] { resume_deliveries(); });
 }
 
@@ -229,6 +230,7 @@ Answer<Group*> HostHandle::open_group(std::string_view queue_name, std::string_v
 }
 
 void HostHandle::hold(Barrier barrier) {
+  if (sync_ == Sync::Interval) return;
   host_.recorder().demand(barrier);
   link_.hold(barrier);
 }

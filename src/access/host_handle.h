@@ -38,6 +38,13 @@ struct BindingSpec {
   Table arguments;
 };
 
+enum class Sync : std::uint8_t {
+  /// Output waits until what it depends on is durable.
+  Always,
+  /// Nothing waits, so a crash can lose what was confirmed. Batches are committed on a timer.
+  Interval,
+};
+
 /// A door's only way to a host, for one connection. Every call takes effect at once, and holds
 /// what the door writes to its link afterwards until that effect is durable. So a door just
 /// answers, and no answer can leave early.
@@ -46,7 +53,7 @@ struct BindingSpec {
 /// Destroy subscriptions and ledgers first. The client's exclusive queues go with the handle.
 class HostHandle {
  public:
-  HostHandle(Host& host, Link& link, std::string user);
+  HostHandle(Host& host, Link& link, std::string user, Sync sync);
   HostHandle(const HostHandle&) = delete;
   HostHandle& operator=(const HostHandle&) = delete;
   ~HostHandle();
@@ -117,6 +124,7 @@ class HostHandle {
   Host& host_;
   Link& link_;
   const std::string user_;
+  const Sync sync_;
   const ClientId client_;
   List<Subscription, InHandle> subscriptions_;
   bool has_paused_ = false;

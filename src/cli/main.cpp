@@ -12,6 +12,18 @@
 namespace koine::cli {
 namespace {
 
+/// Names only options: any other word may be a password that has strayed from its place.
+ExitCode refuse_extras(const std::vector<std::string>& extras) {
+  const std::string first = extras.empty() ? "" : extras.front();
+  if (first.starts_with("--")) {
+    fmt::print(stderr, "koine: unknown option {}\n", first.substr(0, first.find_first_of("=: ")));
+  } else {
+    fmt::print(stderr, "koine: an argument belongs to no option; quote a value that has spaces\n");
+  }
+  fmt::print(stderr, "Run with --help for more information.\n");
+  return ExitCode::WrongUsage;
+}
+
 ExitCode run(int argc, char** argv) {
   CLI::App app("Koine, one message broker for many protocols", "koine");
   app.set_version_flag("--version", fmt::format("koine {}", version()));
@@ -19,6 +31,8 @@ ExitCode run(int argc, char** argv) {
   const std::vector<Command> commands{add_serve(app), add_bench(app)};
   try {
     app.parse(argc, argv);
+  } catch (const CLI::ExtrasError&) {
+    return refuse_extras(app.remaining(true));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitCode::Done : ExitCode::WrongUsage;
   }

@@ -5,12 +5,14 @@
 
 #include <memory>
 
+#include "server/config_file.h"
 #include "server/server.h"
 
 namespace koine::cli {
 namespace {
 
 struct ServeOptions {
+  std::string config_file;
   std::string data_dir;
   std::vector<std::string> bind;
   std::vector<std::string> users;
@@ -25,8 +27,12 @@ std::string check_user(const std::string& argument) {
   return colon == std::string::npos || colon == 0 ? "expected NAME:PASSWORD" : "";
 }
 
-Config to_config(const ServeOptions& options) {
-  Config config;
+/// An empty value is most often a shell variable that was not set.
+std::string check_path(const std::string& argument) {
+  return argument.empty() ? "the path is empty" : "";
+}
+
+Config with_options(Config config, const ServeOptions& options) {
   if (!options.data_dir.empty()) config.data_dir = options.data_dir;
   if (!options.bind.empty()) config.bind = options.bind;
   for (const std::string& user : options.users) {
@@ -39,13 +45,26 @@ Config to_config(const ServeOptions& options) {
   return config;
 }
 
+Result<void> run(const ServeOptions& options) {
+  const Result<Config> config =
+      options.config_file.empty() ? Config{} : load_config(options.config_file);
+  KOINE_TRY(config);
+  return serve(with_options(*config, options));
+}
+
 }  // namespace
 
 Command add_serve(CLI::App& app) {
   const auto options = std::make_shared<ServeOptions>();
   CLI::App* command = app.add_subcommand("serve", "Run the broker");
+  command
+      ->add_option("--config", options->config_file,
+                   "Read settings from this TOML file; options win")
+      ->type_name("FILE")
+      ->check(check_path);
   command->add_option("--data-dir", options->data_dir, "Where data is kept (default: koine-data)")
-      ->type_name("DIR");
+      ->type_name("DIR")
+      ->check(check_path);
   command->add_option("--bind", options->bind, "Listen here (default: 127.0.0.1); repeatable")
       ->type_name("ADDRESS")
       ->allow_extra_args(false);
@@ -59,7 +78,7 @@ Command add_serve(CLI::App& app) {
   command->add_option("--ready-file", options->ready_file, "Write the doors' ports here, as JSON")
       ->type_name("FILE");
   return {command, [options] {
-            const Result<void> served = serve(to_config(*options));
+            const Result<void> served = run(*options);
             if (!served) fmt::print(stderr, "koine: {}\n", served.error().message);
             return served ? ExitCode::Done : ExitCode::Failed;
           }};

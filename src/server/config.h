@@ -38,6 +38,7 @@ struct Config {
   bool ephemeral_ports = false;
   std::string ready_file;
   log::Level log_level = log::Level::Info;
+  Sync sync = Sync::Always;
   /// The default host is served whether or not it is listed.
   std::vector<std::string> virtual_hosts;
   /// By the door's name.

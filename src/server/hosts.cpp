@@ -24,10 +24,14 @@ Hosts::~Hosts() {
   for (Served& served : served_) served.commits.stop();
 }
 
-Result<void> Hosts::open(const Config& config, Gate& gate) {
-  auto directory = DataDirectory::open(config.data_dir, DataDirectory::IfMissing::Create);
+Result<void> Hosts::lock(const std::string& data_dir) {
+  auto directory = DataDirectory::open(data_dir, DataDirectory::IfMissing::Create);
   KOINE_TRY(directory);
   directory_ = std::move(*directory);
+  return {};
+}
+
+Result<void> Hosts::open(const Config& config, Gate& gate) {
   std::set<std::string> names(config.virtual_hosts.begin(), config.virtual_hosts.end());
   names.emplace(Gate::default_host);
   const auto stored = directory_->host_names();

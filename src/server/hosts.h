@@ -19,7 +19,9 @@ class Hosts {
   Hosts& operator=(const Hosts&) = delete;
   ~Hosts();
 
-  /// Recovers each configured host and adds it to `gate`. Blocks.
+  /// Creates the data directory if it is missing. Fails if another process has it.
+  Result<void> lock(const std::string& data_dir);
+  /// Recovers each configured host and adds it to `gate`. Blocks. Requires: `lock` succeeded.
   Result<void> open(const Config& config, Gate& gate);
 
   // These do for all the hosts what `Host` does for one.

@@ -1,7 +1,6 @@
 #include "server/listeners.h"
 
-#include <filesystem>
-#include <fstream>
+#include <algorithm>
 
 namespace koine {
 namespace {
@@ -11,6 +10,8 @@ std::string host_and_port(const LocalAddress& address, std::uint16_t port) {
   return is_v6 ? fmt::format("[{}]:{}", address.text, port)
                : fmt::format("{}:{}", address.text, port);
 }
+
+}  // namespace
 
 Result<std::vector<LocalAddress>> addresses_of(const Config& config, const Gate& gate,
                                                EventLoop& loop) {
@@ -24,17 +25,15 @@ Result<std::vector<LocalAddress>> addresses_of(const Config& config, const Gate&
           "or --allow-anonymous if that is what you want",
           name)};
     }
-    addresses.push_back(*address);
+    if (std::ranges::count(addresses, address->text, &LocalAddress::text) == 0)
+      addresses.push_back(*address);
   }
   return addresses;
 }
 
-}  // namespace
-
-Result<std::vector<OpenListener>> open_listeners(const Config& config, const Gate& gate,
+Result<std::vector<OpenListener>> open_listeners(const Config& config,
+                                                 const std::vector<LocalAddress>& addresses,
                                                  EventLoop& loop, Connections& connections) {
-  const auto addresses = addresses_of(config, gate, loop);
-  KOINE_TRY(addresses);
   std::vector<OpenListener> opened;
   for (const DoorKind& kind : door_kinds()) {
     const auto configured = config.listeners.find(kind.name);
@@ -42,11 +41,11 @@ Result<std::vector<OpenListener>> open_listeners(const Config& config, const Gat
         configured == config.listeners.end() ? ListenerConfig{} : configured->second;
     if (!listener.enabled) continue;
     std::uint16_t port = config.ephemeral_ports ? 0 : listener.port.value_or(kind.default_port);
-    for (const LocalAddress& address : *addresses) {
+    for (const LocalAddress& address : addresses) {
       const auto bound = loop.listen(address, port, [&](std::unique_ptr<Stream> stream) {
         connections.accept(std::move(stream), kind);
       });
-      const bool is_first = &address == &addresses->front();
+      const bool is_first = &address == &addresses.front();
       if (!bound && is_first && !listener.port && bound.error() == std::errc::address_in_use) {
         log::warning("the {} door is off: another program has port {}; set listeners.{}.port",
                      kind.name, port, kind.name);
@@ -64,22 +63,6 @@ Result<std::vector<OpenListener>> open_listeners(const Config& config, const Gat
   }
   if (opened.empty()) return Failure{"no door is open"};
   return opened;
-}
-
-Result<void> write_ready_file(const std::string& path, const std::vector<OpenListener>& listeners) {
-  // The names are the doors' own, so none needs escaping.
-  std::string json;
-  for (const OpenListener& listener : listeners) {
-    json += fmt::format("{}\"{}\": {}", json.empty() ? "" : ", ", listener.name, listener.port);
-  }
-  const std::string unfinished = path + ".new";
-  std::ofstream file(unfinished);
-  file << '{' << json << "}\n";
-  file.close();
-  std::error_code error(file ? 0 : errno, std::generic_category());
-  if (!error) std::filesystem::rename(unfinished, path, error);
-  if (error) return Failure{fmt::format("cannot write {}: {}", path, error.message())};
-  return {};
 }
 
 }  // namespace koine

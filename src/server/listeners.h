@@ -15,12 +15,14 @@ struct OpenListener {
   std::string url;
 };
 
+/// The addresses to bind. Fails if one would let strangers in without that being asked for.
+Result<std::vector<LocalAddress>> addresses_of(const Config& config, const Gate& gate,
+                                               EventLoop& loop);
+
 /// Opens each enabled door on each address. A default port that is taken leaves its door off with
 /// a warning; anything else that goes wrong is a failure.
-Result<std::vector<OpenListener>> open_listeners(const Config& config, const Gate& gate,
+Result<std::vector<OpenListener>> open_listeners(const Config& config,
+                                                 const std::vector<LocalAddress>& addresses,
                                                  EventLoop& loop, Connections& connections);
-
-/// Replaces the file in one step, so that a reader sees all of it or none.
-Result<void> write_ready_file(const std::string& path, const std::vector<OpenListener>& listeners);
 
 }  // namespace koine

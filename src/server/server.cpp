@@ -8,6 +8,7 @@
 #include "server/connections.h"
 #include "server/hosts.h"
 #include "server/listeners.h"
+#include "server/ready_file.h"
 
 namespace koine {
 namespace {
@@ -29,15 +30,21 @@ class Server {
   explicit Server(const Config& config)
       : config_(config),
         hosts_(loop_, now_),
-        gate_(config.door_limits),
+        gate_(config.door_limits, config.sync),
         connections_(gate_, now_, config.connection_limits) {}
 
   Result<void> start() {
     loop_.on_stop_signal([this] { stop_wanted_ = true; });
     for (const UserConfig& user : config_.users) gate_.add_user(user.name, user.password);
-    KOINE_TRY(hosts_.open(config_, gate_));
-    const auto listeners = open_listeners(config_, gate_, loop_, connections_);
+    const auto addresses = addresses_of(config_, gate_, loop_);
+    KOINE_TRY(addresses);
+    // No port opens during a recovery, and a first start that is refused leaves no directory.
+    std::error_code ignored;
+    const bool has_data = std::filesystem::exists(config_.data_dir, ignored);
+    if (has_data) KOINE_TRY(open_data());
+    const auto listeners = open_listeners(config_, *addresses, loop_, connections_);
     KOINE_TRY(listeners);
+    if (!has_data) KOINE_TRY(open_data());
     announce(*listeners);
     if (config_.ready_file.empty()) return {};
     return write_ready_file(config_.ready_file, *listeners);
@@ -50,6 +57,9 @@ class Server {
 
   Result<void> stop() {
     loop_.stop_listening();
+    if (const auto removed = remove_ready_file(config_.ready_file); !removed) {
+      log::warning("{}", removed.error().message);
+    }
     connections_.shut_down();
     hosts_.stop();
     const Instant began = now_.instant;
@@ -65,6 +75,13 @@ class Server {
   }
 
  private:
+  Result<void> open_data() {
+    KOINE_TRY(hosts_.lock(config_.data_dir));
+    // Only the lock shows that the file is not that of a broker which still runs.
+    KOINE_TRY(remove_ready_file(config_.ready_file));
+    return hosts_.open(config_, gate_);
+  }
+
   Result<void> turn(Instant latest) {
     loop_.wait_until(std::min({latest, hosts_.deadline(), connections_.deadline()}));
     // After a failed sync the state on disk is unknown: only a new recovery can say what it is.
@@ -83,6 +100,9 @@ class Server {
       text += fmt::format("  {:<6} {}\n", listener.name, listener.url);
     }
     if (gate_.is_open_to_all()) text += "No user is defined, so any name and password log in.\n";
+    if (config_.sync == Sync::Interval) {
+      text += "sync is \"interval\", so a crash can lose messages that were confirmed.\n";
+    }
     // Nobody need be reading, so a failure to print is no reason to stop.
     std::ignore = std::fputs(text.c_str(), stdout);
     std::ignore = std::fflush(stdout);

@@ -5,7 +5,8 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -26,6 +27,21 @@ def wait_until(predicate: Callable[[], T], what: str = "", timeout: float = PATI
             raise AssertionError(f"waited {timeout:g} s for {what or predicate.__qualname__}")
         time.sleep(0.005)
     return value
+
+
+def run_koine(
+    *arguments: str | Path, cwd: Path, stdin: str = ""
+) -> subprocess.CompletedProcess[str]:
+    """For a command that should end by itself."""
+    return subprocess.run(
+        [KOINE, *arguments],
+        cwd=cwd,
+        input=stdin,
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_SECONDS,
+        check=False,
+    )
 
 
 class BrokerExitedError(AssertionError):
@@ -50,11 +66,12 @@ class Broker:
     def __init__(self, directory: Path, *arguments: str, config: str | None = None) -> None:
         directory.mkdir(parents=True, exist_ok=True)
         self.directory = directory
-        self.data_dir = directory / "data"
+        self.data_dir: Path | None = directory / "data"
         self.arguments = list(arguments)
         self.config = config
+        self.ephemeral_ports = True
         self.ports: dict[str, int] = {}
-        self._ready_file = directory / "ready.json"
+        self.ready_file = directory / "ready.json"
         self._log_file = directory / "broker.log"
         self._log_file.touch()
         self._process: subprocess.Popen[bytes] | None = None
@@ -62,7 +79,7 @@ class Broker:
     def start(self) -> None:
         """Returns once the broker serves. Raises `BrokerExitedError` if it exits instead."""
         assert self._process is None, "the broker is already running"
-        self._ready_file.unlink(missing_ok=True)
+        self.ready_file.unlink(missing_ok=True)
         with self._log_file.open("ab") as log:
             self._process = subprocess.Popen(
                 self._command(),
@@ -72,7 +89,7 @@ class Broker:
                 stderr=log,
             )
         wait_until(self._is_ready, "the broker's ready file")
-        self.ports = json.loads(self._ready_file.read_text())
+        self.ports = json.loads(self.ready_file.read_text())
 
     def stop(self, signal_number: int = signal.SIGTERM) -> None:
         """Asks the broker to stop, and fails unless it does so cleanly."""
@@ -98,6 +115,16 @@ class Broker:
         self._process = None
         return status
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Meanwhile the broker does nothing at all."""
+        os.kill(self.pid, signal.SIGSTOP)
+        os.waitid(os.P_PID, self.pid, os.WSTOPPED)
+        try:
+            yield
+        finally:
+            os.kill(self.pid, signal.SIGCONT)
+
     def address(self, listener: str) -> tuple[str, int]:
         return self.host, self.ports[listener]
 
@@ -118,8 +145,17 @@ class Broker:
         return self._log_file.read_text(errors="replace")
 
     def _command(self) -> list[str | Path]:
-        command: list[str | Path] = [KOINE, "serve", "--data-dir", self.data_dir]
-        command += ["--ephemeral-ports", "--ready-file", self._ready_file, *self.arguments]
+        command: list[str | Path] = [
+            KOINE,
+            "serve",
+            "--ready-file",
+            self.ready_file,
+            *self.arguments,
+        ]
+        if self.data_dir is not None:
+            command += ["--data-dir", self.data_dir]
+        if self.ephemeral_ports:
+            command.append("--ephemeral-ports")
         if self.config is not None:
             config_file = self.directory / "koine.toml"
             config_file.write_text(self.config)
@@ -132,7 +168,7 @@ class Broker:
 
     def _is_ready(self) -> bool:
         self._require_alive("before it was ready")
-        return self._ready_file.exists()
+        return self.ready_file.exists()
 
     def _require_alive(self, when: str) -> None:
         if self._started().poll() is not None:

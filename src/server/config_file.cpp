@@ -1,0 +1,110 @@
+#include "server/config_file.h"
+
+#include <algorithm>
+
+#include "server/doors.h"
+#include "server/schema.h"
+
+namespace koine {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t count_max = 1'000'000'000;
+/// Percent-encoded, it must fit in a file name.
+constexpr std::size_t host_name_size_max = 80;
+
+/// Requires: the range that the value was read with fits `Field`.
+template <typename Field, typename Value>
+Result<void> assign(Field& field, const Result<Value>& value) {
+  KOINE_TRY(value);
+  field = static_cast<Field>(*value);
+  return {};
+}
+
+void add_general(Schema& schema, Config& config) {
+  schema.add("data_dir", [&](const Setting& it) { return assign(config.data_dir, it.path()); });
+  schema.add("bind", [&](const Setting& it) -> Result<void> {
+    KOINE_TRY(assign(config.bind, it.texts()));
+    if (config.bind.empty()) return Failure{"must name an address, such as \"127.0.0.1\""};
+    return {};
+  });
+  schema.add("allow_anonymous",
+             [&](const Setting& it) { return assign(config.allow_anonymous, it.flag()); });
+  // The words are in the order of their enumerators.
+  schema.add("log_level", [&](const Setting& it) {
+    return assign(config.log_level, it.choice({"debug", "info", "warning", "error", "off"}));
+  });
+  schema.add("sync", [&](const Setting& it) {
+    return assign(config.sync, it.choice({"always", "interval"}));
+  });
+  schema.add("virtual_hosts", [&](const Setting& it) -> Result<void> {
+    KOINE_TRY(assign(config.virtual_hosts, it.texts()));
+    for (const std::string& name : config.virtual_hosts) {
+      if (name.size() <= host_name_size_max) continue;
+      return Failure{fmt::format("must hold names of at most {} bytes", host_name_size_max)};
+    }
+    return {};
+  });
+}
+
+void add_listener(Schema& schema, const std::string& table, ListenerConfig& listener) {
+  schema.add(table + ".enabled",
+             [&](const Setting& it) { return assign(listener.enabled, it.flag()); });
+  schema.add(table + ".port", [&](const Setting& it) {
+    return assign(listener.port.emplace(), it.number(0, UINT16_MAX));
+  });
+}
+
+void add_users(Schema& schema, Config& config) {
+  schema.add("users.NAME.password", [&](const Setting& it) {
+    return assign(config.users.emplace_back(UserConfig{it.name(1)}).password, it.text());
+  });
+}
+
+void add_limits(Schema& schema, Config& config) {
+  const auto add_count = [&](const std::string& name, auto& field, std::size_t min,
+                             std::size_t max) {
+    schema.add("limits." + name, [&field, min, max](const Setting& it) {
+      return assign(field, it.number(min, max));
+    });
+  };
+  const auto add_size = [&](const std::string& name, auto& field, std::size_t min,
+                            std::size_t max) {
+    schema.add("limits." + name,
+               [&field, min, max](const Setting& it) { return assign(field, it.size(min, max)); });
+  };
+  add_size("message_size", config.door_limits.message_size, kibibyte, 512 * mebibyte);
+  add_count("channels", config.door_limits.channels, 1, UINT16_MAX);
+  add_count("connections", config.connection_limits.count, 1, count_max);
+  schema.add("limits.handshake_time", [&](const Setting& it) {
+    return assign(config.connection_limits.handshake_time, it.duration(100ms, 10min));
+  });
+  HostLimits& host = config.host_limits;
+  add_count("queues", host.queues, 1, count_max);
+  add_count("groups_per_queue", host.groups_per_queue, 1, count_max);
+  // The built-in exchanges count.
+  add_count("exchanges", host.exchanges, 16, count_max);
+  add_count("bindings", host.bindings, 1, count_max);
+  add_count("consumers", host.consumers, 1, count_max);
+  add_size("cache_size", host.cache_size, mebibyte, 64 * gibibyte);
+  add_size("batch_size", host.batch_size, 64 * kibibyte, 256 * mebibyte);
+}
+
+}  // namespace
+
+Result<Config> load_config(const std::string& file) {
+  Config config;
+  Schema schema;
+  add_general(schema, config);
+  for (const DoorKind& kind : door_kinds()) {
+    const std::string name(kind.name);
+    add_listener(schema, "listeners." + name, config.listeners[name]);
+  }
+  add_users(schema, config);
+  add_limits(schema, config);
+  KOINE_TRY(schema.load(file));
+  return config;
+}
+
+}  // namespace koine

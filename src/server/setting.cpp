@@ -1,0 +1,147 @@
+#include "server/setting.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <span>
+
+#include "base/bytes.h"
+#include "base/overloaded.h"
+#include "base/text.h"
+
+namespace koine {
+namespace {
+
+struct Unit {
+  std::string_view name;
+  std::uint64_t factor = 1;
+};
+
+// Limits are shown in the first unit that divides them.
+constexpr std::array<Unit, 7> size_units{{{"GiB", gibibyte},
+                                          {"MiB", mebibyte},
+                                          {"KiB", kibibyte},
+                                          {"GB", 1'000'000'000},
+                                          {"MB", 1'000'000},
+                                          {"kB", 1000},
+                                          {"B", 1}}};
+constexpr std::array<Unit, 4> time_units{{{"h", 3'600'000}, {"m", 60'000}, {"s", 1000}, {"ms", 1}}};
+
+bool is_same_word(std::string_view one, std::string_view other) {
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  return std::ranges::equal(one, other, {}, lower, lower);
+}
+
+std::optional<std::uint64_t> parse_quantity(std::string_view text, std::span<const Unit> units) {
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const auto count = parse_integer<std::uint64_t>(text.substr(0, digits));
+  const std::string_view name =
+      text.substr(text.substr(digits).starts_with(' ') ? digits + 1 : digits);
+  for (const Unit& unit : units) {
+    if (count && is_same_word(name, unit.name) && *count <= UINT64_MAX / unit.factor) {
+      return *count * unit.factor;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string shown(std::uint64_t amount, std::span<const Unit> units) {
+  const Unit& unit =
+      *std::ranges::find_if(units, [amount](const Unit& it) { return amount % it.factor == 0; });
+  return fmt::format("\"{}{}\"", amount / unit.factor, unit.name);
+}
+
+}  // namespace
+
+Failure Setting::wrong_type(std::string_view expected) const {
+  const std::string_view found = std::visit<std::string_view>(
+      Overloaded{[](TomlEntry::Table) { return "a table"; }, [](bool) { return "true or false"; },
+                 [](std::int64_t) { return "a number"; },
+                 [](const std::string&) { return "text in quotes"; },
+                 [](const TomlEntry::Texts&) { return "a list"; },
+                 [](TomlEntry::Other other) { return other.description; }},
+      entry_.value);
+  return {fmt::format("must be {}, not {}", expected, found)};
+}
+
+Result<void> Setting::table() const {
+  if (std::holds_alternative<TomlEntry::Table>(entry_.value)) return {};
+  return wrong_type("a table");
+}
+
+Result<bool> Setting::flag() const {
+  if (const auto* flag = std::get_if<bool>(&entry_.value)) return *flag;
+  return wrong_type("true or false");
+}
+
+Result<std::string> Setting::text() const {
+  if (const auto* text = std::get_if<std::string>(&entry_.value)) return *text;
+  return wrong_type("text in quotes");
+}
+
+Result<std::vector<std::string>> Setting::texts() const {
+  std::vector<std::string> texts;
+  if (const auto* one = std::get_if<std::string>(&entry_.value)) {
+    texts = {*one};
+  } else if (const auto* many = std::get_if<TomlEntry::Texts>(&entry_.value)) {
+    texts = *many;
+  } else {
+    return wrong_type("text in quotes or a list of such");
+  }
+  if (std::ranges::any_of(texts, &std::string::empty)) return Failure{"must not hold empty text"};
+  return texts;
+}
+
+Result<std::string> Setting::path() const {
+  const Result<std::string> given = text();
+  KOINE_TRY(given);
+  if (given->empty() || given->find('\0') != std::string::npos) return Failure{"must be a path"};
+  if (given->starts_with("~/"))
+    return Failure{"starts with ~, which only a shell expands; write the path out"};
+  return (directory_ / *given).string();
+}
+
+Result<std::size_t> Setting::choice(const std::vector<std::string_view>& words) const {
+  const Result<std::string> given = text();
+  for (std::size_t index = 0; given && index < words.size(); ++index) {
+    if (is_same_word(*given, words[index])) return index;
+  }
+  return Failure{fmt::format("must be one of \"{}\"", fmt::join(words, "\", \""))};
+}
+
+Result<std::uint64_t> Setting::number(std::uint64_t min, std::uint64_t max) const {
+  const std::string expected = fmt::format("a whole number from {} to {}", min, max);
+  const auto* number = std::get_if<std::int64_t>(&entry_.value);
+  if (number == nullptr) return wrong_type(expected);
+  if (std::cmp_less(*number, min) || std::cmp_greater(*number, max)) {
+    return Failure{"must be " + expected};
+  }
+  return static_cast<std::uint64_t>(*number);
+}
+
+Result<std::uint64_t> Setting::size(std::uint64_t min, std::uint64_t max) const {
+  if (const auto bytes = number(min, max)) return *bytes;
+  const Result<std::string> given = text();
+  const auto bytes = parse_quantity(given ? *given : "", size_units);
+  if (bytes && *bytes >= min && *bytes <= max) return *bytes;
+  return Failure{fmt::format(
+      "must be a size from {} to {}: a number of bytes, or in quotes a whole number and one of B, "
+      "KiB, MiB, GiB, kB, MB, GB",
+      shown(min, size_units), shown(max, size_units))};
+}
+
+Result<Millis> Setting::duration(Millis min, Millis max) const {
+  const Result<std::string> given = text();
+  const auto count = parse_quantity(given ? *given : "", time_units);
+  if (count && std::cmp_greater_equal(*count, min.count()) &&
+      std::cmp_less_equal(*count, max.count())) {
+    return Millis(*count);
+  }
+  return Failure{
+      fmt::format("must be a time from {} to {}: in quotes, a whole number and one of ms, s, m, h",
+                  shown(min.count(), time_units), shown(max.count(), time_units))};
+}
+
+}  // namespace koine
