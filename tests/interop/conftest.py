@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from broker import Broker
+from stomp_socket import StompSocket
 
 
 @pytest.fixture
@@ -32,3 +33,29 @@ def start_broker(tmp_path):
 def broker(start_broker):
     """A running broker with the default configuration."""
     return start_broker()
+
+
+@pytest.fixture
+def stomp_socket():
+    """`stomp_socket(broker)` returns a `StompSocket` that has sent nothing."""
+    opened = []
+
+    def open_socket(broker):
+        opened.append(StompSocket(broker))
+        return opened[-1]
+
+    yield open_socket
+    for client in opened:
+        client.close()
+
+
+@pytest.fixture
+def stomp_client(broker, stomp_socket):
+    """`stomp_client(headers=None)` returns a `StompSocket` that is connected to `broker`."""
+
+    def connect(headers=None):
+        client = stomp_socket(broker)
+        client.connect(headers)
+        return client
+
+    return connect
