@@ -6,11 +6,11 @@ koine_folder(wire/stomp koine_message)
 koine_folder(journal koine_base)
 koine_folder(journal/file koine_journal)
 koine_folder(core koine_message koine_journal)
-koine_folder(access koine_core PkgConfig::sodium)
+koine_folder(access koine_core OpenSSL::Crypto PkgConfig::re2 PkgConfig::sodium)
 koine_folder(doors/amqp09 koine_access koine_wire_amqp09)
 koine_folder(doors/stomp koine_access koine_wire_stomp)
 koine_folder(server koine_journal_file koine_doors_amqp09 koine_doors_stomp Threads::Threads
-             nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+             nlohmann_json::nlohmann_json OpenSSL::SSL tomlplusplus::tomlplusplus)
 koine_folder(tools/bench koine_wire_amqp09 Threads::Threads nlohmann_json::nlohmann_json)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)

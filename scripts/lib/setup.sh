@@ -8,7 +8,7 @@ venv=$root/build/venv
 build_packages=(
   g++ cmake ninja-build ccache mold pkg-config
   'libboost-dev (>= 1.81) | libboost1.81-dev'
-  libcli11-dev libfmt-dev libisal-dev libsodium-dev libspdlog-dev libssl-dev
+  libcli11-dev libfmt-dev libisal-dev libre2-dev libsodium-dev libspdlog-dev libssl-dev
   libtomlplusplus-dev nlohmann-json3-dev
 )
 # llvm-19 holds the symbolizer that gives a sanitizer's report its file names and lines.
@@ -128,7 +128,7 @@ set_up_build() { require_packages "${build_packages[@]}"; }
 
 set_up_test() {
   require_packages "${build_packages[@]}" "${sanitize_packages[@]}" "${python_packages[@]}" \
-    nodejs npm
+    nodejs npm openssl
   require_venv
   require_node_modules
 }

@@ -4,44 +4,67 @@
 
 #include <array>
 
+#include "base/log.h"
+#include "base/text.h"
 #include "core/host.h"
 
 namespace koine {
-namespace {
-
-/// Digests have one length, so comparing them takes the same time whatever the password.
-std::string digest_of(std::string_view password) {
-  std::string digest(crypto_generichash_BYTES, 0);
-  crypto_generichash(reinterpret_cast<unsigned char*>(digest.data()), digest.size(),
-                     reinterpret_cast<const unsigned char*>(password.data()), password.size(),
-                     nullptr, 0);
-  return digest;
-}
-
-}  // namespace
 
 void Gate::add_host(Host& host) { hosts_[host.name()] = &host; }
 
-void Gate::add_user(std::string_view name, std::string_view password) {
-  password_digests_[std::string(name)] = digest_of(password);
+void Gate::set_users(Users users, Worker& hashing) {
+  users_ = std::make_shared<Users>(std::move(users));
+  passwords_.set_users(users_, hashing);
 }
 
-Result<Principal, Denial> Gate::log_in(std::string_view user, std::string_view password) const {
-  if (is_open_to_all()) return Principal(user);
-  const std::string digest = digest_of(password);
-  const auto known = password_digests_.find(user);
-  if (known == password_digests_.end() ||
-      sodium_memcmp(known->second.data(), digest.data(), digest.size()) != 0) {
-    return Denial::BadCredentials;
+Result<Principal, LoginDenial> Gate::log_in(Login& login, std::string_view user,
+                                            std::string_view password) {
+  if (is_open_to_all()) return principal_for(user);
+  switch (passwords_.check(login, user, password)) {
+    case PasswordChecker::Finding::Correct: return principal_for(user);
+    case PasswordChecker::Finding::Pending: return LoginDenial::Pending;
+    case PasswordChecker::Finding::Wrong: break;
   }
-  return Principal(user);
+  log::warning("{} failed to log in as '{}': {}", login.peer(), shortened(user, name_size_max),
+               users_->by_name.contains(user) ? "wrong password" : "no such user");
+  return LoginDenial::BadCredentials;
+}
+
+Result<Principal, LoginDenial> Gate::log_in_signed(const Link& link, std::string_view key_id,
+                                                   std::string_view signature,
+                                                   const Sign& sign) const {
+  if (is_open_to_all()) return principal_for(key_id);
+  const auto key = users_->access_keys.find(key_id);
+  const bool is_known =
+      key != users_->access_keys.end() && users_->by_name.contains(key->second.user);
+  // An unknown key takes as long as a wrong signature.
+  const std::string expected = sign(is_known ? key->second.secret : "no such key");
+  if (is_known && !expected.empty() && is_same_secret(expected, signature)) {
+    return principal_for(key->second.user);
+  }
+  log::warning("{} failed to log in with access key '{}': {}", link.peer(),
+               shortened(key_id, name_size_max), is_known ? "wrong signature" : "no such key");
+  return LoginDenial::BadCredentials;
+}
+
+Principal Gate::principal_for(std::string_view user) const {
+  if (is_open_to_all()) return {user, std::make_shared<User>(User{.has_full_rights = true})};
+  return {user, {users_, &users_->by_name.find(user)->second}};
 }
 
 Result<std::unique_ptr<HostHandle>, Denial> Gate::open(const Principal& principal,
                                                        std::string_view host, Link& link) const {
+  if (link.is_surplus()) return Denial::TooManyConnections;
   const auto found = hosts_.find(host);
   if (found == hosts_.end()) return Denial::NoSuchHost;
-  return std::make_unique<HostHandle>(*found->second, link, principal.name(), sync_);
+  Rights rights;
+  if (const User& user = *principal.user_; !user.has_full_rights) {
+    const auto permissions = user.permissions.find(host);
+    if (permissions == user.permissions.end()) return Denial::HostForbidden;
+    rights = Rights(permissions->second);
+  }
+  return std::make_unique<HostHandle>(*found->second, link, principal.name(), std::move(rights),
+                                      sync_);
 }
 
 std::string unique_name(std::string_view prefix) {

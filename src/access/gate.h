@@ -1,12 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include "access/host_handle.h"
+#include "access/password_checker.h"
 
 namespace koine {
 
@@ -22,44 +23,69 @@ struct DoorLimits {
 class Principal {
  public:
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// For a client that names none.
+  [[nodiscard]] const std::string& default_host() const { return user_->default_host; }
 
  private:
   friend class Gate;
-  explicit Principal(std::string_view name) : name_(name) {}
+  Principal(std::string_view name, std::shared_ptr<const User> user)
+      : name_(name), user_(std::move(user)) {}
 
   std::string name_;
+  std::shared_ptr<const User> user_;
 };
 
-enum class Denial : std::uint8_t { BadCredentials, NoSuchHost };
+enum class LoginDenial : std::uint8_t {
+  BadCredentials,
+  /// Not a refusal: the door stalls, and then asks again with the same credentials.
+  Pending,
+};
 
-/// What a door has before it has a host: it checks credentials and opens handles.
+enum class Denial : std::uint8_t { NoSuchHost, HostForbidden, TooManyConnections };
+
+/// What a door has before it has a host: it checks credentials and opens handles. It logs each
+/// failed login, so a door need not.
 class Gate {
  public:
   static constexpr std::string_view default_host = "/";
+
+  /// Computes the signature that a request would have if it had been made with `secret`.
+  using Sign = std::function<std::string(std::string_view secret)>;
 
   explicit Gate(DoorLimits limits, Sync sync = Sync::Always) : limits_(limits), sync_(sync) {}
 
   /// Requires: `host` outlives the gate's handles.
   void add_host(Host& host);
-  void add_user(std::string_view name, std::string_view password);
+  /// May be called at any time. Those who have logged in keep their rights, and an empty set lets
+  /// everybody in. Requires: `hashing` runs no `done` once the gate is destroyed.
+  void set_users(Users users, Worker& hashing);
 
   [[nodiscard]] const DoorLimits& limits() const { return limits_; }
   [[nodiscard]] bool has_host(std::string_view name) const { return hosts_.contains(name); }
   /// Whether no user is defined, so that any credentials pass.
-  [[nodiscard]] bool is_open_to_all() const { return password_digests_.empty(); }
+  [[nodiscard]] bool is_open_to_all() const { return users_->by_name.empty(); }
 
-  [[nodiscard]] Result<Principal, Denial> log_in(std::string_view user,
-                                                 std::string_view password) const;
+  [[nodiscard]] Result<Principal, LoginDenial> log_in(Login& login, std::string_view user,
+                                                      std::string_view password);
+  /// Never `Pending`.
+  [[nodiscard]] Result<Principal, LoginDenial> log_in_signed(const Link& link,
+                                                             std::string_view key_id,
+                                                             std::string_view signature,
+                                                             const Sign& sign) const;
   /// Requires: `link` outlives the handle.
   [[nodiscard]] Result<std::unique_ptr<HostHandle>, Denial> open(const Principal& principal,
                                                                  std::string_view host,
                                                                  Link& link) const;
 
  private:
+  /// Requires: the user exists, or the gate is open to all.
+  [[nodiscard]] Principal principal_for(std::string_view user) const;
+
   DoorLimits limits_;
   Sync sync_;
   std::map<std::string, Host*, std::less<>> hosts_;
-  std::map<std::string, std::string, std::less<>> password_digests_;
+  std::shared_ptr<const Users> users_ = std::make_shared<Users>();
+  PasswordChecker passwords_;
 };
 
 /// `prefix` and then 22 random characters, for a queue or consumer that the client did not name.

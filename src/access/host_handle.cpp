@@ -1,9 +1,14 @@
 #include "access/host_handle.h"
 
+#include "base/log.h"
+#include "base/text.h"
 #include "core/host.h"
 
 namespace koine {
 namespace {
+
+/// What permissions call the exchange that has no name.
+constexpr std::string_view default_exchange_name = "amq.default";
 
 QueueInfo info_of(const Queue& queue) {
   const Group* work = queue.find_group("");
@@ -12,8 +17,13 @@ QueueInfo info_of(const Queue& queue) {
 
 }  // namespace
 
-HostHandle::HostHandle(Host& host, Link& link, std::string user, Sync sync)
-    : host_(host), link_(link), user_(std::move(user)), sync_(sync), client_(host.new_client()) {
+HostHandle::HostHandle(Host& host, Link& link, std::string user, Rights rights, Sync sync)
+    : host_(host),
+      link_(link),
+      user_(std::move(user)),
+      rights_(std::move(rights)),
+      sync_(sync),
+      client_(host.new_client()) {
   static constexpr Position past_every_barrier = UINT64_MAX;
   link_.watch(sync_ == Sync::Always ? host_.recorder().durable() : past_every_barrier);
   link_.on_drained([this] { resume_deliveries(); });
@@ -31,6 +41,18 @@ Message HostHandle::decode(const RawMessage& message) const {
   return host_.codecs().decode(message);
 }
 
+Answer<void> HostHandle::check_declare_queue(std::string_view name) {
+  return require_on_queue(Right::Configure, name);
+}
+
+Answer<void> HostHandle::check_declare_exchange(std::string_view name, const ExchangeSpec& spec) {
+  KOINE_TRY(require_on_exchange(Right::Configure, name));
+  if (!spec.alternate) return {};
+  // An alternate exchange is a binding in all but name.
+  KOINE_TRY(require_on_exchange(Right::Read, name));
+  return require_on_exchange(Right::Write, *spec.alternate);
+}
+
 Answer<QueueInfo> HostHandle::find_queue(std::string_view name) {
   const Answer<Queue*> queue = open_queue(name);
   KOINE_TRY(queue);
@@ -45,6 +67,7 @@ Answer<std::uint64_t> HostHandle::ready_count(std::string_view name) {
 }
 
 Answer<QueueInfo> HostHandle::create_queue(std::string_view name, const QueueSpec& spec) {
+  KOINE_TRY(check_declare_queue(name));
   KOINE_TRY(host_.recorder().admit_bookkeeping());
   const Answer<Queue*> queue = host_.topology().create_queue(name, spec, client_);
   KOINE_TRY(queue);
@@ -59,6 +82,7 @@ Answer<QueueKind> HostHandle::ensure_queue(std::string_view name, const QueueSpe
 }
 
 Answer<std::uint64_t> HostHandle::delete_queue(std::string_view name, DeleteConditions conditions) {
+  KOINE_TRY(require_on_queue(Right::Configure, name));
   const Answer<Queue*> queue = open_queue(name);
   // Whoever deleted it a moment ago may not be durable yet, and this client will rely on it.
   if (!queue && queue.error() == Error::QueueNotFound) hold_for_all();
@@ -73,6 +97,7 @@ Answer<std::uint64_t> HostHandle::delete_queue(std::string_view name, DeleteCond
 }
 
 Answer<std::uint64_t> HostHandle::purge_queue(std::string_view name) {
+  KOINE_TRY(require_on_queue(Right::Read, name));
   const Answer<Queue*> queue = open_queue(name);
   KOINE_TRY(queue);
   Group* work = (*queue)->find_group("");
@@ -84,6 +109,7 @@ Answer<std::uint64_t> HostHandle::purge_queue(std::string_view name) {
 
 Answer<void> HostHandle::ensure_group(std::string_view queue_name, std::string_view name,
                                       const GroupSpec& spec) {
+  KOINE_TRY(require_on_queue(Right::Read, queue_name));
   const Answer<Queue*> queue = open_queue(queue_name);
   KOINE_TRY(queue);
   if ((*queue)->find_group(name) == nullptr) {
@@ -95,6 +121,7 @@ Answer<void> HostHandle::ensure_group(std::string_view queue_name, std::string_v
 }
 
 Answer<void> HostHandle::delete_group(std::string_view queue_name, std::string_view name) {
+  KOINE_TRY(require_on_queue(Right::Read, queue_name));
   const Answer<Queue*> queue = open_queue(queue_name);
   KOINE_TRY(queue);
   Group* group = name.empty() ? nullptr : (*queue)->find_group(name);
@@ -112,6 +139,7 @@ Answer<const ExchangeSpec*> HostHandle::find_exchange(std::string_view name) {
 }
 
 Answer<void> HostHandle::create_exchange(std::string_view name, const ExchangeSpec& spec) {
+  KOINE_TRY(check_declare_exchange(name, spec));
   KOINE_TRY(host_.recorder().admit_bookkeeping());
   KOINE_TRY(host_.topology().create_exchange(name, spec));
   if (spec.durable) hold_for_all();
@@ -119,6 +147,7 @@ Answer<void> HostHandle::create_exchange(std::string_view name, const ExchangeSp
 }
 
 Answer<void> HostHandle::delete_exchange(std::string_view name, DeleteConditions conditions) {
+  KOINE_TRY(require_on_exchange(Right::Configure, name));
   Exchange* exchange = host_.state().find_exchange(name);
   if (exchange != nullptr) {
     if (conditions.if_unused && !exchange->outgoing.empty()) return Error::ExchangeInUse;
@@ -130,6 +159,9 @@ Answer<void> HostHandle::delete_exchange(std::string_view name, DeleteConditions
 }
 
 Answer<HostHandle::BindingEnds> HostHandle::open_ends(const BindingSpec& binding) {
+  KOINE_TRY(binding.to_exchange ? require_on_exchange(Right::Write, binding.destination)
+                                : require_on_queue(Right::Write, binding.destination));
+  KOINE_TRY(require_on_exchange(Right::Read, binding.exchange));
   BindingEnds ends{host_.state().find_exchange(binding.exchange)};
   if (ends.source == nullptr) return Error::ExchangeNotFound;
   if (binding.to_exchange) {
@@ -165,11 +197,13 @@ Answer<void> HostHandle::unbind(const BindingSpec& binding) {
 }
 
 Answer<void> HostHandle::check_publish(std::string_view exchange) {
+  KOINE_TRY(require_on_exchange(Right::Write, exchange));
   return host_.publisher().check_exchange(exchange);
 }
 
 Answer<PublishReceipt> HostHandle::publish(const RawMessage& message,
                                            const PublishOptions& options) {
+  KOINE_TRY(require_on_exchange(Right::Write, message.exchange));
   KOINE_TRY(admit(message.head.size() + message.body.size()));
   return publish_admitted(message, options);
 }
@@ -217,11 +251,31 @@ Answer<void> HostHandle::settle(const LeaseToken& lease, Settlement settlement) 
   return {};
 }
 
+Answer<void> HostHandle::require_on_queue(Right right, std::string_view name) {
+  if (rights_.allow(right, name)) return {};
+  return deny(right, "queue", name);
+}
+
+Answer<void> HostHandle::require_on_exchange(Right right, std::string_view name) {
+  if (name.empty()) name = default_exchange_name;
+  if (rights_.allow(right, name)) return {};
+  return deny(right, "exchange", name);
+}
+
+Error HostHandle::deny(Right right, std::string_view kind, std::string_view name) {
+  last_denial_ =
+      fmt::format("{} access to {} '{}' in vhost '{}' refused for user '{}'", name_of(right), kind,
+                  shortened(name, name_size_max), host_name(), user_);
+  log::warning("{}: {}", link_.peer(), last_denial_);
+  return Error::AccessDenied;
+}
+
 Answer<Queue*> HostHandle::open_queue(std::string_view name) {
   return host_.topology().open_queue(name, client_);
 }
 
 Answer<Group*> HostHandle::open_group(std::string_view queue_name, std::string_view name) {
+  KOINE_TRY(require_on_queue(Right::Read, queue_name));
   const Answer<Queue*> queue = open_queue(queue_name);
   KOINE_TRY(queue);
   Group* group = (*queue)->find_group(name);

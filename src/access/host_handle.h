@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "access/rights.h"
 #include "access/subscription.h"
 #include "core/error.h"
 #include "core/publishing.h"
@@ -49,19 +50,26 @@ enum class Sync : std::uint8_t {
 /// what the door writes to its link afterwards until that effect is durable. So a door just
 /// answers, and no answer can leave early.
 ///
+/// Every right is checked here, before anything is looked up; docs/security.md has the table.
 /// A call that creates something may fail with `Busy` or `DiskFull`; the door then stalls.
 /// Destroy subscriptions and ledgers first. The client's exclusive queues go with the handle.
 class HostHandle {
  public:
-  HostHandle(Host& host, Link& link, std::string user, Sync sync);
+  HostHandle(Host& host, Link& link, std::string user, Rights rights, Sync sync);
   HostHandle(const HostHandle&) = delete;
   HostHandle& operator=(const HostHandle&) = delete;
   ~HostHandle();
 
   [[nodiscard]] const std::string& host_name() const;
   [[nodiscard]] const std::string& user() const { return user_; }
+  /// Which right was lacking, and on what, when a call last failed with `AccessDenied`.
+  [[nodiscard]] const std::string& last_denial() const { return last_denial_; }
   /// The neutral form of a message from any door.
   [[nodiscard]] Message decode(const RawMessage& message) const;
+
+  /// These two fail as creating it would for lack of a right, even if it exists.
+  Answer<void> check_declare_queue(std::string_view name);
+  Answer<void> check_declare_exchange(std::string_view name, const ExchangeSpec& spec);
 
   Answer<QueueInfo> find_queue(std::string_view name);
   /// Of the work group. Holds nothing, so it is a hint that may accompany a delivery.
@@ -112,6 +120,9 @@ class HostHandle {
     bool is_kept = false;
   };
 
+  Answer<void> require_on_queue(Right right, std::string_view name);
+  Answer<void> require_on_exchange(Right right, std::string_view name);
+  Error deny(Right right, std::string_view kind, std::string_view name);
   Answer<void> admit(std::size_t size);
   Answer<PublishReceipt> publish_admitted(const RawMessage& message, const PublishOptions& options);
   Answer<Queue*> open_queue(std::string_view name);
@@ -124,6 +135,8 @@ class HostHandle {
   Host& host_;
   Link& link_;
   const std::string user_;
+  Rights rights_;
+  std::string last_denial_;
   const Sync sync_;
   const ClientId client_;
   List<Subscription, InHandle> subscriptions_;

@@ -43,6 +43,9 @@ class Link {
   void send_ahead(ByteView frames);
   [[nodiscard]] bool is_congested() const { return output_.size() >= congestion_size; }
 
+  /// Whether it came past the connection limit, and is here only to be told so.
+  [[nodiscard]] bool is_surplus() const { return is_surplus_; }
+
   /// Ends the handshake and its time limit. Requires: `beat` is static.
   void establish(const KeepAlive& keep_alive);
   /// Stops input, destroys the door, and closes the socket once the output has left.
@@ -67,6 +70,7 @@ class Link {
 
   enum class Stage : std::uint8_t { Handshake, Established, ClosingSoon, Closed };
 
+  void mark_surplus() { is_surplus_ = true; }
   [[nodiscard]] ByteView sendable();
   void mark_sent(std::size_t count);
   [[nodiscard]] std::size_t unsent_size() const { return output_.size(); }
@@ -101,6 +105,7 @@ class Link {
   const Position* durable_ = nullptr;
   KeepAlive keep_alive_;
   Stage stage_ = Stage::Handshake;
+  bool is_surplus_ = false;
   bool has_changed_ = false;
   bool wake_wanted_ = false;
 };

@@ -24,7 +24,9 @@ struct ServeOptions {
 /// The complaint does not repeat the argument, which may be a password.
 std::string check_user(const std::string& argument) {
   const std::size_t colon = argument.find(':');
-  return colon == std::string::npos || colon == 0 ? "expected NAME:PASSWORD" : "";
+  return colon == std::string::npos || colon == 0 || colon + 1 == argument.size()
+             ? "expected NAME:PASSWORD"
+             : "";
 }
 
 /// An empty value is most often a shell variable that was not set.
@@ -37,7 +39,7 @@ Config with_options(Config config, const ServeOptions& options) {
   if (!options.bind.empty()) config.bind = options.bind;
   for (const std::string& user : options.users) {
     const std::size_t colon = user.find(':');
-    config.users.push_back({user.substr(0, colon), user.substr(colon + 1)});
+    config.users.define_with_full_rights(user.substr(0, colon), user.substr(colon + 1));
   }
   config.allow_anonymous |= options.allow_anonymous;
   config.ephemeral_ports = options.ephemeral_ports;

@@ -30,6 +30,8 @@ enum class Error : std::uint8_t {
   LimitReached,
   /// The lease has ended, and the message may belong to somebody else.
   StaleLease,
+  /// The user lacks a right. The host handle gives this, and can say which.
+  AccessDenied,
   /// Not a refusal: the host is waiting for its disk. Ask again when it has made progress.
   Busy,
   /// Like `Busy`, but it may last, so the client should be told why.

@@ -10,6 +10,7 @@
 #include "access/gate.h"
 #include "base/log.h"
 #include "core/types.h"
+#include "server/tls_context.h"
 
 namespace koine {
 
@@ -19,9 +20,12 @@ struct ListenerConfig {
   std::optional<std::uint16_t> port;
 };
 
-struct UserConfig {
-  std::string name;
-  std::string password;
+/// A door can be served plain, over TLS, or both ways.
+struct DoorConfig {
+  ListenerConfig plain;
+  /// Counts only if there is a certificate.
+  ListenerConfig tls;
+  TlsFiles tls_files;
 };
 
 struct ConnectionLimits {
@@ -42,8 +46,8 @@ struct Config {
   /// The default host is served whether or not it is listed.
   std::vector<std::string> virtual_hosts;
   /// By the door's name.
-  std::map<std::string, ListenerConfig, std::less<>> listeners;
-  std::vector<UserConfig> users;
+  std::map<std::string, DoorConfig, std::less<>> listeners;
+  Users users;
   HostLimits host_limits;
   DoorLimits door_limits;
   ConnectionLimits connection_limits;

@@ -1,9 +1,8 @@
 #include "server/config_file.h"
 
-#include <algorithm>
-
 #include "server/doors.h"
 #include "server/schema.h"
+#include "server/user_settings.h"
 
 namespace koine {
 namespace {
@@ -13,14 +12,6 @@ using namespace std::chrono_literals;
 constexpr std::size_t count_max = 1'000'000'000;
 /// Percent-encoded, it must fit in a file name.
 constexpr std::size_t host_name_size_max = 80;
-
-/// Requires: the range that the value was read with fits `Field`.
-template <typename Field, typename Value>
-Result<void> assign(Field& field, const Result<Value>& value) {
-  KOINE_TRY(value);
-  field = static_cast<Field>(*value);
-  return {};
-}
 
 void add_general(Schema& schema, Config& config) {
   schema.add("data_dir", [&](const Setting& it) { return assign(config.data_dir, it.path()); });
@@ -56,9 +47,18 @@ void add_listener(Schema& schema, const std::string& table, ListenerConfig& list
   });
 }
 
-void add_users(Schema& schema, Config& config) {
-  schema.add("users.NAME.password", [&](const Setting& it) {
-    return assign(config.users.emplace_back(UserConfig{it.name(1)}).password, it.text());
+void add_door(Schema& schema, const std::string& table, DoorConfig& door) {
+  add_listener(schema, table, door.plain);
+  add_listener(schema, table + ".tls", door.tls);
+  TlsFiles& files = door.tls_files;
+  schema.add(table + ".tls.certificate",
+             [&](const Setting& it) { return assign(files.certificate, it.path()); });
+  schema.add(table + ".tls.key", [&](const Setting& it) { return assign(files.key, it.path()); });
+  schema.add(table + ".tls.client_ca",
+             [&](const Setting& it) { return assign(files.client_ca, it.path()); });
+  schema.add_check(table + ".tls", [&](const Setting&) -> Result<void> {
+    if (!door.tls.enabled || (!files.certificate.empty() && !files.key.empty())) return {};
+    return Failure{"needs both certificate and key"};
   });
 }
 
@@ -99,9 +99,9 @@ Result<Config> load_config(const std::string& file) {
   add_general(schema, config);
   for (const DoorKind& kind : door_kinds()) {
     const std::string name(kind.name);
-    add_listener(schema, "listeners." + name, config.listeners[name]);
+    add_door(schema, "listeners." + name, config.listeners[name]);
   }
-  add_users(schema, config);
+  add_user_settings(schema, config);
   add_limits(schema, config);
   KOINE_TRY(schema.load(file));
   return config;

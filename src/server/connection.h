@@ -30,6 +30,9 @@ class Connection : public ListHook<Attention>, public ListHook<Awaiting> {
   /// The second half, after the hosts have had theirs.
   void give_output();
   void shut_down();
+  /// See `Link::is_surplus`.
+  void mark_surplus() { link_.mark_surplus(); }
+  [[nodiscard]] bool is_surplus() const { return link_.is_surplus(); }
 
   /// Whether it waits for a host's progress: its door is stalled, or output is held.
   [[nodiscard]] bool awaits_progress() const { return stalled_ || has_held_output_; }

@@ -1,7 +1,5 @@
 #include "server/connections.h"
 
-#include <sys/resource.h>
-
 #include <algorithm>
 
 namespace koine {
@@ -9,41 +7,44 @@ namespace {
 
 /// The most that one connection may bring to a turn.
 constexpr std::size_t scratch_size = 256 * kibibyte;
-/// Kept from clients, so that the journal can always open its next file.
-constexpr std::size_t reserved_descriptors = 64;
-
-ConnectionLimits within_descriptor_limit(ConnectionLimits limits) {
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
-  const std::size_t reserved = std::min<std::size_t>(reserved_descriptors, files.rlim_cur / 2);
-  limits.count = std::min<std::size_t>(limits.count, files.rlim_cur - reserved);
-  return limits;
-}
+/// How many clients past the limit may be waiting to be told so, and for how long.
+constexpr std::size_t surplus_count_max = 16;
+constexpr Duration surplus_handshake_time = std::chrono::seconds(3);
 
 }  // namespace
 
 Connections::Connections(Gate& gate, const Now& now, ConnectionLimits limits)
     : gate_(gate),
       now_(now),
-      limits_(within_descriptor_limit(limits)),
+      limits_(limits),
       scratch_(std::make_unique_for_overwrite<char[]>(scratch_size)) {}
 
+void Connections::fit_into_descriptors(std::size_t count) {
+  KOINE_CHECK(count > surplus_count_max);
+  if (limits_.count + surplus_count_max <= count) return;
+  limits_.count = count - surplus_count_max;
+  log::info("the limit on open files (ulimit -n) leaves room for {} connections", limits_.count);
+}
+
 void Connections::accept(std::unique_ptr<Stream> stream, const DoorKind& kind) {
-  arrivals_.emplace_back(std::move(stream), &kind);
-  if (all_.size() + arrivals_.size() <= limits_.count) return;
-  arrivals_.pop_back();
-  if (now_.instant < next_refusal_warning_) return;
-  log::warning("refusing connections: there are {} already", limits_.count);
-  next_refusal_warning_ = now_.instant + std::chrono::seconds(1);
+  const bool is_surplus = admitted_count_ >= limits_.count;
+  if (is_surplus && now_.instant >= next_refusal_warning_) {
+    log::warning("refusing connections: there are {} already", limits_.count);
+    next_refusal_warning_ = now_.instant + std::chrono::seconds(1);
+  }
+  if (is_surplus && surplus_count_ == surplus_count_max) return;
+  ++(is_surplus ? surplus_count_ : admitted_count_);
+  arrivals_.push_back({std::move(stream), &kind, is_surplus});
 }
 
 void Connections::take_input(std::uint64_t progress) {
-  for (auto& [stream, kind] : std::exchange(arrivals_, {})) {
+  for (auto& [stream, kind, is_surplus] : std::exchange(arrivals_, {})) {
+    const Duration handshake_time =
+        std::min(limits_.handshake_time, is_surplus ? surplus_handshake_time : Duration::max());
     auto connection =
-        std::make_unique<Connection>(std::move(stream), *kind, gate_, now_, limits_.handshake_time,
+        std::make_unique<Connection>(std::move(stream), *kind, gate_, now_, handshake_time,
                                      [this](Connection& it) { attend(it); });
+    if (is_surplus) connection->mark_surplus();
     Connection& added = *connection;
     all_[&added].connection = std::move(connection);
     attend(added);
@@ -68,6 +69,7 @@ void Connections::give_output() {
     connection.give_output();
     if (connection.is_finished()) {
       set_timer(connection, never);
+      --(connection.is_surplus() ? surplus_count_ : admitted_count_);
       all_.erase(&connection);
       continue;
     }

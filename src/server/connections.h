@@ -15,6 +15,10 @@ class Connections {
  public:
   Connections(Gate& gate, const Now& now, ConnectionLimits limits);
 
+  /// Lowers the limit, if need be, so that no more than `count` sockets are ever open.
+  void fit_into_descriptors(std::size_t count);
+
+  /// Past the limit a few clients are let in to be told so, and the others are closed at once.
   void accept(std::unique_ptr<Stream> stream, const DoorKind& kind);
 
   /// `progress` is that of the hosts: when it changes, whoever waits for them gets a turn.
@@ -27,6 +31,12 @@ class Connections {
   [[nodiscard]] bool empty() const { return all_.empty(); }
 
  private:
+  struct Arrival {
+    std::unique_ptr<Stream> stream;
+    const DoorKind* kind = nullptr;
+    bool is_surplus = false;
+  };
+
   struct Slot {
     std::unique_ptr<Connection> connection;
     /// Its entry in `timers_`, which may be earlier than it needs to be.
@@ -38,12 +48,15 @@ class Connections {
 
   Gate& gate_;
   const Now& now_;
-  const ConnectionLimits limits_;
+  ConnectionLimits limits_;
+  /// These two count the arrivals too.
+  std::size_t admitted_count_ = 0;
+  std::size_t surplus_count_ = 0;
   std::unique_ptr<char[]> scratch_;
   std::uint64_t progress_ = 0;
   Instant next_refusal_warning_;
   /// Accepted while the loop waited, and so before the time was read.
-  std::vector<std::pair<std::unique_ptr<Stream>, const DoorKind*>> arrivals_;
+  std::vector<Arrival> arrivals_;
   List<Connection, Attention> active_;
   List<Connection, Awaiting> awaiting_;
   std::set<std::pair<Instant, Connection*>> timers_;

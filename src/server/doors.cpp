@@ -11,8 +11,8 @@ namespace koine {
 
 std::span<const DoorKind> door_kinds() {
   static constexpr std::array kinds{
-      DoorKind{"amqp", "amqp", 5672, amqp09::open_door, amqp09::codec},
-      DoorKind{"stomp", "stomp", 61613, stomp::open_door, stomp::codec},
+      DoorKind{"amqp", "amqp", 5672, 5671, amqp09::open_door, amqp09::codec},
+      DoorKind{"stomp", "stomp", 61613, 61614, stomp::open_door, stomp::codec},
   };
   return kinds;
 }

@@ -16,6 +16,7 @@ struct DoorKind {
   std::string_view name;
   std::string_view url_scheme;
   std::uint16_t default_port = 0;
+  std::uint16_t default_tls_port = 0;
   std::unique_ptr<Door> (*open)(Gate&, Link&) = nullptr;
   const Codec& (*codec)() = nullptr;
 };

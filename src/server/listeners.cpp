@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "server/tls_stream.h"
+
 namespace koine {
 namespace {
 
@@ -11,55 +13,86 @@ std::string host_and_port(const LocalAddress& address, std::uint16_t port) {
                : fmt::format("{}:{}", address.text, port);
 }
 
-}  // namespace
-
-Result<std::vector<LocalAddress>> addresses_of(const Config& config, const Gate& gate,
-                                               EventLoop& loop) {
+Result<std::vector<LocalAddress>> addresses_of(const Config& config, EventLoop& loop) {
   std::vector<LocalAddress> addresses;
   for (const std::string& name : config.bind) {
     const Result<LocalAddress> address = loop.resolve(name);
     KOINE_TRY(address);
-    if (!address->is_loopback && gate.is_open_to_all() && !config.allow_anonymous) {
+    if (!address->is_loopback && config.users.by_name.empty() && !config.allow_anonymous) {
       return Failure{fmt::format(
           "no user is defined, so anyone who can reach {} could log in; add --user NAME:PASSWORD, "
           "or --allow-anonymous if that is what you want",
           name)};
     }
-    if (std::ranges::count(addresses, address->text, &LocalAddress::text) == 0)
+    if (std::ranges::count(addresses, address->text, &LocalAddress::text) == 0) {
       addresses.push_back(*address);
+    }
   }
   return addresses;
 }
 
-Result<std::vector<OpenListener>> open_listeners(const Config& config,
-                                                 const std::vector<LocalAddress>& addresses,
-                                                 EventLoop& loop, Connections& connections) {
-  std::vector<OpenListener> opened;
+/// Adds nothing to `opened` if the listener is left off.
+Result<void> open_listener(const ListenerPlan::Listener& listener,
+                           const std::vector<LocalAddress>& addresses, EventLoop& loop,
+                           Connections& connections, std::vector<OpenListener>& opened) {
+  const DoorKind& kind = *listener.kind;
+  const std::string_view suffix = listener.tls ? "s" : "";
+  const std::string name = fmt::format("{}{}", kind.name, suffix);
+  const auto accept = [&kind, &loop, &connections,
+                       tls = listener.tls](std::unique_ptr<Stream> stream) {
+    connections.accept(tls ? with_tls(std::move(stream), tls, loop) : std::move(stream), kind);
+  };
+  std::uint16_t port = listener.port;
+  for (const LocalAddress& address : addresses) {
+    const auto bound = loop.listen(address, port, accept);
+    const bool is_first = &address == &addresses.front();
+    if (!bound && is_first && listener.is_default_port &&
+        bound.error() == std::errc::address_in_use) {
+      log::warning("the {} door is off: another program has port {}; set listeners.{}{}.port", name,
+                   port, kind.name, listener.tls ? ".tls" : "");
+      return {};
+    }
+    if (!bound) {
+      return Failure{fmt::format("cannot open the {} door on {}: {}", name,
+                                 host_and_port(address, port), bound.error().message())};
+    }
+    port = *bound;
+  }
+  opened.push_back(
+      {name, port,
+       fmt::format("{}{}://{}", kind.url_scheme, suffix, host_and_port(addresses.front(), port))});
+  return {};
+}
+
+}  // namespace
+
+Result<ListenerPlan> plan_listeners(const Config& config, EventLoop& loop) {
+  const auto addresses = addresses_of(config, loop);
+  KOINE_TRY(addresses);
+  ListenerPlan plan{.addresses = *addresses};
   for (const DoorKind& kind : door_kinds()) {
     const auto configured = config.listeners.find(kind.name);
-    const ListenerConfig listener =
-        configured == config.listeners.end() ? ListenerConfig{} : configured->second;
-    if (!listener.enabled) continue;
-    std::uint16_t port = config.ephemeral_ports ? 0 : listener.port.value_or(kind.default_port);
-    for (const LocalAddress& address : addresses) {
-      const auto bound = loop.listen(address, port, [&](std::unique_ptr<Stream> stream) {
-        connections.accept(std::move(stream), kind);
-      });
-      const bool is_first = &address == &addresses.front();
-      if (!bound && is_first && !listener.port && bound.error() == std::errc::address_in_use) {
-        log::warning("the {} door is off: another program has port {}; set listeners.{}.port",
-                     kind.name, port, kind.name);
-        break;
-      }
-      if (!bound) {
-        return Failure{fmt::format("cannot open the {} door on {}: {}", kind.name,
-                                   host_and_port(address, port), bound.error().message())};
-      }
-      port = *bound;
-      if (!is_first) continue;
-      opened.push_back({std::string(kind.name), port,
-                        fmt::format("{}://{}", kind.url_scheme, host_and_port(address, port))});
-    }
+    const DoorConfig door =
+        configured == config.listeners.end() ? DoorConfig{} : configured->second;
+    const auto add = [&](const ListenerConfig& listener, std::uint16_t default_port,
+                         TlsContext tls) {
+      const std::uint16_t port = config.ephemeral_ports ? 0 : listener.port.value_or(default_port);
+      plan.listeners.push_back({&kind, std::move(tls), port, port != 0 && !listener.port});
+    };
+    if (door.plain.enabled) add(door.plain, kind.default_port, nullptr);
+    if (door.tls_files.certificate.empty() || !door.tls.enabled) continue;
+    const Result<TlsContext> tls = load_tls_context(door.tls_files);
+    if (!tls) return Failure{fmt::format("listeners.{}.tls: {}", kind.name, tls.error().message)};
+    add(door.tls, kind.default_tls_port, *tls);
+  }
+  return plan;
+}
+
+Result<std::vector<OpenListener>> open_listeners(const ListenerPlan& plan, EventLoop& loop,
+                                                 Connections& connections) {
+  std::vector<OpenListener> opened;
+  for (const ListenerPlan::Listener& listener : plan.listeners) {
+    KOINE_TRY(open_listener(listener, plan.addresses, loop, connections, opened));
   }
   if (opened.empty()) return Failure{"no door is open"};
   return opened;

@@ -9,20 +9,34 @@
 
 namespace koine {
 
+/// The listeners that the configuration asks for, checked as far as can be without opening one.
+struct ListenerPlan {
+  struct Listener {
+    const DoorKind* kind = nullptr;
+    /// Null for a plain one.
+    TlsContext tls;
+    /// 0 is any free one.
+    std::uint16_t port = 0;
+    bool is_default_port = false;
+  };
+
+  /// Each listener opens on every one.
+  std::vector<LocalAddress> addresses;
+  std::vector<Listener> listeners;
+};
+
 struct OpenListener {
   std::string name;
   std::uint16_t port = 0;
   std::string url;
 };
 
-/// The addresses to bind. Fails if one would let strangers in without that being asked for.
-Result<std::vector<LocalAddress>> addresses_of(const Config& config, const Gate& gate,
-                                               EventLoop& loop);
+/// Fails if an address would let strangers in without that being asked for.
+Result<ListenerPlan> plan_listeners(const Config& config, EventLoop& loop);
 
-/// Opens each enabled door on each address. A default port that is taken leaves its door off with
-/// a warning; anything else that goes wrong is a failure.
-Result<std::vector<OpenListener>> open_listeners(const Config& config,
-                                                 const std::vector<LocalAddress>& addresses,
-                                                 EventLoop& loop, Connections& connections);
+/// A default port that is taken leaves its listener off with a warning; anything else that goes
+/// wrong is a failure.
+Result<std::vector<OpenListener>> open_listeners(const ListenerPlan& plan, EventLoop& loop,
+                                                 Connections& connections);
 
 }  // namespace koine

@@ -81,19 +81,27 @@ void Schema::add_table(std::string_view pattern, Apply apply) {
   keys_.back().is_table = true;
 }
 
+void Schema::add_check(std::string_view pattern, Apply check) {
+  const auto key = std::ranges::find(keys_, split(pattern), &Key::pattern);
+  KOINE_CHECK(key != keys_.end());
+  key->check = std::move(check);
+}
+
 Result<void> Schema::load(const std::string& file) const {
   const auto entries = read_toml_file(file);
   KOINE_TRY(entries);
-  for (const TomlEntry& entry : *entries) {
-    if (const Result<void> applied = apply(entry, file); !applied) {
-      return Failure{fmt::format("{}:{}: {} {}", file, entry.line, dotted(entry.path),
-                                 applied.error().message)};
+  for (const auto step : {&Key::apply, &Key::check}) {
+    for (const TomlEntry& entry : *entries) {
+      if (const Result<void> applied = run(step, entry, file); !applied) {
+        return Failure{fmt::format("{}:{}: {} {}", file, entry.line, dotted(entry.path),
+                                   applied.error().message)};
+      }
     }
   }
   return {};
 }
 
-Result<void> Schema::apply(const TomlEntry& entry, const std::string& file) const {
+Result<void> Schema::run(Apply Key::* step, const TomlEntry& entry, const std::string& file) const {
   const auto key =
       std::ranges::find_if(keys_, [&](const Key& it) { return matches(it.pattern, entry.path); });
   if (key == keys_.end()) return Failure{"is not a setting; " + advice_for(entry.path)};
@@ -105,8 +113,9 @@ Result<void> Schema::apply(const TomlEntry& entry, const std::string& file) cons
     return Failure{fmt::format("{}; write [{}] on a line, and its keys below",
                                table.error().message, dotted(holds_names ? inner : key->pattern))};
   }
-  if (!key->apply) return {};
-  return key->apply(setting);
+  const Apply& action = (*key).*step;
+  if (!action) return {};
+  return action(setting);
 }
 
 std::string Schema::advice_for(const Path& unknown) const {

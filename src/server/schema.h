@@ -19,6 +19,9 @@ class Schema {
   /// Like `add`, for a table whose presence means something. It is applied before its keys.
   void add_table(std::string_view pattern, Apply apply);
 
+  /// `check` runs once the whole file has been applied. Requires: the key or table has been added.
+  void add_check(std::string_view pattern, Apply check);
+
   /// Applies every entry of the file, and stops at the first that is wrong.
   Result<void> load(const std::string& file) const;
 
@@ -29,9 +32,10 @@ class Schema {
     Path pattern;
     bool is_table = false;
     Apply apply;
+    Apply check;
   };
 
-  Result<void> apply(const TomlEntry& entry, const std::string& file) const;
+  Result<void> run(Apply Key::* step, const TomlEntry& entry, const std::string& file) const;
   [[nodiscard]] std::string advice_for(const Path& unknown) const;
 
   /// With every table that leads to one.

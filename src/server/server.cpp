@@ -6,6 +6,7 @@
 
 #include "base/version.h"
 #include "server/connections.h"
+#include "server/descriptors.h"
 #include "server/hosts.h"
 #include "server/listeners.h"
 #include "server/ready_file.h"
@@ -35,14 +36,18 @@ class Server {
 
   Result<void> start() {
     loop_.on_stop_signal([this] { stop_wanted_ = true; });
-    for (const UserConfig& user : config_.users) gate_.add_user(user.name, user.password);
-    const auto addresses = addresses_of(config_, gate_, loop_);
-    KOINE_TRY(addresses);
+    gate_.set_users(config_.users, hashing_);
+    const Result<ListenerPlan> plan = plan_listeners(config_, loop_);
+    KOINE_TRY(plan);
+    const auto descriptors = descriptors_for_clients(
+        config_.virtual_hosts.size() + 1, plan->listeners.size() * plan->addresses.size());
+    KOINE_TRY(descriptors);
+    connections_.fit_into_descriptors(*descriptors);
     // No port opens during a recovery, and a first start that is refused leaves no directory.
     std::error_code ignored;
     const bool has_data = std::filesystem::exists(config_.data_dir, ignored);
     if (has_data) KOINE_TRY(open_data());
-    const auto listeners = open_listeners(config_, *addresses, loop_, connections_);
+    const auto listeners = open_listeners(*plan, loop_, connections_);
     KOINE_TRY(listeners);
     if (!has_data) KOINE_TRY(open_data());
     announce(*listeners);
@@ -112,6 +117,7 @@ class Server {
   Now now_ = read_clocks();
   EventLoop loop_;
   Hosts hosts_;
+  ThreadWorker hashing_{loop_, "koine-login"};
   Gate gate_;
   Connections connections_;
   bool stop_wanted_ = false;

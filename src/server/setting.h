@@ -41,4 +41,12 @@ class Setting {
   std::filesystem::path directory_;
 };
 
+/// Requires: the range that the value was read with fits `Field`.
+template <typename Field, typename Value>
+Result<void> assign(Field& field, const Result<Value>& value) {
+  KOINE_TRY(value);
+  field = static_cast<Field>(*value);
+  return {};
+}
+
 }  // namespace koine

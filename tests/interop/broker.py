@@ -70,6 +70,8 @@ class Broker:
         self.arguments = list(arguments)
         self.config = config
         self.ephemeral_ports = True
+        # A command that replaces itself with the broker, such as `prlimit`.
+        self.launcher: list[str] = []
         self.ports: dict[str, int] = {}
         self.ready_file = directory / "ready.json"
         self._log_file = directory / "broker.log"
@@ -82,7 +84,7 @@ class Broker:
         self.ready_file.unlink(missing_ok=True)
         with self._log_file.open("ab") as log:
             self._process = subprocess.Popen(
-                self._command(),
+                [*self.launcher, *self._command()],
                 cwd=self.directory,
                 stdin=subprocess.DEVNULL,
                 stdout=log,

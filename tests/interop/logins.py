@@ -45,10 +45,12 @@ class StompSession(stomp.ConnectionListener):
 
 
 @contextmanager
-def stomp_login(broker, user="guest", password="guest", virtual_host=None):
-    connection = stomp.Connection12(
-        [broker.address("stomp")], vhost=virtual_host, auto_decode=False
-    )
+def stomp_login(broker, user="guest", password="guest", virtual_host=None, authority=None):
+    """Over TLS if the certificate of an `authority` is given."""
+    addresses = [broker.address("stomps" if authority else "stomp")]
+    connection = stomp.Connection12(addresses, vhost=virtual_host, auto_decode=False)
+    if authority:
+        connection.set_ssl(addresses, ca_certs=authority)
     session = StompSession(connection)
     try:
         connection.connect(user, password)

@@ -1,10 +1,16 @@
 """What `koine serve --config` makes of a file, and what it says about a wrong one."""
 
+import re
+import subprocess
+from pathlib import Path
+
 import pika
 import pytest
 
 from broker import Broker, run_koine
 from logins import amqp_login
+
+ALICE = '[users.alice]\npassword = "wonder"\n'
 
 
 def complaint_about(content, directory):
@@ -46,6 +52,18 @@ def complaint_about(content, directory):
         ("[limits]\nhandshake_time = 10", 2, "one of ms, s, m, h"),
         ("[limits]\nmessage_size = 16MiB", 2, 'text in quotes such as "16MiB"'),
         ("[limits]\nqueues = 1\nqueues = 2", 3, "keep one of the two"),
+        ("[users.alice]\nfull_rights = true", 1, "users.alice cannot log in"),
+        (ALICE, 1, "users.alice may do nothing; give it full_rights = true"),
+        (ALICE + 'full_rights = true\npermissions."/".read = ""', 1, "keep one of the two"),
+        (ALICE + f'password_hash = "{"A" * 48}"', 3, "not both"),
+        (ALICE + 'read = ".*"', 3, "read belongs under [users.NAME.permissions.NAME]"),
+        (ALICE + 'permissions."/".read = "*"', 3, '".*" matches every name'),
+        (ALICE + "[users.alice.permissions.shop]", 3, 'add "shop" to virtual_hosts'),
+        (ALICE + 'full_rights = true\ndefault_host = "shop"', 4, 'add "shop" to virtual_hosts'),
+        ('[users.a]\naccess_keys.K = "s"\n[users.b]\naccess_keys.K = "t"', 4, "key of user 'a'"),
+        ('[users.alice]\npassword = ""', 2, "must not be empty"),
+        ('[listeners.amqp.tls]\nkey = "k"', 1, "needs both certificate and key"),
+        ('[listeners.amqp]\nkey = "k"', 2, "key belongs under [listeners.amqp.tls]"),
         ("[limits\n", 1, "expected ']'"),
         ('data_dir: "x"', 1, "expected '='"),
         ('data_dir = "C:\\koine"', 1, "a backslash"),
@@ -121,9 +139,27 @@ def test_a_relative_path_starts_at_the_file(tmp_path):
 
 
 def test_options_win_over_the_file(start_broker):
-    config = 'data_dir = "unused"\nbind = "127.0.0.2"\nusers.alice.password = "old"'
+    config = 'data_dir = "unused"\nbind = "127.0.0.2"\n' + ALICE + "full_rights = true"
     broker = start_broker("--bind", "127.0.0.1", "--user", "alice:new", config=config)
     amqp_login(broker, "alice", "new").close()
     with pytest.raises(pika.exceptions.ProbableAuthenticationError):
-        amqp_login(broker, "alice", "old")
+        amqp_login(broker, "alice", "wonder")
     assert not (broker.directory / "unused").exists()
+
+
+def test_the_example_in_the_documentation_is_served(start_broker, tmp_path):
+    page = (Path(__file__).parents[2] / "docs/configuration.md").read_text()
+    (tmp_path / "tls").mkdir()
+    (tmp_path / "example.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
+    command = (
+        "openssl req -x509 -newkey ed25519 -noenc -subj /CN=koine -keyout koine.key -out koine.pem"
+    )
+    subprocess.run(command.split(), cwd=tmp_path / "tls", check=True, capture_output=True)
+    (tmp_path / "tls/clients.pem").symlink_to("koine.pem")
+
+    broker = start_broker("--config", tmp_path / "example.toml", "--bind", Broker.host)
+
+    assert {"amqp", "amqps", "stomps"} <= broker.ports.keys()
+    amqp_login(broker, "admin", "change me").close()
+    with amqp_login(broker, "orders", "change me too", "shop") as connection:
+        connection.channel().queue_declare("orders.new")

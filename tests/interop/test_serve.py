@@ -137,6 +137,7 @@ def test_f28_a_second_process_on_the_directory_is_refused_before_any_write(broke
     [
         ["--user", "hunter2"],
         ["--user", ":hunter2"],
+        ["--user", "alice:"],
         ["--user", "alice:my", "hunter2"],
         ["--usr", "alice:hunter2"],
         ["--usr=alice:hunter2"],

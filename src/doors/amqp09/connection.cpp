@@ -150,6 +150,7 @@ bool Connection::act_on(const Refusal& refusal, const Frame& frame) {
   switch (refusal.scope) {
     case Refusal::Scope::Channel: close_channel(frame.channel, refusal, cause); return true;
     case Refusal::Scope::Connection: close(refusal, cause); return true;
+    case Refusal::Scope::Socket: finish(); return true;
     case Refusal::Scope::Wait: return false;
     case Refusal::Scope::Block: set_blocked(true, refusal.text); return false;
   }

@@ -59,6 +59,10 @@ Verdict declare(ChannelContext& channel, const ExchangeDeclare& method) {
   const Subject subject = channel.about_exchange(method.exchange);
   const auto spec = to_spec(method, subject);
   KOINE_TRY(spec);
+  if (const auto allowed = channel.host().check_declare_exchange(method.exchange, *spec);
+      !allowed) {
+    return to_refusal(allowed.error(), subject);
+  }
   if (const auto current = channel.host().find_exchange(method.exchange)) {
     return require_equivalent(*spec, **current, subject.the_exchange());
   }

@@ -56,6 +56,18 @@ std::optional<Credentials> parse_amqplain(ByteView response) {
   return Credentials{*user, *password};
 }
 
+Refusal to_refusal(Denial denial, std::string_view host, std::string_view user) {
+  using enum ReplyCode;
+  switch (denial) {
+    case Denial::NoSuchHost: return connection_error(NotAllowed, "vhost {} not found", host);
+    case Denial::HostForbidden:
+      return connection_error(NotAllowed, "access to vhost '{}' refused for user '{}'", host, user);
+    case Denial::TooManyConnections:
+      return connection_error(NotAllowed, "connection refused: node connection limit is reached");
+  }
+  KOINE_UNREACHABLE();
+}
+
 }  // namespace
 
 void Handshake::start() {
@@ -91,15 +103,18 @@ Verdict Handshake::on(const ConnectionStartOk& method) {
     return connection_error(ReplyCode::SyntaxError, "the {} response is malformed",
                             method.mechanism);
   }
-  const auto principal = session_.gate.log_in(credentials->user, credentials->password);
+  const auto principal = session_.gate.log_in(login_, credentials->user, credentials->password);
+  const Table properties = method.client_properties.decode();
   if (!principal) {
+    if (principal.error() == LoginDenial::Pending) return Refusal{Refusal::Scope::Wait};
+    if (!has_capability(properties, "authentication_failure_close"))
+      return Refusal{Refusal::Scope::Socket};
     return connection_error(ReplyCode::AccessRefused,
                             "Login was refused using authentication mechanism {}. For details see "
                             "the broker logfile.",
                             method.mechanism);
   }
   principal_ = *principal;
-  const Table properties = method.client_properties.decode();
   session_.hears_cancel = has_capability(properties, "consumer_cancel_notify");
   session_.hears_blocked = has_capability(properties, "connection.blocked");
   write_method(session_.link.out(), 0,
@@ -140,9 +155,7 @@ Verdict Handshake::on(const ConnectionTuneOk& method) {
 
 Verdict Handshake::on(const ConnectionOpen& method) {
   auto host = session_.gate.open(*principal_, method.virtual_host, session_.link);
-  if (!host) {
-    return connection_error(ReplyCode::NotAllowed, "vhost {} not found", method.virtual_host);
-  }
+  if (!host) return to_refusal(host.error(), method.virtual_host, principal_->name());
   session_.host = std::move(*host);
   write_method(session_.link.out(), 0, ConnectionOpenOk{});
   session_.link.establish({.send_interval = Duration(heartbeat_) / 2,

@@ -21,6 +21,7 @@ class Handshake {
 
   Session& session_;
   MethodId expected_ = ConnectionStartOk::id;
+  Login login_{session_.link};
   std::optional<Principal> principal_;
   std::chrono::seconds heartbeat_{};
 };

@@ -20,6 +20,9 @@ Verdict require_equivalent(const QueueSpec& received, const QueueSpec& current,
 Result<QueueInfo, Refusal> declare(ChannelContext& channel, const QueueDeclare& method,
                                    std::string_view name) {
   const Subject subject = channel.about_queue(name);
+  if (const Answer<void> allowed = channel.host().check_declare_queue(name); !allowed) {
+    return to_refusal(allowed.error(), subject);
+  }
   if (method.queue.starts_with(reserved_prefix)) {
     return channel_error(ReplyCode::AccessRefused,
                          "queue name '{}' contains reserved prefix 'amq.*'", name);
@@ -49,7 +52,7 @@ Result<BindingSpec, Refusal> to_binding(const ChannelContext& channel, const Met
 }
 
 Refusal refusal_of(Error error, const ChannelContext& channel, const BindingSpec& binding) {
-  return to_refusal(error, {channel.host().host_name(), binding.destination, binding.exchange});
+  return to_refusal(error, {channel.host(), binding.destination, binding.exchange});
 }
 
 }  // namespace

@@ -7,11 +7,11 @@
 namespace koine::amqp09 {
 
 std::string Subject::the_queue() const {
-  return fmt::format("queue '{}' in vhost '{}'", queue, host);
+  return fmt::format("queue '{}' in vhost '{}'", queue, host.host_name());
 }
 
 std::string Subject::the_exchange() const {
-  return fmt::format("exchange '{}' in vhost '{}'", exchange, host);
+  return fmt::format("exchange '{}' in vhost '{}'", exchange, host.host_name());
 }
 
 Refusal to_refusal(Error error, const Subject& subject) {
@@ -45,8 +45,10 @@ Refusal to_refusal(Error error, const Subject& subject) {
       return channel_error(PreconditionFailed, "invalid binding key or arguments for {}",
                            subject.the_exchange());
     case Error::LimitReached:
-      return channel_error(PreconditionFailed, "a limit of vhost '{}' is reached", subject.host);
+      return channel_error(PreconditionFailed, "a limit of vhost '{}' is reached",
+                           subject.host.host_name());
     case Error::StaleLease: return channel_error(PreconditionFailed, "unknown delivery tag");
+    case Error::AccessDenied: return channel_error(AccessRefused, "{}", subject.host.last_denial());
     case Error::Busy: return {Refusal::Scope::Wait};
     case Error::DiskFull: return {Refusal::Scope::Block, {}, "low on disk"};
   }

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/error.h"
+#include "access/host_handle.h"
 #include "wire/amqp09/reply_code.h"
 
 namespace koine::amqp09 {
@@ -15,6 +15,8 @@ struct Refusal {
   enum class Scope : std::uint8_t {
     Channel,
     Connection,
+    /// The socket closes without a word.
+    Socket,
     /// Nothing closes: the frame is tried again later.
     Wait,
     /// Like `Wait`, and the client is told that it is blocked.
@@ -44,7 +46,7 @@ template <typename... Args>
 
 /// What a request named, for the text of its refusal.
 struct Subject {
-  std::string_view host;
+  const HostHandle& host;
   std::string_view queue;
   std::string_view exchange;
 

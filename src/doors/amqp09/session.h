@@ -41,10 +41,10 @@ struct ChannelContext {
   }
 
   [[nodiscard]] Subject about_queue(std::string_view queue) const {
-    return {.host = host().host_name(), .queue = queue};
+    return {.host = host(), .queue = queue};
   }
   [[nodiscard]] Subject about_exchange(std::string_view exchange) const {
-    return {.host = host().host_name(), .exchange = exchange};
+    return {.host = host(), .exchange = exchange};
   }
 
   /// The queue that a method means by `name`.

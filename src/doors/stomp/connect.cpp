@@ -35,9 +35,21 @@ Result<HeartBeats, Refusal> agree_heart_beats(const Frame& frame) {
 }
 
 /// Most clients put the server's DNS name here, so only a name like a path must exist.
-std::string_view choose_host(const Gate& gate, const Frame& frame) {
-  const std::string_view name = frame.find("host").value_or(Gate::default_host);
-  return gate.has_host(name) || name.starts_with('/') ? name : Gate::default_host;
+std::string_view choose_host(const Gate& gate, const Principal& principal, const Frame& frame) {
+  const std::string_view name = frame.find("host").value_or("");
+  return gate.has_host(name) || name.starts_with('/') ? name
+                                                      : std::string_view(principal.default_host());
+}
+
+Refusal to_refusal(Denial denial, std::string_view host, std::string_view user) {
+  switch (denial) {
+    case Denial::NoSuchHost: return {"no virtual host " + in_quotes(host)};
+    case Denial::HostForbidden:
+      return {fmt::format("access to virtual host {} refused for user {}", in_quotes(host),
+                          in_quotes(user))};
+    case Denial::TooManyConnections: return {"the broker's connection limit is reached"};
+  }
+  KOINE_UNREACHABLE();
 }
 
 void send_connected(Link& link, const Outlet& outlet, HeartBeats beats) {
@@ -52,19 +64,21 @@ void send_connected(Link& link, const Outlet& outlet, HeartBeats beats) {
 
 }  // namespace
 
-Result<std::unique_ptr<Session>, Refusal> connect(const Gate& gate, Link& link, Frame frame) {
+Result<std::unique_ptr<Session>, Refusal> connect(Gate& gate, Link& link, Login& login,
+                                                  Frame frame) {
   const auto agreed = best_version(frame.find("accept-version").value_or("1.0"));
   if (!agreed) return Refusal{fmt::format("supported versions are {}", supported_versions)};
   frame.may_be_padded = agreed == Version::V10;
   const auto beats = agree_heart_beats(frame);
   KOINE_TRY(beats);
 
-  const std::string_view login = frame.find("login").value_or("");
-  const auto principal = gate.log_in(login, frame.find("passcode").value_or(""));
-  if (!principal) return Refusal{"access refused for user " + in_quotes(login)};
-  const std::string_view host = choose_host(gate, frame);
+  const std::string_view user = frame.find("login").value_or("");
+  const auto principal = gate.log_in(login, user, frame.find("passcode").value_or(""));
+  if (!principal && principal.error() == LoginDenial::Pending) return Refusal{.is_stall = true};
+  if (!principal) return Refusal{"access refused for user " + in_quotes(user)};
+  const std::string_view host = choose_host(gate, *principal, frame);
   auto handle = gate.open(*principal, host, link);
-  if (!handle) return Refusal{"no virtual host " + in_quotes(host)};
+  if (!handle) return to_refusal(handle.error(), host, user);
 
   auto session = std::make_unique<Session>(link, std::move(*handle), *agreed);
   session->client_id = frame.find("client-id").value_or("");

@@ -48,7 +48,7 @@ class StompDoor final : public Door {
     if (frame.command != Command::Connect && frame.command != Command::Stomp) {
       return Refusal{"the first frame must be CONNECT or STOMP"};
     }
-    auto session = connect(gate_, link_, frame);
+    auto session = connect(gate_, link_, login_, frame);
     KOINE_TRY(session);
     session_ = std::move(*session);
     parser_.configure(session_->outlet.version(), gate_.limits().message_size);
@@ -103,6 +103,7 @@ class StompDoor final : public Door {
 
   Gate& gate_;
   Link& link_;
+  Login login_{link_};
   Parser parser_;
   std::unique_ptr<Session> session_;
   bool is_closed_ = false;

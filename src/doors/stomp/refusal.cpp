@@ -25,6 +25,7 @@ Refusal to_refusal(Error error, std::string_view subject) {
     case Error::InvalidBinding: return because("makes no sense to its exchange");
     case Error::LimitReached: return because("would exceed a limit of the broker");
     case Error::StaleLease: return because("is no longer held by this connection");
+    case Error::AccessDenied: return because("needs a right that this user lacks: access refused");
     case Error::Busy:
     case Error::DiskFull: return {.is_stall = true};
   }

@@ -39,7 +39,8 @@ struct Session {
 };
 
 /// Answers CONNECT or STOMP.
-Result<std::unique_ptr<Session>, Refusal> connect(const Gate& gate, Link& link, Frame frame);
+Result<std::unique_ptr<Session>, Refusal> connect(Gate& gate, Link& link, Login& login,
+                                                  Frame frame);
 
 // One handler for each later frame. After a stall, handling the same frame again is safe.
 

@@ -17,16 +17,20 @@ Handled delete_dormant(Session& session, const Frame& frame, const Durability& d
   return to_handled(session.handle->delete_queue(*queue), *queue);
 }
 
-void close_feed(Session& session, Feed& feed, bool for_good) {
+Handled close_feed(Session& session, Feed& feed, bool for_good) {
   const FeedSpec spec = feed.spec();
   session.feeds.close(feed);
-  if (!for_good) return;
-  // Either may have gone with its last consumer.
+  if (!for_good) return {};
+  Answer<void> deleted;
   if (spec.owns_queue) {
-    std::ignore = session.handle->delete_queue(spec.queue);
+    if (const auto count = session.handle->delete_queue(spec.queue); !count)
+      deleted = count.error();
   } else if (!spec.consumer.take.group.empty()) {
-    std::ignore = session.handle->delete_group(spec.queue, spec.consumer.take.group);
+    deleted = session.handle->delete_group(spec.queue, spec.consumer.take.group);
   }
+  // Either may have gone with its last consumer, which is no failure.
+  if (deleted || deleted.error() != Error::AccessDenied) return {};
+  return to_handled(deleted, spec.destination);
 }
 
 }  // namespace
@@ -44,10 +48,7 @@ Handled unsubscribe(Session& session, const Frame& frame) {
   } else if (!durability->is_asked()) {
     return missing_header("id");
   }
-  if (feed != nullptr) {
-    close_feed(session, *feed, durability->is_asked());
-    return {};
-  }
+  if (feed != nullptr) return close_feed(session, *feed, durability->is_asked());
   if (durability->is_asked()) return delete_dormant(session, frame, *durability);
   return Refusal{"there is no subscription " + in_quotes(id ? *id : *destination)};
 }

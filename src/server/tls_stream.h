@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "server/event_loop.h"
+#include "server/stream.h"
+#include "server/tls_context.h"
+
+namespace koine {
+
+/// The server's side of TLS over `socket`. Reading drives the handshake, and writing waits for it.
+/// Requires: `loop` outlives the stream, and bytes that a write did not take come first in the
+/// next.
+[[nodiscard]] std::unique_ptr<Stream> with_tls(std::unique_ptr<Stream> socket,
+                                               const TlsContext& context, EventLoop& loop);
+
+}  // namespace koine

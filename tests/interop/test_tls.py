@@ -1,0 +1,190 @@
+"""Each door over TLS, with certificates that are made for the run."""
+
+import random
+import socket
+import ssl
+import subprocess
+
+import pika
+import pytest
+
+from broker import PATIENCE_SECONDS, Broker, BrokerExitedError, wait_until
+from logins import amqp_login, stomp_login
+from stomp_socket import encode
+
+
+@pytest.fixture(scope="module")
+def pems(tmp_path_factory):
+    """`broker` and `client` are signed by `ca`; `stranger` by itself."""
+    directory = tmp_path_factory.mktemp("pems")
+
+    def openssl(command):
+        subprocess.run(
+            ["openssl", *command.split()], cwd=directory, check=True, capture_output=True
+        )
+
+    def issue(name, options):
+        key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc"
+        openssl(f"req -x509 {key} -subj /CN={name} -keyout {name}.key -out {name}.pem {options}")
+
+    signed = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE"
+    issue("ca", "-addext keyUsage=keyCertSign")
+    issue("broker", f"{signed} -addext subjectAltName=IP:{Broker.host}")
+    issue("client", signed)
+    issue("stranger", "")
+    openssl("pkey -in broker.key -aes256 -passout pass:phrase -out locked.key")
+    return directory
+
+
+def tls_config(pems, **names):
+    files = {"certificate": "broker.pem", "key": "broker.key", **names}
+    keys = "".join(f'{key} = "{pems / name}"\n' for key, name in files.items())
+    return f"[listeners.amqp.tls]\n{keys}[listeners.stomp.tls]\n{keys}"
+
+
+def client_context(pems, identity=None):
+    context = ssl.create_default_context(cafile=pems / "ca.pem")
+    if identity:
+        context.load_cert_chain(pems / f"{identity}.pem", pems / f"{identity}.key")
+    return context
+
+
+def amqps_login(broker, context):
+    return amqp_login(broker, listener="amqps", ssl_options=pika.SSLOptions(context, broker.host))
+
+
+def stomps_socket(broker, context):
+    plain = socket.create_connection(broker.address("stomps"), PATIENCE_SECONDS)
+    return context.wrap_socket(plain, server_hostname=broker.host, suppress_ragged_eofs=False)
+
+
+def read_to_end(client):
+    return b"".join(iter(lambda: client.recv(1 << 16), b""))
+
+
+@pytest.fixture
+def broker(start_broker, pems):
+    return start_broker(config=tls_config(pems))
+
+
+@pytest.mark.parametrize("size", [0, 16 * 1024 + 1, 12 * 1024 * 1024])
+def test_a_message_crosses_from_amqps_to_stomps_and_back(broker, pems, size):
+    body = random.Random(size).randbytes(size)
+    with (
+        amqps_login(broker, client_context(pems)) as connection,
+        stomp_login(broker, authority=pems / "ca.pem") as session,
+    ):
+        channel = connection.channel()
+        channel.confirm_delivery()
+        channel.queue_declare("there")
+        channel.basic_publish("", "there", body)
+        assert session.receive_from("there") == body
+        session.send("back", body[::-1])
+        assert channel.basic_get("back")[2] == body[::-1]
+    assert "TLS with" not in broker.log
+
+
+def test_a_door_is_served_both_ways_unless_the_plain_one_is_turned_off(start_broker, pems):
+    broker = start_broker(config=tls_config(pems) + "[listeners.stomp]\nenabled = false")
+    assert {"amqp", "amqps", "stomps"} <= broker.ports.keys()
+    assert "stomp" not in broker.ports
+    assert f"amqps://127.0.0.1:{broker.ports['amqps']}" in broker.log
+
+
+@pytest.mark.parametrize("version", [ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3])
+def test_input_that_openssl_has_buffered_is_read_although_the_socket_is_quiet(
+    broker, pems, version
+):
+    context = client_context(pems)
+    context.maximum_version = version
+    # Each ends a little past what the broker reads in one turn.
+    for size in range(256 * 1024, 288 * 1024, 8000):
+        with stomps_socket(broker, context) as client:
+            client.sendall(encode("CONNECT"))
+            assert client.recv(1024).startswith(b"CONNECTED")
+            client.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
+            send = encode("SEND", {"destination": "/topic/none"}, b"x" * size)
+            with broker.paused():
+                client.sendall(send + encode("DISCONNECT", {"receipt": "all"}))
+            assert b"receipt-id:all" in read_to_end(client)
+
+
+def test_a_reader_that_falls_behind_gets_every_byte(broker, pems, stomp_client):
+    bodies = [f"<{number}>".encode() * 9000 for number in range(400)]
+    with stomps_socket(broker, client_context(pems)) as client:
+        client.sendall(encode("CONNECT") + encode("SUBSCRIBE", {"destination": "orders"}))
+        # The output grows, and so moves, while a write is blocked.
+        stomp_client().send("orders", *bodies)
+        with client.makefile("rb") as stream:
+            received = bytearray()
+            while not received.endswith(bodies[-1] + b"\0") and not received.endswith(
+                bodies[-1] + b"\0\n"
+            ):
+                chunk = stream.read1()
+                assert chunk
+                received += chunk
+    assert [frame.partition(b"\n\n")[2] for frame in received.split(b"\0")[1:-1]] == bodies
+
+
+@pytest.mark.filterwarnings("ignore:ssl.TLSVersion")
+def test_tls_1_1_is_refused(broker, pems):
+    context = client_context(pems)
+    context.set_ciphers("DEFAULT:@SECLEVEL=0")
+    context.minimum_version = context.maximum_version = ssl.TLSVersion.TLSv1_1
+    with pytest.raises(ssl.SSLError, match="ALERT_PROTOCOL_VERSION"):
+        stomps_socket(broker, context)
+
+
+def test_a_plain_client_at_a_tls_port_is_closed_and_logged(broker, pems):
+    with pytest.raises(pika.exceptions.AMQPConnectionError):
+        amqp_login(broker, listener="amqps")
+    assert "TLS with 127.0.0.1:" in broker.log
+    amqps_login(broker, client_context(pems)).close()
+
+
+def test_a_client_ca_admits_only_those_it_has_signed(start_broker, pems):
+    broker = start_broker(config=tls_config(pems, client_ca="ca.pem"))
+    amqps_login(broker, client_context(pems, "client")).close()
+    for identity, alert in [(None, "CERTIFICATE_REQUIRED"), ("stranger", "UNKNOWN_CA")]:
+        with (
+            stomps_socket(broker, client_context(pems, identity)) as client,
+            pytest.raises(ssl.SSLError, match=alert),
+        ):
+            client.recv(1)
+
+
+@pytest.mark.parametrize("sent", [b"", b"\x16\x03\x01\x02\x00\x01"])
+def test_the_handshake_limit_covers_the_tls_handshake(start_broker, pems, sent):
+    broker = start_broker(config='limits.handshake_time = "200ms"\n' + tls_config(pems))
+    with socket.create_connection(broker.address("amqps"), PATIENCE_SECONDS) as client:
+        client.sendall(sent)
+        assert read_to_end(client) == b""
+    assert "its handshake took too long" in broker.log
+
+
+def test_a_stop_does_not_wait_for_an_unfinished_handshake(start_broker, pems):
+    broker = start_broker(config='log_level = "debug"\n' + tls_config(pems))
+    with socket.create_connection(broker.address("stomps"), PATIENCE_SECONDS) as client:
+        wait_until(lambda: "connected" in broker.log)
+        broker.stop()
+        assert read_to_end(client) == b""
+
+
+@pytest.mark.parametrize(
+    ("files", "complaint"),
+    [
+        ({"certificate": "absent.pem"}, r"cannot read the certificate \S+absent.pem: No such file"),
+        ({"key": "absent.key"}, r"cannot read the key \S+absent.key: No such file"),
+        ({"client_ca": "absent.pem"}, r"cannot read the client_ca \S+absent.pem: No such file"),
+        ({"certificate": "broker.key"}, "broker.key .* must be a certificate in PEM form"),
+        ({"key": "broker.pem"}, "broker.pem .* must be a private key in PEM form"),
+        ({"key": "locked.key"}, "locked.key .* with no passphrase"),
+        ({"key": "client.key"}, "client.key does not belong to the certificate"),
+        ({"client_ca": "ca.key"}, "ca.key .* must be one or more certificates"),
+    ],
+)
+def test_a_bad_file_stops_the_start_and_is_named(start_broker, tmp_path, pems, files, complaint):
+    with pytest.raises(BrokerExitedError, match=f"listeners.amqp.tls: .*{complaint}") as exit:
+        start_broker(config=tls_config(pems, **files))
+    assert exit.value.status == 1
+    assert not list(tmp_path.glob("*/data"))
