@@ -41,8 +41,8 @@ Connection::~Connection() { log::debug("{} disconnected", link_.peer()); }
 void Connection::take_input(std::span<char> scratch) {
   if (stalled_) input_.consume(feed(input_.view()));
   if (readable_ && wants_input()) read(scratch);
-  // Silence is the client's only while the broker is listening.
-  if (stalled_) last_received_ = now_.instant;
+  // While the broker is not listening, a client shows that it lives by taking its output.
+  if (!wants_input() && writable_) last_received_ = now_.instant;
   follow_stage();
   keep_time();
 }
