@@ -94,9 +94,6 @@ void Dispatcher::wake(Consumer& consumer) {
 }
 
 Answer<bool> Dispatcher::pull(Group& group, const TakeSpec& spec, Sink& sink) {
-  if (!group.consumers.empty() && group.consumers.front().spec.exclusive) {
-    return Error::ConsumerConflict;
-  }
   while (Lane* lane = next_lane(group)) {
     const Offer outcome = offer(*lane, spec, sink, nullptr);
     if (outcome == Offer::Loading) return Error::Busy;
