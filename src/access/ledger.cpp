@@ -42,6 +42,7 @@ void Ledger::restore(const std::vector<Item>& taken) {
   items_.insert(items_.end(), taken.begin(), taken.end());
   std::ranges::sort(items_, {}, &Item::number);
   size_ = items_.size();
+  pulled_count_ += std::ranges::count(taken, true, &Item::pulled);
 }
 
 std::size_t Ledger::index_of(std::uint64_t number) const {
@@ -61,6 +62,7 @@ void Ledger::remove(std::size_t first, std::size_t end, Visit visit) {
     visit(item);
     item.lease.lane = 0;
     --size_;
+    if (item.pulled) --pulled_count_;
   }
   while (front_ < items_.size() && is_removed(items_[front_])) ++front_;
   // Memory follows what is held, even while one old lease is never settled.

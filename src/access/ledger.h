@@ -14,6 +14,8 @@ class Ledger {
   struct Item {
     std::uint64_t number = 0;
     LeaseToken lease;
+    /// The client asked for this one message, so no prefetch counts it.
+    bool pulled = false;
   };
 
   explicit Ledger(HostHandle& handle) : handle_(handle) {}
@@ -22,12 +24,15 @@ class Ledger {
   ~Ledger() { settle_all(Settlement::Fail); }
 
   [[nodiscard]] std::size_t size() const { return size_; }
+  /// How many are held that were not pulled.
+  [[nodiscard]] std::size_t prefetched_count() const { return size_ - pulled_count_; }
   [[nodiscard]] bool contains(std::uint64_t number) const;
 
   /// Requires: `number` is higher than any added before.
-  void add(std::uint64_t number, const LeaseToken& lease) {
-    items_.push_back({number, lease});
+  void add(std::uint64_t number, const LeaseToken& lease, bool pulled = false) {
+    items_.push_back({number, lease, pulled});
     ++size_;
+    if (pulled) ++pulled_count_;
   }
 
   /// Settles `number` and, if `cumulative`, all below it. False, with nothing settled, if `number`
@@ -52,6 +57,7 @@ class Ledger {
   std::vector<Item> items_;
   std::size_t front_ = 0;
   std::size_t size_ = 0;
+  std::size_t pulled_count_ = 0;
 };
 
 }  // namespace koine

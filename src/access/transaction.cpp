@@ -29,7 +29,10 @@ Answer<void> Transaction::publish(const RawMessage& message, const PublishOption
 }
 
 void Transaction::settle(const std::vector<Ledger::Item>& items, Settlement settlement) {
-  for (const Ledger::Item& item : items) settlements_.emplace_back(item, settlement);
+  for (const Ledger::Item& item : items) {
+    settlements_.emplace_back(item, settlement);
+    if (!item.pulled) ++prefetched_count_;
+  }
 }
 
 Answer<void> Transaction::commit(const OnPublished& on_published) {
@@ -41,6 +44,7 @@ Answer<void> Transaction::commit(const OnPublished& on_published) {
     if (on_published) on_published(publish, receipt ? *receipt : PublishReceipt{});
   }
   drop_publishes();
+  prefetched_count_ = 0;
   for (const auto& [item, settlement] : std::exchange(settlements_, {})) {
     std::ignore = handle_.settle(item.lease, settlement);
   }
@@ -50,6 +54,7 @@ Answer<void> Transaction::commit(const OnPublished& on_published) {
 
 std::vector<Ledger::Item> Transaction::roll_back() {
   drop_publishes();
+  prefetched_count_ = 0;
   std::vector<Ledger::Item> items;
   for (const auto& [item, settlement] : std::exchange(settlements_, {})) items.push_back(item);
   return items;

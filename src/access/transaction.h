@@ -42,6 +42,8 @@ class Transaction {
   /// Takes over leases from `Ledger::take`.
   void settle(const std::vector<Ledger::Item>& items, Settlement settlement);
   [[nodiscard]] std::size_t settlement_count() const { return settlements_.size(); }
+  /// How many of those leases were not pulled.
+  [[nodiscard]] std::size_t prefetched_count() const { return prefetched_count_; }
 
   /// Holds later output until the commit is durable. After an error nothing has changed.
   Answer<void> commit(const OnPublished& on_published = {});
@@ -55,6 +57,7 @@ class Transaction {
   std::vector<Publish> publishes_;
   std::size_t size_ = 0;
   std::vector<std::pair<Ledger::Item, Settlement>> settlements_;
+  std::size_t prefetched_count_ = 0;
 };
 
 }  // namespace koine

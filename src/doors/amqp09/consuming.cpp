@@ -45,8 +45,9 @@ Consuming::Consuming(ChannelContext& context, std::optional<Transaction>& transa
 Consuming::~Consuming() = default;
 
 bool Consuming::has_window() const {
-  return channel_prefetch_ == 0 ||
-         ledger_.size() + (transaction_ ? transaction_->settlement_count() : 0) < channel_prefetch_;
+  if (channel_prefetch_ == 0) return true;
+  const std::size_t uncommitted = transaction_ ? transaction_->prefetched_count() : 0;
+  return ledger_.prefetched_count() + uncommitted < channel_prefetch_;
 }
 
 template <typename Method>
@@ -73,7 +74,7 @@ bool Consuming::deliver(Method method, const Delivery& delivery, bool no_ack) {
   method.routing_key = message.routing_key;
   context_.send(method);
   write_content(session.link.out(), context_.number, head, message.body, session.frame_max);
-  if (!no_ack) ledger_.add(last_tag_, delivery.lease);
+  if (!no_ack) ledger_.add(last_tag_, delivery.lease, std::same_as<Method, BasicGetOk>);
   return true;
 }
 
