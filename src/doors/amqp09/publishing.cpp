@@ -82,7 +82,7 @@ Verdict Publishing::check(const Properties& properties) const {
 }
 
 Verdict Publishing::read_copies(Properties properties) {
-  Table headers = properties.headers->decode();
+  const Table headers = properties.headers->decode();
   for (const std::string_view name : {"CC", "BCC"}) {
     const Value* value = find_field(headers, name);
     if (value == nullptr) continue;
@@ -96,8 +96,8 @@ Verdict Publishing::read_copies(Properties properties) {
       if (const auto* text = key.get_if<std::string>()) more_keys_.push_back(*text);
     }
   }
-  if (std::erase_if(headers, [](const Field& field) { return field.name == "BCC"; }) > 0) {
-    const std::string fields = encode_table(headers);
+  if (find_field(headers, "BCC") != nullptr) {
+    const std::string fields = without_field(properties.headers->fields, "BCC");
     properties.headers = RawTable{fields};
     head_.clear();
     write_properties(head_, properties);

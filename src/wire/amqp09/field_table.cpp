@@ -163,6 +163,17 @@ std::string encode_table(const Table& table) {
   return std::string(out.view());
 }
 
+std::string without_field(ByteView fields, std::string_view name) {
+  std::string kept;
+  for (ByteReader reader(fields); !reader.at_end();) {
+    const ByteView start = reader.rest();
+    const bool is_kept = get_short(reader) != name;
+    skip_value(reader, 1);
+    if (is_kept) kept += start.substr(0, start.size() - reader.rest().size());
+  }
+  return kept;
+}
+
 std::string_view type_name(const Value& value) {
   static constexpr std::array<std::string_view, std::variant_size_v<Value::Variant>> names{
       "void",      "bool",        "byte",    "unsignedbyte", "short", "unsignedshort",

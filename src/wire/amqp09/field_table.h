@@ -23,6 +23,10 @@ inline constexpr std::size_t short_string_size_max = 255;
 /// Leaves out a field whose name is too long for the protocol.
 [[nodiscard]] std::string encode_table(const Table& table);
 
+/// The table without its fields of that name. The others keep their exact bytes, which decoding
+/// and encoding would not promise. Requires: the table is valid.
+[[nodiscard]] std::string without_field(ByteView fields, std::string_view name);
+
 /// The name that RabbitMQ gives a value's type in its error texts.
 [[nodiscard]] std::string_view type_name(const Value& value);
 
