@@ -1,10 +1,12 @@
 """Fixtures that give each test brokers of its own."""
 
 import itertools
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
 
+import pika
 import pytest
 
+from amqp_raw import RawClient
 from broker import Broker
 from stomp_socket import StompSocket
 
@@ -59,3 +61,33 @@ def stomp_client(broker, stomp_socket):
         return client
 
     return connect
+
+
+@pytest.fixture
+def connect_pika(broker):
+    """`connect_pika(**parameters)` returns a blocking connection to `broker`."""
+    connections = []
+
+    def connect(**parameters):
+        parameters = pika.ConnectionParameters(*broker.address("amqp"), **parameters)
+        connections.append(pika.BlockingConnection(parameters))
+        return connections[-1]
+
+    yield connect
+    for connection in connections:
+        # The test may have closed it, or ended the broker under it.
+        with suppress(pika.exceptions.AMQPError):
+            connection.close()
+
+
+@pytest.fixture
+def channel(connect_pika):
+    """A pika channel on a connection of its own."""
+    return connect_pika().channel()
+
+
+@pytest.fixture
+def connect_raw_amqp(broker):
+    """`connect_raw_amqp()` returns a `RawClient` connected to `broker`."""
+    with ExitStack() as cleanup:
+        yield lambda: cleanup.enter_context(closing(RawClient(broker.address("amqp"))))
