@@ -1,4 +1,5 @@
 find_package(Threads REQUIRED)
+find_package(absl CONFIG REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)

@@ -1,5 +1,6 @@
 #include "access/host_handle.h"
 
+#include "access/delivery_headers.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "core/host.h"
@@ -11,8 +12,13 @@ namespace {
 constexpr std::string_view default_exchange_name = "amq.default";
 
 QueueInfo info_of(const Queue& queue) {
-  const Group* work = queue.find_group("");
-  return {&queue.spec, work != nullptr ? work->ready_count() : 0, queue.consumer_count()};
+  QueueInfo info{&queue.spec, 0, queue.consumer_count()};
+  if (const Group* work = queue.work_group()) info.ready_count = work->ready_count();
+  if (queue.spec.kind != QueueKind::Log) return info;
+  for (const Partition& partition : queue.partitions) {
+    info.ready_count += partition.index.end() - partition.index.first();
+  }
+  return info;
 }
 
 }  // namespace
@@ -41,8 +47,12 @@ Message HostHandle::decode(const RawMessage& message) const {
   return host_.codecs().decode(message);
 }
 
-Answer<void> HostHandle::check_declare_queue(std::string_view name) {
-  return require_on_queue(Right::Configure, name);
+Answer<void> HostHandle::check_declare_queue(std::string_view name, const QueueSpec& spec) {
+  KOINE_TRY(require_on_queue(Right::Configure, name));
+  if (!spec.rules.dead_letter_exchange) return {};
+  // Dead-lettering takes from the queue and publishes to the exchange.
+  KOINE_TRY(require_on_queue(Right::Read, name));
+  return require_on_exchange(Right::Write, *spec.rules.dead_letter_exchange);
 }
 
 Answer<void> HostHandle::check_declare_exchange(std::string_view name, const ExchangeSpec& spec) {
@@ -53,21 +63,39 @@ Answer<void> HostHandle::check_declare_exchange(std::string_view name, const Exc
   return require_on_exchange(Right::Write, *spec.alternate);
 }
 
+Message HostHandle::decode(const Delivery& delivery) const {
+  Message message = decode(delivery.message);
+  if (may_have_delivery_headers(delivery)) delivery_headers(delivery).apply_to(message);
+  return message;
+}
+
+WallTime HostHandle::wall_time() const { return host_.now().wall; }
+
 Answer<QueueInfo> HostHandle::find_queue(std::string_view name) {
+  const Answer<QueueInfo> info = peek_queue(name);
+  KOINE_TRY(info);
+  Queue& queue = *host_.state().find_queue(name);
+  host_.topology().mark_used(queue);
+  hold_for(queue);
+  return info;
+}
+
+Answer<QueueInfo> HostHandle::peek_queue(std::string_view name) {
   const Answer<Queue*> queue = open_queue(name);
   KOINE_TRY(queue);
-  hold_for(**queue);
+  if (Group* work = (*queue)->work_group()) host_.dispatcher().refresh(*work);
   return info_of(**queue);
 }
 
-Answer<std::uint64_t> HostHandle::ready_count(std::string_view name) {
-  const Answer<Group*> work = open_group(name, "");
-  KOINE_TRY(work);
-  return (*work)->ready_count();
+Answer<void> HostHandle::adopt_queue(std::string_view name) {
+  const Answer<Queue*> queue = open_queue(name);
+  KOINE_TRY(queue);
+  host_.topology().adopt(**queue, client_);
+  return {};
 }
 
 Answer<QueueInfo> HostHandle::create_queue(std::string_view name, const QueueSpec& spec) {
-  KOINE_TRY(check_declare_queue(name));
+  KOINE_TRY(check_declare_queue(name, spec));
   KOINE_TRY(host_.recorder().admit_bookkeeping());
   const Answer<Queue*> queue = host_.topology().create_queue(name, spec, client_);
   KOINE_TRY(queue);
@@ -100,8 +128,9 @@ Answer<std::uint64_t> HostHandle::purge_queue(std::string_view name) {
   KOINE_TRY(require_on_queue(Right::Read, name));
   const Answer<Queue*> queue = open_queue(name);
   KOINE_TRY(queue);
-  Group* work = (*queue)->find_group("");
+  Group* work = (*queue)->work_group();
   if (work == nullptr) return Error::GroupNotFound;
+  host_.dispatcher().refresh(*work);
   const std::uint64_t count = host_.topology().purge(*work);
   hold_for(**queue);
   return count;
@@ -162,7 +191,8 @@ Answer<HostHandle::BindingEnds> HostHandle::open_ends(const BindingSpec& binding
   KOINE_TRY(binding.to_exchange ? require_on_exchange(Right::Write, binding.destination)
                                 : require_on_queue(Right::Write, binding.destination));
   KOINE_TRY(require_on_exchange(Right::Read, binding.exchange));
-  BindingEnds ends{host_.state().find_exchange(binding.exchange)};
+  BindingEnds ends{binding.exchange.empty() ? &host_.topology().default_exchange()
+                                            : host_.state().find_exchange(binding.exchange)};
   if (ends.source == nullptr) return Error::ExchangeNotFound;
   if (binding.to_exchange) {
     Exchange* exchange = host_.state().find_exchange(binding.destination);
@@ -196,6 +226,17 @@ Answer<void> HostHandle::unbind(const BindingSpec& binding) {
   return {};
 }
 
+void HostHandle::for_each_binding(std::string_view exchange,
+                                  const std::function<void(const BindingSpec&)>& visit) const {
+  const Exchange* source = host_.state().find_exchange(exchange);
+  if (source == nullptr) return;
+  for (const Binding& binding : source->outgoing) {
+    const Destination& destination = *binding.destination;
+    visit({exchange, destination.name, destination.kind == Destination::Kind::Exchange, binding.key,
+           binding.arguments});
+  }
+}
+
 Answer<void> HostHandle::check_publish(std::string_view exchange) {
   KOINE_TRY(require_on_exchange(Right::Write, exchange));
   return host_.publisher().check_exchange(exchange);
@@ -219,10 +260,35 @@ Answer<PublishReceipt> HostHandle::publish_admitted(const RawMessage& message,
 
 Answer<std::unique_ptr<Subscription>> HostHandle::subscribe(std::string_view queue,
                                                             const ConsumerSpec& spec, Sink& sink) {
-  const Answer<Group*> group = open_group(queue, spec.take.group);
+  Answer<Group*> group = open_group(queue, spec.take.group);
+  if (!group && group.error() == Error::GroupNotFound && spec.take.group.empty()) {
+    Queue& log = *host_.state().find_queue(queue);
+    if (log.spec.kind == QueueKind::Log)
+      group = host_.topology().create_reader(log, spec.log_start);
+  }
   KOINE_TRY(group);
+  return add_consumer(**group, spec, sink);
+}
+
+Answer<std::unique_ptr<Subscription>> HostHandle::subscribe_to_replies(std::string_view name,
+                                                                       Sink& sink) {
+  KOINE_TRY(host_.recorder().admit_bookkeeping());
+  const Answer<Queue*> queue =
+      host_.topology().create_queue(name, {.durable = false, .auto_delete = true}, client_);
+  KOINE_TRY(queue);
+  auto subscription = add_consumer(*(*queue)->work_group(),
+                                   {.take = {.settle_on_delivery = true}, .exclusive = true}, sink);
+  if (!subscription) host_.topology().delete_queue(**queue);
+  return subscription;
+}
+
+Answer<std::unique_ptr<Subscription>> HostHandle::add_consumer(Group& group,
+                                                               const ConsumerSpec& spec,
+                                                               Sink& sink) {
   auto subscription = std::make_unique<Subscription>(*this, sink);
-  const Answer<Consumer*> consumer = host_.dispatcher().add_consumer(**group, spec, *subscription);
+  const Answer<Consumer*> consumer = host_.roster().add(group, spec, *subscription);
+  if (!consumer && !group.durable && group.consumer_count == 0)
+    host_.topology().delete_group(group);
   KOINE_TRY(consumer);
   subscription->consumer_ = *consumer;
   subscriptions_.push_back(*subscription);
@@ -233,6 +299,7 @@ Answer<bool> HostHandle::pull(std::string_view queue, const TakeSpec& spec, Sink
   const Answer<Group*> group = open_group(queue, spec.group);
   KOINE_TRY(group);
   if (link_.is_congested()) return Error::Busy;
+  host_.topology().mark_used(*(*group)->queue);
   Subscription once(*this, sink);
   return host_.dispatcher().pull(**group, spec, once);
 }
@@ -240,12 +307,12 @@ Answer<bool> HostHandle::pull(std::string_view queue, const TakeSpec& spec, Sink
 void HostHandle::resume_deliveries() {
   if (!std::exchange(has_paused_, false)) return;
   for (const Subscription& subscription : subscriptions_) {
-    if (subscription.consumer_ != nullptr) host_.dispatcher().wake(*subscription.consumer_);
+    if (subscription.consumer_ != nullptr) host_.roster().wake(*subscription.consumer_);
   }
 }
 
 Answer<void> HostHandle::settle(const LeaseToken& lease, Settlement settlement) {
-  const Answer<Barrier> barrier = host_.dispatcher().settle(lease, settlement);
+  const Answer<Barrier> barrier = host_.leases().settle(lease, settlement);
   KOINE_TRY(barrier);
   settlement_barrier_ = std::max(settlement_barrier_, *barrier);
   return {};

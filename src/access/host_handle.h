@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -20,7 +21,7 @@ struct Queue;
 struct QueueInfo {
   /// Valid until the next call on the handle.
   const QueueSpec* spec = nullptr;
-  /// Of the work group; 0 if there is none.
+  /// Of the work group; of a log, all that it retains.
   std::uint64_t ready_count = 0;
   std::size_t consumer_count = 0;
 };
@@ -66,14 +67,21 @@ class HostHandle {
   [[nodiscard]] const std::string& last_denial() const { return last_denial_; }
   /// The neutral form of a message from any door.
   [[nodiscard]] Message decode(const RawMessage& message) const;
+  /// The same, with the headers that the broker adds.
+  [[nodiscard]] Message decode(const Delivery& delivery) const;
+  [[nodiscard]] ClientId client() const { return client_; }
+  [[nodiscard]] WallTime wall_time() const;
 
   /// These two fail as creating it would for lack of a right, even if it exists.
-  Answer<void> check_declare_queue(std::string_view name);
+  Answer<void> check_declare_queue(std::string_view name, const QueueSpec& spec);
   Answer<void> check_declare_exchange(std::string_view name, const ExchangeSpec& spec);
 
+  /// Counts as a use of the queue.
   Answer<QueueInfo> find_queue(std::string_view name);
-  /// Of the work group. Holds nothing, so it is a hint that may accompany a delivery.
-  Answer<std::uint64_t> ready_count(std::string_view name);
+  /// Holds nothing, so its count is only a hint, such as may accompany a delivery.
+  Answer<QueueInfo> peek_queue(std::string_view name);
+  /// Takes over an exclusive queue whose owner has gone.
+  Answer<void> adopt_queue(std::string_view name);
   Answer<QueueInfo> create_queue(std::string_view name, const QueueSpec& spec);
   /// Creates the queue unless there is one, whoever's it is, for doors that make queues on use.
   /// Gives the kind of the queue that is there.
@@ -90,8 +98,11 @@ class HostHandle {
   Answer<const ExchangeSpec*> find_exchange(std::string_view name);
   Answer<void> create_exchange(std::string_view name, const ExchangeSpec& spec);
   Answer<void> delete_exchange(std::string_view name, DeleteConditions conditions = {});
+  /// The source may be the default exchange.
   Answer<void> bind(const BindingSpec& binding);
   Answer<void> unbind(const BindingSpec& binding);
+  void for_each_binding(std::string_view exchange,
+                        const std::function<void(const BindingSpec&)>& visit) const;
 
   /// Fails as publishing to `exchange` would.
   Answer<void> check_publish(std::string_view exchange);
@@ -100,6 +111,9 @@ class HostHandle {
   /// Requires: `sink` outlives the subscription.
   Answer<std::unique_ptr<Subscription>> subscribe(std::string_view queue, const ConsumerSpec& spec,
                                                   Sink& sink);
+  /// Subscribes to a new queue that lasts as long as the subscription, for replies. It needs no
+  /// rights: the client can neither choose its name's end nor do anything else with it.
+  Answer<std::unique_ptr<Subscription>> subscribe_to_replies(std::string_view queue, Sink& sink);
   /// Offers one message to `sink.deliver` now. False if none is ready.
   Answer<bool> pull(std::string_view queue, const TakeSpec& spec, Sink& sink);
   /// A sink that was not ready may be so now.
@@ -127,6 +141,8 @@ class HostHandle {
   Answer<PublishReceipt> publish_admitted(const RawMessage& message, const PublishOptions& options);
   Answer<Queue*> open_queue(std::string_view name);
   Answer<Group*> open_group(std::string_view queue, std::string_view name);
+  Answer<std::unique_ptr<Subscription>> add_consumer(Group& group, const ConsumerSpec& spec,
+                                                     Sink& sink);
   Answer<BindingEnds> open_ends(const BindingSpec& binding);
   void hold(Barrier barrier);
   void hold_for_all();

@@ -43,6 +43,7 @@ void Ledger::restore(const std::vector<Item>& taken) {
   std::ranges::sort(items_, {}, &Item::number);
   size_ = items_.size();
   pulled_count_ += std::ranges::count(taken, true, &Item::pulled);
+  for (const Item& item : taken) bytes_ += item.body_size;
 }
 
 std::size_t Ledger::index_of(std::uint64_t number) const {
@@ -63,6 +64,7 @@ void Ledger::remove(std::size_t first, std::size_t end, Visit visit) {
     item.lease.lane = 0;
     --size_;
     if (item.pulled) --pulled_count_;
+    bytes_ -= item.body_size;
   }
   while (front_ < items_.size() && is_removed(items_[front_])) ++front_;
   // Memory follows what is held, even while one old lease is never settled.

@@ -16,6 +16,7 @@ class Ledger {
     LeaseToken lease;
     /// The client asked for this one message, so no prefetch counts it.
     bool pulled = false;
+    std::size_t body_size = 0;
   };
 
   explicit Ledger(HostHandle& handle) : handle_(handle) {}
@@ -24,13 +25,17 @@ class Ledger {
   ~Ledger() { settle_all(Settlement::Fail); }
 
   [[nodiscard]] std::size_t size() const { return size_; }
+  /// The sum of the body sizes that were given to `add`.
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
   /// How many are held that were not pulled.
   [[nodiscard]] std::size_t prefetched_count() const { return size_ - pulled_count_; }
   [[nodiscard]] bool contains(std::uint64_t number) const;
 
   /// Requires: `number` is higher than any added before.
-  void add(std::uint64_t number, const LeaseToken& lease, bool pulled = false) {
-    items_.push_back({number, lease, pulled});
+  void add(std::uint64_t number, const LeaseToken& lease, bool pulled = false,
+           std::size_t body_size = 0) {
+    items_.push_back({number, lease, pulled, body_size});
+    bytes_ += body_size;
     ++size_;
     if (pulled) ++pulled_count_;
   }
@@ -58,6 +63,7 @@ class Ledger {
   std::size_t front_ = 0;
   std::size_t size_ = 0;
   std::size_t pulled_count_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace koine

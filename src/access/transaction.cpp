@@ -24,7 +24,9 @@ Answer<void> Transaction::publish(const RawMessage& message, const PublishOption
                         std::string(message.head),
                         std::string(message.body),
                         {options.more_keys.begin(), options.more_keys.end()},
+                        options,
                         mandatory});
+  publishes_.back().options.more_keys = {};
   return {};
 }
 
@@ -38,9 +40,11 @@ void Transaction::settle(const std::vector<Ledger::Item>& items, Settlement sett
 Answer<void> Transaction::commit(const OnPublished& on_published) {
   if (size_ > 0) KOINE_TRY(handle_.admit(size_));
   for (const Publish& publish : publishes_) {
+    PublishOptions options = publish.options;
+    options.more_keys = publish.more_keys;
+    options.may_wait = false;
     // An exchange that has gone since routes nowhere.
-    const Answer<PublishReceipt> receipt =
-        handle_.publish_admitted(publish.message(), {publish.more_keys});
+    const Answer<PublishReceipt> receipt = handle_.publish_admitted(publish.message(), options);
     if (on_published) on_published(publish, receipt ? *receipt : PublishReceipt{});
   }
   drop_publishes();

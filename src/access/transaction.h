@@ -23,6 +23,8 @@ class Transaction {
     std::string head;
     std::string body;
     std::vector<std::string> more_keys;
+    /// Without its keys, which are above.
+    PublishOptions options;
     /// For the door's own use when it sees the receipt.
     bool mandatory = false;
 

@@ -58,6 +58,12 @@ void write_lane(CheckpointWriter& out, const Lane& lane) {
   for (const auto& [offset, taken] : lane.taken) {
     out.write(record::TakenRestored{lane.id, offset, taken.deliveries, taken.failures});
   }
+  for (std::size_t reason = 0; lane.doomed && reason < death_reason_count; ++reason) {
+    (*lane.doomed)[reason].for_each_run(OffsetSet::everything, [&](Run run) {
+      out.write(record::Doomed{lane.id, run.first, run.size(), static_cast<DeathReason>(reason)});
+      return true;
+    });
+  }
   if (lane.horizon > 0) out.write(record::HorizonMoved{lane.id, lane.horizon});
 }
 
@@ -67,6 +73,9 @@ void write_queue(CheckpointWriter& out, Queue& queue) {
     out.write(record::PartitionRestored{partition.id, partition.index.end()});
     partition.index.pack_each(
         [&](std::uint64_t number, IndexPage& page) { out.write_page(partition.id, number, page); });
+    for (const auto [offset, time] : partition.marks) {
+      out.write(record::TimeMarked{partition.id, offset, time});
+    }
   }
   for (const auto& group : queue.groups) {
     out.write(record::GroupCreated{group->id, queue.id, group->name, {.durable = group->durable}});
@@ -80,6 +89,7 @@ CheckpointPieces take_checkpoint(State& state) {
   CheckpointWriter out;
   out.write(record::IdsRestored{state.next_id()});
   for (const auto& [id, queue] : state.queues()) write_queue(out, *queue);
+  for (const record::Delayed& delayed : state.delayed()) out.write(delayed);
   for (const auto& [id, exchange] : state.exchanges()) {
     out.write(record::ExchangeCreated{id, exchange->name, exchange->spec});
   }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/list.h"
+#include "core/lane.h"
 #include "core/stored_message.h"
 #include "core/types.h"
 
@@ -22,6 +23,9 @@ struct Delivery {
   bool redelivered = false;
   std::uint32_t failures = 0;
   Barrier barrier = 0;
+  const QueueSpec* queue = nullptr;
+  /// For `decode_trail`.
+  ByteView trail;
 };
 
 /// Where a consumer's messages go. None of these may call back into the host.
@@ -53,6 +57,14 @@ struct Credit {
   std::uint64_t bytes = unlimited;
 };
 
+/// Where a consumer of a log begins.
+struct LogStart {
+  enum class Kind : std::uint8_t { Next, Last, AtOffset, AtTime };
+  Kind kind = Kind::Next;
+  Offset offset = 0;
+  WallTime time;
+};
+
 struct ConsumerSpec {
   TakeSpec take;
   Credit credit;
@@ -60,6 +72,9 @@ struct ConsumerSpec {
   std::int32_t priority = 0;
   /// The only consumer of its group.
   bool exclusive = false;
+  /// It is not given the messages that this client published with `PublishOptions::origin`.
+  ClientId not_from = 0;
+  LogStart log_start;
 };
 
 struct InGroup;
@@ -72,6 +87,8 @@ struct Consumer : ListHook<InGroup>, ListHook<InLine> {
   Sink* sink = nullptr;
   std::uint64_t unsettled_messages = 0;
   std::uint64_t unsettled_bytes = 0;
+  /// One for each lane, once it has passed over a message.
+  std::vector<Cursor> cursors;
 
   [[nodiscard]] bool has_credit() const {
     return unsettled_messages < spec.credit.messages && unsettled_bytes < spec.credit.bytes;

@@ -2,242 +2,199 @@
 
 #include <algorithm>
 
-#include "base/log.h"
-
 namespace koine {
 namespace {
 
 /// Bounds on one turn, so that sockets and heartbeats get theirs.
 constexpr std::size_t offers_per_turn = 8192;
 constexpr std::size_t offers_per_group = 256;
-constexpr std::size_t expiries_per_turn = 4096;
 
-/// The lane whose turn it is, or null if no message is ready.
-Lane* next_lane(Group& group) {
-  for (std::size_t tried = 0; tried < group.lanes.size(); ++tried) {
-    Lane& lane = group.lanes[group.next_lane];
-    if (++group.next_lane == group.lanes.size()) group.next_lane = 0;
-    if (lane.ready_count() > 0) return &lane;
+/// The lane that has the `rank`-th claim to the group's next turn.
+std::size_t lane_by_rank(const Group& group, std::size_t rank) {
+  const std::size_t count = group.lanes.size();
+  if (count == 1) return 0;
+  switch (group.queue->spec.order) {
+    case PartitionOrder::RoundRobin: break;
+    case PartitionOrder::Priority: return count - 1 - rank;
+    case PartitionOrder::TwoToOne: return group.next_lane < 2 ? count - 1 - rank : rank;
   }
-  return nullptr;
+  return (group.next_lane + rank) % count;
 }
 
-/// The consumer whose turn it is, or null. Those that are full leave the line until woken.
-Consumer* next_consumer(Group& group) {
-  for (auto& [priority, line] : group.lines) {
-    for (; !line.empty(); line.pop_front()) {
-      Consumer& consumer = line.front();
-      if (!consumer.has_credit() || !consumer.sink->is_ready()) continue;
-      return &consumer;
-    }
+void end_turn_of(const Lane& lane) {
+  Group& group = *lane.group;
+  const std::size_t slot = group.slot_of(lane);
+  if (group.queue->spec.order == PartitionOrder::TwoToOne) {
+    // Counts the turns that the high priority has had while the other waited.
+    group.next_lane = slot == 0 || group.lanes.front().ready_count() == 0 ? 0 : group.next_lane + 1;
+  } else {
+    group.next_lane = slot + 1;
   }
-  return nullptr;
 }
 
 }  // namespace
 
-Dispatcher::Dispatcher(State& state, Recorder& recorder, Loader& loader, const HostLimits& limits,
-                       const Now& now)
-    : state_(state),
-      recorder_(recorder),
-      loader_(loader),
-      limits_(limits),
-      now_(now),
-      horizons_(recorder, now) {}
-
-void Dispatcher::resume_after_recovery() {
-  for (const auto& [id, queue] : state_.queues()) {
-    for (const auto& group : queue->groups) {
-      for (Lane& lane : group->lanes) {
-        for (const auto& taken : lane.taken) lane.returned.insert(Run::of(taken.first));
-        horizons_.inherit(lane);
-      }
-    }
-  }
-}
-
-Answer<Consumer*> Dispatcher::add_consumer(Group& group, const ConsumerSpec& spec, Sink& sink) {
-  if (!group.consumers.empty() && (spec.exclusive || group.consumers.front().spec.exclusive)) {
-    return Error::ConsumerConflict;
-  }
-  if (consumers_.size() >= limits_.consumers) return Error::LimitReached;
-  Consumer& consumer = *(consumers_[next_consumer_] = std::make_unique<Consumer>());
-  consumer.id = next_consumer_++;
-  consumer.spec = spec;
-  consumer.group = &group;
-  consumer.sink = &sink;
-  group.consumers.push_back(consumer);
-  ++group.consumer_count;
-  wake(consumer);
-  return &consumer;
-}
-
-void Dispatcher::remove_consumer(Consumer& consumer) {
-  Group& group = *consumer.group;
-  --group.consumer_count;
-  consumers_.erase(ConsumerId{consumer.id});
-  std::erase_if(group.lines, [](const auto& line) { return line.second.empty(); });
-}
-
-void Dispatcher::cancel_consumers(Group& group) {
-  while (!group.consumers.empty()) {
-    Sink& sink = *group.consumers.front().sink;
-    remove_consumer(group.consumers.front());
-    sink.on_cancelled();
-  }
-}
-
-void Dispatcher::wake(Consumer& consumer) {
-  if (is_listed<InLine>(consumer)) return;
-  consumer.group->lines[consumer.spec.priority].push_back(consumer);
-  wake(*consumer.group);
+void Dispatcher::recover(Lane& lane) {
+  leases_.recover(lane);
+  horizons_.inherit(lane);
 }
 
 Answer<bool> Dispatcher::pull(Group& group, const TakeSpec& spec, Sink& sink) {
-  while (Lane* lane = next_lane(group)) {
-    const Offer outcome = offer(*lane, spec, sink, nullptr);
+  context_.agenda.wake(group);
+  refresh(group);
+  for (std::size_t offers = 0; offers < offers_per_turn; ++offers) {
+    const Pick next = pick(group, nullptr);
+    if (next.lane == nullptr) return false;
+    const Offer outcome = offer(next, spec, sink, nullptr);
     if (outcome == Offer::Loading) return Error::Busy;
     if (outcome != Offer::Dropped) return true;
   }
-  return false;
+  context_.agenda.is_awaited = true;
+  return Error::Busy;
+}
+
+void Dispatcher::refresh(Group& group) {
+  if (group.queue->is_watched && Roster::next_in(group) == nullptr) tidy(group);
 }
 
 void Dispatcher::advance() {
-  expire_leases();
-  if (std::exchange(loader_progress_, loader_.progress()) != loader_.progress()) {
-    awake_.splice(awake_.begin(), loading_);
+  auto& awake = context_.agenda.groups;
+  if (const std::uint64_t loaded = context_.loader.progress(); loaded != loader_progress_) {
+    loader_progress_ = loaded;
+    for (; !loading_.empty(); loading_.pop_front()) context_.agenda.wake(loading_.front());
   }
-  for (std::size_t offers = 0; offers < offers_per_turn && !awake_.empty();) {
-    Group& group = awake_.front();
-    awake_.pop_front();
+  for (std::size_t offers = 0; offers < offers_per_turn && !awake.empty();) {
+    Group& group = awake.front();
+    awake.pop_front();
     offers += serve(group);
   }
   horizons_.close_quiet();
+  if (std::exchange(context_.agenda.is_awaited, false)) ++progress_;
 }
 
 Instant Dispatcher::deadline() const {
-  if (!awake_.empty()) return now_.instant;
-  return std::min(horizons_.deadline(),
-                  lease_deadlines_.empty() ? never : std::get<Instant>(*lease_deadlines_.begin()));
+  const bool has_work = !context_.agenda.groups.empty() || context_.agenda.is_awaited;
+  return has_work ? context_.now.instant : horizons_.deadline();
 }
 
 std::size_t Dispatcher::serve(Group& group) {
-  for (std::size_t offers = 1; offers <= offers_per_group; ++offers) {
-    Consumer* consumer = next_consumer(group);
-    Lane* lane = consumer != nullptr ? next_lane(group) : nullptr;
-    if (lane == nullptr) return offers;
-    switch (offer(*lane, consumer->spec.take, *consumer->sink, consumer)) {
-      case Offer::Taken:
-        if (group.consumer_count > 1) {
-          unlist<InLine>(*consumer);
-          group.lines[consumer->spec.priority].push_back(*consumer);
-        }
-        break;
-      case Offer::Declined: unlist<InLine>(*consumer); break;
-      case Offer::Loading: loading_.push_back(group); return offers;
-      case Offer::Dropped: break;
+  // Consumers that have passed over all that is ready stand aside, and keep their place.
+  List<Consumer, InLine> aside;
+  std::size_t offers = 0;
+  Offer outcome = Offer::Taken;
+  while (offers < offers_per_group && outcome != Offer::Loading) {
+    Consumer* consumer = Roster::next_in(group);
+    if (consumer == nullptr) break;
+    const Pick next = pick(group, consumer);
+    if (next.lane == nullptr) {
+      if (consumer->cursors.empty()) break;
+      unlist<InLine>(*consumer);
+      aside.push_front(*consumer);
+      continue;
     }
+    ++offers;
+    outcome = offer(next, consumer->spec.take, *consumer->sink, consumer);
+    if (outcome == Offer::Taken) Roster::end_turn(*consumer);
+    if (outcome == Offer::Declined) unlist<InLine>(*consumer);
+    if (outcome == Offer::PassedOver) pass_over(*consumer, next);
   }
-  wake(group);
-  return offers_per_group;
+  while (!aside.empty()) {
+    Consumer& consumer = aside.front();
+    aside.pop_front();
+    group.lines[consumer.spec.priority].push_front(consumer);
+  }
+  if (outcome == Offer::Loading) {
+    await_loader(group);
+  } else if (offers == offers_per_group) {
+    context_.agenda.wake(group);
+  } else if (group.queue->is_watched) {
+    const std::uint64_t ready = group.ready_count();
+    tidy(group);
+    offers += ready - group.ready_count();
+  }
+  return offers + 1;
 }
 
-Dispatcher::Offer Dispatcher::offer(Lane& lane, const TakeSpec& spec, Sink& sink,
+void Dispatcher::await_loader(Group& group) {
+  if (!is_listed<AwaitingLoader>(group)) loading_.push_back(group);
+}
+
+void Dispatcher::tidy(Group& group) {
+  const Retention::Outcome outcome = retention_.tidy(group);
+  if (outcome == Retention::Outcome::Unfinished) context_.agenda.wake(group);
+  if (outcome == Retention::Outcome::Loading) await_loader(group);
+}
+
+Dispatcher::Pick Dispatcher::pick(Group& group, const Consumer* consumer) {
+  for (std::size_t rank = 0; rank < group.lanes.size(); ++rank) {
+    const std::size_t slot = lane_by_rank(group, rank);
+    Lane& lane = group.lanes[slot];
+    if (lane.ready_count() == 0) continue;
+    if (consumer == nullptr || consumer->cursors.empty()) return {&lane, lane.next_ready()};
+    if (const auto offset = lane.next_ready(consumer->cursors[slot])) return {&lane, *offset};
+  }
+  return {};
+}
+
+Dispatcher::Offer Dispatcher::offer(Pick pick, const TakeSpec& spec, Sink& sink,
                                     Consumer* consumer) {
-  const Offset offset = lane.next_ready();
-  const auto loaded = loader_.fetch(lane, offset);
-  if (!loaded) {
-    if (loaded.error() == Loader::Absence::Loading) return Offer::Loading;
-    quarantine(lane, offset);
+  Lane& lane = *pick.lane;
+  const Offset offset = pick.offset;
+  const Queue& queue = *lane.group->queue;
+  const auto loaded = context_.loader.fetch(lane, offset);
+  if (!loaded) return loaded.error() == Loader::Absence::Loading ? Offer::Loading : Offer::Dropped;
+  const StoredMessage& message = loaded->message;
+  // A time to live of 0 allows a consumer that is waiting, and no more.
+  const WallTime latest = context_.now.wall - Millis(consumer != nullptr ? 1 : 0);
+  if (queue.is_watched && Retention::expiry_of(queue, message) <= latest) {
+    retention_.discard(lane, offset, DeathReason::Expired);
     return Offer::Dropped;
   }
-  const Taken before = lane.returned.empty() ? Taken{} : lane.taken.at(offset);
-  Delivery delivery{.message = loaded->message.raw,
-                    .stored_at = loaded->message.stored_at,
-                    .lease = {lane.id, offset, recorder_.epoch(), before.deliveries + 1},
-                    .redelivered = before.deliveries > 0 || offset < lane.horizon_state.inherited,
-                    .failures = before.failures};
-  if (lane.group->queue->is_kept()) {
-    delivery.barrier = recorder_.barrier_of(loaded->entry.position);
-    if (lane.group->durable) {
-      delivery.barrier = std::max(delivery.barrier, horizons_.cover(lane, offset));
-    }
-  }
+  const Taken before = lane.returned.contains(offset) ? lane.taken.at(offset) : Taken{};
+  if (consumer != nullptr && is_for_another(*consumer, before, message)) return Offer::PassedOver;
+  const Delivery delivery{
+      .message = message.raw,
+      .stored_at = message.stored_at,
+      .lease = {lane.id, offset, context_.recorder.epoch(), before.deliveries + 1},
+      .redelivered = before.deliveries > 0 || offset < lane.horizon_state.inherited,
+      .failures = before.failures,
+      .barrier = barrier_of(pick, loaded->entry),
+      .queue = &queue.spec,
+      .trail = message.trail};
   if (!sink.deliver(delivery)) return Offer::Declined;
-  recorder_.demand(delivery.barrier);
+  context_.recorder.demand(delivery.barrier);
+  lane.group->remove_ready_bytes(loaded->entry.body_size);
+  end_turn_of(lane);
   if (spec.settle_on_delivery) {
-    recorder_.record_settled(lane, Run::of(offset));
-    return Offer::Taken;
-  }
-  Taken& taken = recorder_.record_delivered(lane, offset);
-  taken.leased = true;
-  if (consumer != nullptr) {
-    taken.holder = consumer->id;
-    taken.body_size = loaded->entry.body_size;
-    ++consumer->unsettled_messages;
-    consumer->unsettled_bytes += taken.body_size;
-  }
-  if (spec.lease_duration) {
-    taken.deadline = now_.instant + *spec.lease_duration;
-    lease_deadlines_.emplace(taken.deadline, lane.id, offset);
+    context_.recorder.record_settled(lane, Run::of(offset));
+  } else {
+    leases_.grant(lane, offset, loaded->entry.body_size, consumer, spec.lease_duration);
   }
   return Offer::Taken;
 }
 
-void Dispatcher::quarantine(Lane& lane, Offset offset) {
-  const Entry* entry = lane.partition->index.find(offset);
-  log::error("queue '{}' lost the message at offset {}: its {} bytes at position {} are damaged",
-             lane.group->queue->name, offset, entry != nullptr ? entry->size : 0,
-             entry != nullptr ? entry->position : 0);
-  ++damaged_count_;
-  recorder_.record_settled(lane, Run::of(offset));
+bool Dispatcher::is_for_another(const Consumer& consumer, const Taken& taken,
+                                const StoredMessage& message) const {
+  const ConsumerSpec& spec = consumer.spec;
+  return (taken.holder != 0 && taken.holder != consumer.id &&
+          roster_.find(taken.holder) != nullptr) ||
+         (spec.not_from != 0 && spec.not_from == message.origin) ||
+         (spec.log_start.kind == LogStart::Kind::AtTime && message.stored_at < spec.log_start.time);
 }
 
-Answer<Barrier> Dispatcher::settle(const LeaseToken& token, Settlement settlement) {
-  Lane* lane = state_.find_lane(token.lane);
-  if (lane == nullptr || token.epoch != recorder_.epoch()) return Error::StaleLease;
-  const auto found = lane->taken.find(token.offset);
-  if (found == lane->taken.end() || found->second.deliveries != token.delivery) {
-    return Error::StaleLease;
-  }
-  // A lease that ran out may still be accepted, as long as nobody else has been given the message.
-  const bool was_leased = found->second.leased;
-  if (was_leased) end_lease(*lane, token.offset, found->second);
-  if (settlement == Settlement::Accept || settlement == Settlement::Reject) {
-    recorder_.record_settled(*lane, Run::of(token.offset));
-  } else if (was_leased) {
-    release(*lane, token.offset, settlement == Settlement::Fail);
-  }
-  return lane->group->queue->is_kept() ? recorder_.barrier() : 0;
+void Dispatcher::pass_over(Consumer& consumer, Pick pick) {
+  Group& group = *consumer.group;
+  group.has_cursors = true;
+  consumer.cursors.resize(group.lanes.size());
+  Cursor& cursor = consumer.cursors[group.slot_of(*pick.lane)];
+  (pick.lane->returned.contains(pick.offset) ? cursor.returned : cursor.fresh) = pick.offset + 1;
 }
 
-void Dispatcher::end_lease(Lane& lane, Offset offset, Taken& taken) {
-  if (const auto holder = consumers_.find(taken.holder); holder != consumers_.end()) {
-    Consumer& consumer = *holder->second;
-    --consumer.unsettled_messages;
-    consumer.unsettled_bytes -= taken.body_size;
-    wake(consumer);
-  }
-  if (taken.deadline != never) lease_deadlines_.erase({taken.deadline, lane.id, offset});
-  taken = {.deliveries = taken.deliveries, .failures = taken.failures};
-}
-
-void Dispatcher::release(Lane& lane, Offset offset, bool counted) {
-  if (counted) recorder_.record(record::Failed{lane.id, offset});
-  lane.returned.insert(Run::of(offset));
-  wake(*lane.group);
-}
-
-void Dispatcher::expire_leases() {
-  for (std::size_t count = 0; count < expiries_per_turn && !lease_deadlines_.empty(); ++count) {
-    const auto [deadline, id, offset] = *lease_deadlines_.begin();
-    if (deadline > now_.instant) return;
-    lease_deadlines_.erase(lease_deadlines_.begin());
-    Lane* lane = state_.find_lane(id);
-    if (lane == nullptr) continue;
-    end_lease(*lane, offset, lane->taken.at(offset));
-    release(*lane, offset, true);
-  }
+Barrier Dispatcher::barrier_of(Pick pick, const Entry& entry) {
+  const Group& group = *pick.lane->group;
+  if (!group.queue->is_kept()) return 0;
+  const Barrier stored = context_.recorder.barrier_of(entry.position);
+  return group.durable ? std::max(stored, horizons_.cover(*pick.lane, pick.offset)) : stored;
 }
 
 }  // namespace koine

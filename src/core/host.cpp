@@ -34,32 +34,57 @@ Host::Host(Journal& journal, const Journal::Claim& claim, std::unique_ptr<State>
       state_(std::move(state)),
       recorder_(journal, claim, *state_, options_.limits, now),
       loader_(journal, *state_, recorder_, options_.limits, now),
-      dispatcher_(*state_, recorder_, loader_, options_.limits, now),
-      publisher_(*state_, recorder_, dispatcher_, codecs),
-      topology_(*state_, recorder_, dispatcher_, options_.limits),
-      reclaimer_(journal, claim, *state_, recorder_, now) {
+      context_{*state_, recorder_, loader_, agenda_, options_.limits, now},
+      publisher_(context_, logs_, codecs),
+      topology_(context_, roster_, retention_, logs_, options_.policies.get()),
+      reclaimer_(journal, claim, *state_, recorder_, now),
+      last_client_(ClientId{claim.epoch} << 40) {
   topology_.drop_transient();
-  dispatcher_.resume_after_recovery();
+  for (const auto& [id, queue] : state_->queues()) resume(*queue);
+  for (const auto& [id, exchange] : state_->exchanges()) topology_.apply_policy(*exchange);
   for (const auto& [name, spec] : options_.builtin_exchanges) {
     std::ignore = topology_.create_exchange(name, spec);
   }
 }
 
+void Host::resume(Queue& queue) {
+  topology_.apply_policy(queue);
+  for (const auto& group : queue.groups) {
+    for (Lane& lane : group->lanes) {
+      if (lane.doomed) agenda_.doomed.push_back(lane);
+      dispatcher_.recover(lane);
+    }
+  }
+  topology_.watch(queue);
+}
+
 void Host::advance() {
   if (failure()) return;
-  loader_.advance();
-  dispatcher_.advance();
+  if (!stopping_) {
+    loader_.advance();
+    topology_.advance();
+    leases_.advance();
+    retention_.advance();
+    logs_.advance();
+    delays_.advance();
+    dead_letters_.advance();
+    dispatcher_.advance();
+  }
   recorder_.commit();
   reclaimer_.advance();
 }
 
 Instant Host::deadline() const {
   if (failure()) return never;
-  return std::min(
-      {recorder_.deadline(), loader_.deadline(), dispatcher_.deadline(), reclaimer_.deadline()});
+  const Instant journal = std::min(recorder_.deadline(), reclaimer_.deadline());
+  if (stopping_) return journal;
+  return std::min({journal, loader_.deadline(), topology_.deadline(), leases_.deadline(),
+                   retention_.deadline(), logs_.deadline(), delays_.deadline(),
+                   dead_letters_.deadline(), dispatcher_.deadline()});
 }
 
 void Host::stop() {
+  stopping_ = true;
   dispatcher_.stop();
   recorder_.demand(recorder_.barrier());
   reclaimer_.stop();

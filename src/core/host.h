@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "core/publisher.h"
+#include "core/dead_letters.h"
+#include "core/delays.h"
+#include "core/dispatcher.h"
 #include "core/reclaimer.h"
 #include "core/topology.h"
 
@@ -15,6 +17,8 @@ struct HostOptions {
   HostLimits limits;
   /// Created if they are missing.
   std::vector<std::pair<std::string, ExchangeSpec>> builtin_exchanges;
+  /// May be null.
+  std::shared_ptr<const Policies> policies;
 };
 
 /// One virtual host. It changes at once when it is called, and tells each caller the barrier that
@@ -31,7 +35,9 @@ class Host {
   /// When `advance` next has work, unless the host is called first.
   [[nodiscard]] Instant deadline() const;
   /// Changes when a barrier may have been reached, or a request that was `Busy` may succeed.
-  [[nodiscard]] std::uint64_t progress() const { return recorder_.progress() + loader_.progress(); }
+  [[nodiscard]] std::uint64_t progress() const {
+    return recorder_.progress() + loader_.progress() + dispatcher_.progress();
+  }
   /// Once set, no barrier will be reached again.
   [[nodiscard]] const std::optional<Failure>& failure() const { return recorder_.failure(); }
 
@@ -42,11 +48,15 @@ class Host {
   [[nodiscard]] const std::string& name() const { return options_.name; }
   [[nodiscard]] const Codecs& codecs() const { return codecs_; }
   [[nodiscard]] const Now& now() const { return now_; }
+  /// Unlike that of any client before, even across restarts.
   [[nodiscard]] ClientId new_client() { return ++last_client_; }
 
   [[nodiscard]] State& state() { return *state_; }
   [[nodiscard]] Recorder& recorder() { return recorder_; }
   [[nodiscard]] Dispatcher& dispatcher() { return dispatcher_; }
+  [[nodiscard]] Loader& loader() { return loader_; }
+  [[nodiscard]] Roster& roster() { return roster_; }
+  [[nodiscard]] Leases& leases() { return leases_; }
   [[nodiscard]] Publisher& publisher() { return publisher_; }
   [[nodiscard]] Topology& topology() { return topology_; }
 
@@ -54,17 +64,28 @@ class Host {
   Host(Journal& journal, const Journal::Claim& claim, std::unique_ptr<State> state,
        HostOptions options, const Codecs& codecs, const Now& now);
 
+  void resume(Queue& queue);
+
   const HostOptions options_;
   const Codecs& codecs_;
   const Now& now_;
   std::unique_ptr<State> state_;
   Recorder recorder_;
   Loader loader_;
-  Dispatcher dispatcher_;
+  Agenda agenda_;
+  const Context context_;
+  Roster roster_{context_};
+  Leases leases_{context_, roster_};
+  Retention retention_{context_};
+  Logs logs_{context_};
+  Dispatcher dispatcher_{context_, roster_, leases_, retention_};
   Publisher publisher_;
+  DeadLetters dead_letters_{context_, publisher_};
+  Delays delays_{context_, publisher_};
   Topology topology_;
   Reclaimer reclaimer_;
-  ClientId last_client_ = 0;
+  ClientId last_client_;
+  bool stopping_ = false;
 };
 
 }  // namespace koine

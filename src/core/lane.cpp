@@ -1,6 +1,20 @@
 #include "core/lane.h"
 
+#include <algorithm>
+
 namespace koine {
+
+bool Lane::holds(Offset offset) const {
+  return fresh.contains(offset) || taken.contains(offset) ||
+         (doomed && std::ranges::any_of(*doomed, [offset](const OffsetSet& offsets) {
+            return offsets.contains(offset);
+          }));
+}
+
+std::optional<Offset> Lane::next_ready(const Cursor& from) const {
+  const std::optional<Offset> again = returned.first_from(from.returned);
+  return again ? again : fresh.first_from(from.fresh);
+}
 
 Taken* Lane::take(Offset offset) {
   Taken* entry = nullptr;
@@ -19,6 +33,9 @@ Taken* Lane::take(Offset offset) {
 void Lane::forget(Run run) {
   if (fresh.erase(run) == run.size()) return;
   if (!returned.empty()) returned.erase(run);
+  if (doomed) {
+    for (OffsetSet& offsets : *doomed) offsets.erase(run);
+  }
   if (run.size() <= taken.size()) {
     for (Offset offset = run.first; offset < run.end; ++offset) taken.erase(offset);
   } else {
@@ -27,10 +44,14 @@ void Lane::forget(Run run) {
 }
 
 void Lane::subtract_from(OffsetSet& offsets, Run within) const {
-  fresh.for_each_run(within, [&offsets](Run run) {
+  const auto subtract = [&offsets](Run run) {
     offsets.erase(run);
     return true;
-  });
+  };
+  fresh.for_each_run(within, subtract);
+  if (doomed) {
+    for (const OffsetSet& waiting : *doomed) waiting.for_each_run(within, subtract);
+  }
   if (within.size() <= taken.size()) {
     for (Offset offset = within.first; offset < within.end; ++offset) {
       if (taken.contains(offset)) offsets.erase(Run::of(offset));

@@ -2,6 +2,10 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <array>
+#include <memory>
+#include <vector>
+
 #include "base/list.h"
 #include "core/message_index.h"
 #include "core/offset_set.h"
@@ -11,10 +15,19 @@ namespace koine {
 struct Group;
 struct Queue;
 
+struct TimeMark {
+  Offset offset = 0;
+  WallTime time;
+};
+
 struct Partition {
   Id id = 0;
   Queue* queue = nullptr;
   MessageIndex index;
+  /// Only a log has these, in rising order.
+  std::vector<TimeMark> marks;
+  /// The bodies that a log retains. Kept by `Logs`.
+  std::uint64_t log_bytes = 0;
 };
 
 /// A message that a group has been given and has not settled.
@@ -25,7 +38,7 @@ struct Taken {
   // The lease, which no restart keeps.
   bool leased = false;
   std::uint32_t body_size = 0;
-  /// 0 for a pull.
+  /// 0 for a pull. Without a lease, the consumer that it is to be resent to.
   ConsumerId holder = 0;
   Instant deadline = never;
 };
@@ -51,11 +64,24 @@ struct ReadAheadState {
   bool loading = false;
 };
 
-struct WithOpenHorizon;
+/// Kept by `Retention`, so that an unchanged head is not read again.
+struct CheckedHead {
+  Offset offset = UINT64_MAX;
+  WallTime expiry;
+};
 
-/// One group's progress through one partition. A message that the group has not settled is either
-/// fresh or taken.
-struct Lane : ListHook<WithOpenHorizon> {
+/// How far a consumer has passed over messages that are not for it.
+struct Cursor {
+  Offset returned = 0;
+  Offset fresh = 0;
+};
+
+struct WithOpenHorizon;
+struct WithDoomed;
+
+/// One group's progress through one partition. A message that the group has not settled is fresh,
+/// taken or doomed.
+struct Lane : ListHook<WithOpenHorizon>, ListHook<WithDoomed> {
   Id id = 0;
   Group* group = nullptr;
   Partition* partition = nullptr;
@@ -64,19 +90,25 @@ struct Lane : ListHook<WithOpenHorizon> {
   boost::unordered_flat_map<Offset, Taken> taken;
   /// The taken messages that have no lease.
   OffsetSet returned;
+  /// By reason. Null until the first, as most lanes never have any.
+  std::unique_ptr<std::array<OffsetSet, death_reason_count>> doomed;
   Offset horizon = 0;
 
   HorizonState horizon_state;
   ReadAheadState read_ahead;
+  CheckedHead checked_head;
 
-  [[nodiscard]] bool holds(Offset offset) const {
-    return fresh.contains(offset) || taken.contains(offset);
+  [[nodiscard]] bool holds(Offset offset) const;
+  [[nodiscard]] bool is_ready(Offset offset) const {
+    return fresh.contains(offset) || returned.contains(offset);
   }
   [[nodiscard]] std::uint64_t ready_count() const { return fresh.size() + returned.size(); }
   /// Requires: a message is ready.
   [[nodiscard]] Offset next_ready() const {
     return (returned.empty() ? fresh : returned).first_run().first;
   }
+
+  [[nodiscard]] std::optional<Offset> next_ready(const Cursor& from) const;
 
   /// Counts one more delivery. Null if the lane does not hold the message.
   Taken* take(Offset offset);

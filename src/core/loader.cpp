@@ -27,26 +27,57 @@ Loader::Loader(Journal& journal, State& state, Recorder& recorder, const HostLim
       cache_(journal, limits.cache_size / 2),
       window_size_max_(limits.cache_size / 2 / windows_in_cache) {}
 
-Result<Loader::Loaded, Loader::Absence> Loader::fetch(Lane& lane, Offset offset) {
-  const Entry* found = lane.partition->index.find(offset);
-  if (found == nullptr) return Absence::Damaged;
-  const Entry entry = *found;
+Result<Loader::Loaded, Loader::Absence> Loader::fetch(Lane& lane, Offset offset,
+                                                      const OffsetSet& upcoming) {
+  if (const Entry* found = lane.partition->index.find(offset)) {
+    const Entry entry = *found;
+    // Before the look-up, because a new read makes room by dropping old ones.
+    const ReadAheadState& ahead = lane.read_ahead;
+    if (!ahead.loading && ahead.requested.contains(offset) && cache_.find(entry.extent())) {
+      read_ahead(lane, upcoming, ahead.requested.end, false);
+    }
+    Result<Loaded, Absence> loaded = find(entry);
+    if (loaded) return loaded;
+    if (loaded.error() == Absence::Loading) {
+      read_ahead(lane, upcoming, offset, true);
+      return loaded;
+    }
+    report_damage(*lane.group->queue, offset, entry);
+    if (lane.is_ready(offset)) lane.group->remove_ready_bytes(entry.body_size);
+  }
+  recorder_.record_settled(lane, Run::of(offset));
+  return Absence::Gone;
+}
+
+Result<Loader::Loaded, Loader::Absence> Loader::find(const Entry& entry) {
   std::optional<ByteView> bytes = recorder_.find(entry.extent());
   if (!bytes) {
-    // Before the look-up, because a new read makes room by dropping old ones.
-    if (lane.read_ahead.requested.contains(offset) && cache_.find(entry.extent())) {
-      read_ahead(lane, false);
-    }
     bytes = cache_.find(entry.extent());
-    if (!bytes) {
-      read_ahead(lane, true);
-      return Absence::Loading;
-    }
-    if (!is_intact(*bytes, entry.position)) return Absence::Damaged;
+    if (!bytes) return Absence::Loading;
+    if (!is_intact(*bytes, entry.position)) return Absence::Gone;
   }
   const std::optional<StoredMessage> message = parse_stored(*bytes);
-  if (!message) return Absence::Damaged;
-  return Loaded{*message, entry};
+  if (!message) return Absence::Gone;
+  return Loaded{*message, entry, *bytes};
+}
+
+bool Loader::load(std::vector<Extent> extents, std::function<void()> done) {
+  if (retry_at_ != never || !cache_.can_load()) return false;
+  cache_.load(std::move(extents),
+              [this, done = std::move(done)](const std::optional<Failure>& failure) {
+                done();
+                ++progress_;
+                if (!failure) return;
+                log::error("{}", failure->message);
+                retry_at_ = now_.instant + failure_pause;
+              });
+  return true;
+}
+
+void Loader::report_damage(const Queue& queue, Offset offset, const Entry& entry) {
+  log::error("queue '{}' lost the message at offset {}: its {} bytes at position {} are damaged",
+             queue.name, offset, entry.size, entry.position);
+  ++damaged_count_;
 }
 
 void Loader::advance() {
@@ -55,45 +86,36 @@ void Loader::advance() {
   ++progress_;
 }
 
-void Loader::read_ahead(Lane& lane, bool from_start) {
+void Loader::read_ahead(Lane& lane, const OffsetSet& upcoming, Offset first, bool is_awaited) {
   ReadAheadState& ahead = lane.read_ahead;
   if (ahead.loading || retry_at_ != never || !cache_.can_load()) return;
   // Messages as large as a window would push each other out of the cache before their turn.
-  if (!from_start && ahead.last_size > 2 * window_size_max_) return;
-  const bool was_evicted = from_start && lane.next_ready() < ahead.requested.end;
+  if (!is_awaited && ahead.last_size > 2 * window_size_max_) return;
+  const bool was_evicted = is_awaited && first < ahead.requested.end;
   ahead.window_size = std::clamp(was_evicted ? ahead.window_size / 4 : ahead.window_size * 2,
                                  window_size_max_ / window_growth_max, window_size_max_);
   std::vector<Extent> extents;
   std::size_t size = 0;
   std::size_t count = 0;
-  Offset end = 0;
-  const auto gather = [&](Run run) {
+  ahead.requested = {first, first};
+  upcoming.for_each_run({first, UINT64_MAX}, [&](Run run) {
     for (Offset offset = run.first; offset < run.end; ++offset) {
       const Entry* entry = lane.partition->index.find(offset);
       if (entry != nullptr && !recorder_.find(entry->extent())) {
-        const bool is_needed_now = from_start && extents.empty();
+        const bool is_needed_now = is_awaited && offset == first;
         if (!is_needed_now && size + entry->size > 2 * window_size_max_) return false;
         extents.push_back(entry->extent());
         size += entry->size;
       }
-      end = offset + 1;
+      ahead.requested.end = offset + 1;
       if (++count >= window_messages_max || size >= ahead.window_size) return false;
     }
     return true;
-  };
-  const Offset first = from_start ? 0 : ahead.requested.end;
-  if (from_start) lane.returned.for_each_run(OffsetSet::everything, gather);
-  if (extents.empty()) lane.fresh.for_each_run({first, UINT64_MAX}, gather);
-  ahead.requested = {first, std::max(first, end)};
+  });
   ahead.last_size = size;
   if (extents.empty()) return;
-  ahead.loading = true;
-  cache_.load(std::move(extents), [this, id = lane.id](const std::optional<Failure>& failure) {
+  ahead.loading = load(std::move(extents), [this, id = lane.id] {
     if (Lane* loaded = state_.find_lane(id)) loaded->read_ahead.loading = false;
-    ++progress_;
-    if (!failure) return;
-    log::error("{}", failure->message);
-    retry_at_ = now_.instant + failure_pause;
   });
 }
 

@@ -11,21 +11,35 @@ class Loader {
   enum class Absence : std::uint8_t {
     /// Ask again when `progress()` has changed.
     Loading,
-    /// The stored bytes fail their checksum.
-    Damaged,
+    /// It was trimmed or is damaged, and the lane no longer holds it.
+    Gone,
   };
 
   struct Loaded {
     StoredMessage message;
     Entry entry;
+    ByteView stored;
   };
 
   Loader(Journal& journal, State& state, Recorder& recorder, const HostLimits& limits,
          const Now& now);
 
   /// The message's views last until the next call, or until something is stored.
+  /// What follows `offset` in `upcoming` is read ahead. Requires: the lane holds the message.
+  Result<Loaded, Absence> fetch(Lane& lane, Offset offset, const OffsetSet& upcoming);
   /// Requires: the message is ready in `lane`.
-  Result<Loaded, Absence> fetch(Lane& lane, Offset offset);
+  Result<Loaded, Absence> fetch(Lane& lane, Offset offset) {
+    return fetch(lane, offset, lane.returned.contains(offset) ? lane.returned : lane.fresh);
+  }
+
+  /// For a message that is in no lane. Starts no read, and reports no damage.
+  Result<Loaded, Absence> find(const Entry& entry);
+  /// Starts to read these, unless too much is being read already. Says whether it did.
+  bool load(std::vector<Extent> extents, std::function<void()> done);
+  void report_damage(const Queue& queue, Offset offset, const Entry& entry);
+  [[nodiscard]] std::uint64_t damaged_count() const { return damaged_count_; }
+  /// How much one reader should ask for at a time.
+  [[nodiscard]] std::size_t window_size_max() const { return window_size_max_; }
 
   /// Lets readers try again after a read failed.
   void advance();
@@ -33,7 +47,7 @@ class Loader {
   [[nodiscard]] std::uint64_t progress() const { return progress_; }
 
  private:
-  void read_ahead(Lane& lane, bool from_start);
+  void read_ahead(Lane& lane, const OffsetSet& upcoming, Offset first, bool is_awaited);
 
   State& state_;
   Recorder& recorder_;
@@ -41,6 +55,7 @@ class Loader {
   ReadCache cache_;
   const std::size_t window_size_max_;
   std::uint64_t progress_ = 0;
+  std::uint64_t damaged_count_ = 0;
   Instant retry_at_ = never;
 };
 

@@ -1,6 +1,8 @@
 #include "core/matcher.h"
 
 #include "base/string_map.h"
+#include "core/hash_matcher.h"
+#include "core/pattern_matcher.h"
 #include "core/topic_matcher.h"
 
 namespace koine {
@@ -85,6 +87,8 @@ std::unique_ptr<Matcher> make_matcher(const ExchangeSpec& spec) {
     case ExchangeType::Fanout: return std::make_unique<FanoutMatcher>();
     case ExchangeType::Topic: return std::make_unique<TopicMatcher>();
     case ExchangeType::Headers: return std::make_unique<HeadersMatcher>();
+    case ExchangeType::Pattern: return make_pattern_matcher();
+    case ExchangeType::ConsistentHash: return make_hash_matcher(spec);
   }
   return nullptr;
 }

@@ -10,6 +10,15 @@ constexpr std::size_t slot_of(Offset offset) { return offset % IndexPage::capaci
 
 }  // namespace
 
+Offset MessageIndex::first() const {
+  for (const auto& [number, page] : pages_) {
+    for (std::size_t slot = 0; slot < IndexPage::capacity; ++slot) {
+      if (page.live()[slot]) return (number * IndexPage::capacity) + slot;
+    }
+  }
+  return end_;
+}
+
 OffsetSet MessageIndex::retained() const {
   OffsetSet offsets;
   for (const auto& [number, page] : pages_) {

@@ -16,6 +16,8 @@ class MessageIndex {
 
   /// The offset that the next message will take.
   [[nodiscard]] Offset end() const { return end_; }
+  /// The lowest retained offset, or `end()`.
+  [[nodiscard]] Offset first() const;
   [[nodiscard]] OffsetSet retained() const;
 
   /// Requires: `offset >= end()`.

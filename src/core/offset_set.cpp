@@ -9,6 +9,12 @@ bool OffsetSet::contains(Offset offset) const {
   return node != runs_.end() && node->run.first <= offset;
 }
 
+std::optional<Offset> OffsetSet::first_from(Offset from) const {
+  const auto node = first_ending_after(from);
+  if (node == runs_.end()) return std::nullopt;
+  return std::max(node->run.first, from);
+}
+
 void OffsetSet::insert(Run run) {
   const auto after = first_ending_after(run.first);
   KOINE_CHECK(run.first < run.end && (after == runs_.end() || after->run.first >= run.end));

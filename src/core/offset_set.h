@@ -27,6 +27,9 @@ class OffsetSet {
   [[nodiscard]] Run first_run() const { return runs_.begin()->run; }
   [[nodiscard]] bool contains(Offset offset) const;
 
+  /// The lowest offset that is `from` or higher.
+  [[nodiscard]] std::optional<Offset> first_from(Offset from) const;
+
   /// Requires: `run` is not empty, and none of it is in the set.
   void insert(Run run);
   /// Returns how many offsets of `run` were in the set.

@@ -1,45 +1,44 @@
 #pragma once
 
-#include "core/dispatcher.h"
+#include "core/logs.h"
 #include "core/publishing.h"
+#include "core/router.h"
+#include "core/trail.h"
 
 namespace koine {
 
-/// Routes messages and stores each once, however many queues it enters.
+/// Puts messages into the queues of their route. Each is stored once, however many it enters.
 class Publisher {
  public:
-  Publisher(State& state, Recorder& recorder, Dispatcher& dispatcher, const Codecs& codecs)
-      : state_(state), recorder_(recorder), dispatcher_(dispatcher), codecs_(codecs) {}
+  Publisher(const Context& context, Logs& logs, const Codecs& codecs)
+      : context_(context), logs_(logs), router_(context.state, codecs) {}
 
   /// Fails as `publish` would, without doing anything.
-  [[nodiscard]] Answer<void> check_exchange(std::string_view name) const;
+  [[nodiscard]] Answer<void> check_exchange(std::string_view name) const {
+    return router_.check_entry(name);
+  }
 
   /// Requires: its size was admitted by the recorder.
   Answer<PublishReceipt> publish(const RawMessage& message, const PublishOptions& options);
 
+  /// Routes a message that the broker itself moves, as a dead letter or at the end of its delay
+  /// (see `Router::reroute`). False, with nothing done, if a full queue would refuse it.
+  /// Requires: its size was admitted, and it does not point into the recorder.
+  bool forward(StoredMessage message, const Trail& trail, Id resume_at);
+
  private:
-  /// The last route, which a stream of messages usually shares.
-  struct Route {
-    std::string exchange;
-    std::string key;
-    /// 0 if it must not be used again.
-    std::uint64_t topology_version = 0;
-    std::vector<Queue*> queues;
-  };
+  void place(const StoredMessage& message, std::span<Queue* const> queues,
+             const PublishOptions& options, PublishReceipt& receipt);
+  void finish_placing(const Entry& entry, const PublishOptions& options);
+  void delay(const StoredMessage& message, std::span<const Route::Stop> stops);
 
-  Answer<void> find_route(const RawMessage& message, const PublishOptions& options);
-  void follow_exchanges(Exchange& first, const RawMessage& message, const PublishOptions& options);
-  void reach(Destination* destination);
-
-  State& state_;
-  Recorder& recorder_;
-  Dispatcher& dispatcher_;
-  const Codecs& codecs_;
-  Route route_;
-  std::uint64_t routing_ = 0;
-  std::vector<Exchange*> exchanges_to_visit_;
-  std::vector<Destination*> matched_;
+  const Context& context_;
+  Logs& logs_;
+  Router router_;
   std::vector<record::Target> targets_;
+  /// For each target: its queue, and whether it is to be dead-lettered at once.
+  std::vector<std::pair<Queue*, bool>> entered_;
+  std::vector<Queue*> unlooped_;
 };
 
 }  // namespace koine

@@ -8,6 +8,14 @@ std::uint64_t Group::ready_count() const {
   return count;
 }
 
+void Queue::resume_publishers() {
+  while (!paused.empty()) {
+    Pausable& publisher = paused.front();
+    paused.pop_front();
+    publisher.on_resume();
+  }
+}
+
 Group* Queue::find_group(std::string_view group_name) const {
   for (const auto& group : groups) {
     if (group->name == group_name) return group.get();

@@ -86,11 +86,11 @@ void Recorder::close_run() {
   }
 }
 
-Entry Recorder::store(const RawMessage& message) {
+Entry Recorder::store(const StoredMessage& message) {
   const std::size_t offset = open_->payloads.size();
-  write_stored(open_->payloads, {message, now_.wall}, head_ + offset);
+  write_stored(open_->payloads, message, head_ + offset);
   return {head_ + offset, static_cast<std::uint32_t>(open_->payloads.size() - offset),
-          static_cast<std::uint32_t>(message.body.size())};
+          static_cast<std::uint32_t>(message.raw.body.size())};
 }
 
 Position Recorder::store_copy(ByteView stored, Position from) {

@@ -34,8 +34,9 @@ class Recorder {
   void record_settled(Lane& lane, Run run);
   Taken& record_delivered(Lane& lane, Offset offset);
 
-  /// Requires: its size was admitted. Invalidates what `find` gave.
-  Entry store(const RawMessage& message);
+  /// Invalidates what `find` gave.
+  /// Requires: its size was admitted, and it does not point into what `find` gave.
+  Entry store(const StoredMessage& message);
   /// Stores again what was read at `from`, and returns its new position.
   Position store_copy(ByteView stored, Position from);
   /// A stored message, if it is new enough to be in memory.

@@ -101,6 +101,41 @@ struct HorizonMoved {
   Offset horizon = 0;
 };
 
+/// These messages have left the group, and wait to be dead-lettered.
+struct Doomed {
+  Id lane = 0;
+  Offset first = 0;
+  std::uint64_t count = 0;
+  DeathReason reason{};
+};
+
+/// The message at offset `ticket` of the delay queue is to be routed at `due`.
+struct Delayed {
+  WallTime due;
+  Offset ticket = 0;
+  /// Where its routing goes on; 0 to start at the message's own exchange.
+  Id exchange = 0;
+
+  auto operator<=>(const Delayed&) const = default;
+};
+
+struct Undelayed {
+  Delayed delayed;
+};
+
+/// A log's message at `offset` arrived at `time`, and none before it arrived later.
+struct TimeMarked {
+  Id partition = 0;
+  Offset offset = 0;
+  WallTime time;
+};
+
+/// A log gave up its messages below `before`.
+struct Trimmed {
+  Id partition = 0;
+  Offset before = 0;
+};
+
 // The rest appear only in checkpoints.
 
 struct IdsRestored {
@@ -134,9 +169,10 @@ struct TakenRestored {
 };
 
 /// New kinds go at the end.
-using Record = std::variant<QueueCreated, QueueDeleted, GroupCreated, GroupDeleted, ExchangeCreated,
-                            ExchangeDeleted, Bound, Unbound, Published, Moved, Delivered, Settled,
-                            Failed, HorizonMoved, IdsRestored, PartitionRestored, PageRestored,
-                            FreshRestored, TakenRestored>;
+using Record =
+    std::variant<QueueCreated, QueueDeleted, GroupCreated, GroupDeleted, ExchangeCreated,
+                 ExchangeDeleted, Bound, Unbound, Published, Moved, Delivered, Settled, Failed,
+                 HorizonMoved, Doomed, Delayed, Undelayed, TimeMarked, Trimmed, IdsRestored,
+                 PartitionRestored, PageRestored, FreshRestored, TakenRestored>;
 
 }  // namespace koine::record

@@ -49,7 +49,9 @@ bool State::apply(const record::IdsRestored& record) {
 
 bool State::apply(const record::QueueCreated& record) {
   const std::size_t count = record.spec.partitions;
-  if (count > partitions_max || queues_by_name_.contains(record.name) ||
+  const bool is_for_delays = record.spec.kind == QueueKind::Delay;
+  if (count > partitions_max ||
+      (is_for_delays ? delay_queue_ != nullptr : queues_by_name_.contains(record.name)) ||
       !claim_ids(record.queue, count)) {
     return false;
   }
@@ -59,14 +61,14 @@ bool State::apply(const record::QueueCreated& record) {
     queue->partitions.push_back({id, queue.get(), MessageIndex(use_)});
     partitions_[id] = &queue->partitions.back();
   }
-  queues_by_name_[queue->name] = queue.get();
+  (is_for_delays ? delay_queue_ : queues_by_name_[queue->name]) = queue.get();
   queues_[record.queue] = std::move(queue);
   return true;
 }
 
 bool State::apply(const record::QueueDeleted& record) {
   Queue* queue = find_queue(record.queue);
-  if (queue == nullptr) return false;
+  if (queue == nullptr || queue == delay_queue_) return false;
   remove_bindings_to(*queue);
   for (const auto& group : queue->groups) {
     for (const Lane& lane : group->lanes) lanes_.erase(lane.id);
@@ -95,7 +97,10 @@ bool State::apply(const record::GroupCreated& record) {
     lane.id = group.id + index;
     lane.group = &group;
     lane.partition = &queue->partitions[index];
-    if (record.spec.start == GroupStart::Oldest) lane.fresh = lane.partition->index.retained();
+    if (record.spec.start == GroupStart::Oldest) {
+      lane.fresh = lane.partition->index.retained();
+      if (record.spec.from > 0) lane.fresh.erase({0, record.spec.from});
+    }
     lanes_[lane.id] = &lane;
   }
   return true;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/container/btree_set.h>
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <map>
@@ -37,6 +38,11 @@ class State {
   [[nodiscard]] const std::map<Id, std::unique_ptr<Exchange>>& exchanges() const {
     return exchanges_;
   }
+  /// Null until a message is first delayed.
+  [[nodiscard]] Queue* delay_queue() const { return delay_queue_; }
+  /// Soonest first.
+  [[nodiscard]] const absl::btree_set<record::Delayed>& delayed() const { return delayed_; }
+  [[nodiscard]] std::size_t named_queue_count() const { return queues_by_name_.size(); }
   [[nodiscard]] std::size_t binding_count() const { return binding_count_; }
   [[nodiscard]] Id next_id() const { return next_id_; }
   /// Changes whenever a message might be routed differently.
@@ -55,6 +61,11 @@ class State {
   bool apply(const record::Moved& record);
   bool apply(const record::Failed& record);
   bool apply(const record::HorizonMoved& record);
+  bool apply(const record::Doomed& record);
+  bool apply(const record::Delayed& record);
+  bool apply(const record::Undelayed& record);
+  bool apply(const record::TimeMarked& record);
+  bool apply(const record::Trimmed& record);
   bool apply(const record::IdsRestored& record);
   bool apply(const record::PartitionRestored& record);
   bool apply(const record::PageRestored& record);
@@ -74,6 +85,8 @@ class State {
   StringMap<Exchange*> exchanges_by_name_;
   boost::unordered_flat_map<Id, Partition*> partitions_;
   boost::unordered_flat_map<Id, Lane*> lanes_;
+  Queue* delay_queue_ = nullptr;
+  absl::btree_set<record::Delayed> delayed_;
   std::size_t binding_count_ = 0;
   Id next_id_ = 1;
   std::uint64_t topology_version_ = 1;

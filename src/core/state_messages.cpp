@@ -16,9 +16,10 @@ bool is_plausible(const Entry& entry) {
 
 /// Frees the messages of `run` that no other group holds.
 void free_settled(Lane& lane, Run run) {
+  if (lane.group->queue->spec.kind == QueueKind::Log) return;
   MessageIndex& index = lane.partition->index;
   const auto& groups = lane.group->queue->groups;
-  const std::size_t slot = lane.id - lane.group->id;
+  const std::size_t slot = lane.group->slot_of(lane);
   if (groups.size() == 1) {
     index.erase(run);
   } else if (run.size() == 1) {
@@ -102,6 +103,54 @@ bool State::apply(const record::HorizonMoved& record) {
   Lane* lane = find_lane(record.lane);
   if (lane == nullptr) return false;
   lane->horizon = record.horizon;
+  return true;
+}
+
+bool State::apply(const record::Doomed& record) {
+  Lane* lane = find_lane(record.lane);
+  const auto reason = static_cast<std::size_t>(record.reason);
+  if (!lies_in(lane, record.first, record.count) || reason >= death_reason_count) return false;
+  const Run run{record.first, record.first + record.count};
+  lane->forget(run);
+  if (!lane->doomed) lane->doomed = std::make_unique<std::array<OffsetSet, death_reason_count>>();
+  (*lane->doomed)[reason].insert(run);
+  return true;
+}
+
+bool State::apply(const record::Delayed& record) {
+  if (delay_queue_ == nullptr || record.ticket >= delay_queue_->partitions.front().index.end()) {
+    return false;
+  }
+  delayed_.insert(record);
+  return true;
+}
+
+bool State::apply(const record::Undelayed& record) {
+  if (delayed_.erase(record.delayed) == 0) return false;
+  delay_queue_->partitions.front().index.erase(Run::of(record.delayed.ticket));
+  return true;
+}
+
+bool State::apply(const record::TimeMarked& record) {
+  Partition* partition = find_partition(record.partition);
+  if (partition == nullptr) return false;
+  partition->marks.push_back({record.offset, record.time});
+  return true;
+}
+
+bool State::apply(const record::Trimmed& record) {
+  Partition* partition = find_partition(record.partition);
+  if (partition == nullptr || record.before == 0 || record.before > partition->index.end()) {
+    return false;
+  }
+  const Run run{0, record.before};
+  const Queue& queue = *partition->queue;
+  for (const auto& group : queue.groups) group->lanes[partition->id - queue.id].fresh.erase(run);
+  partition->index.erase(run);
+  // The mark at or before the new first message stays, as the start of its stretch.
+  std::vector<TimeMark>& marks = partition->marks;
+  const auto later = std::ranges::upper_bound(marks, record.before, {}, &TimeMark::offset);
+  if (later != marks.begin()) marks.erase(marks.begin(), std::prev(later));
   return true;
 }
 

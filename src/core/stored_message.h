@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/buffer.h"
+#include "core/types.h"
 #include "journal/journal.h"
 #include "message/message.h"
 
@@ -13,6 +14,12 @@ struct StoredMessage {
   RawMessage raw;
   /// The broker's clock.
   WallTime stored_at;
+  std::optional<Millis> time_to_live;
+  std::uint8_t priority = 0;
+  /// The client that published it, if a consumer may need to know.
+  ClientId origin = 0;
+  /// An encoded `Trail`, or empty.
+  ByteView trail;
 };
 
 /// Appends `message`, with a checksum that holds only at `position`.

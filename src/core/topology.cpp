@@ -3,6 +3,8 @@
 namespace koine {
 namespace {
 
+constexpr std::size_t deletions_per_turn = 256;
+
 bool is_valid_name(std::string_view name) { return !name.empty() && name.size() <= name_size_max; }
 
 void add_sources(const Destination& destination, std::vector<Id>& sources) {
@@ -31,10 +33,55 @@ void Topology::drop_transient() {
   }
 }
 
+void Topology::apply_policy(Queue& queue) const {
+  if (policies_ != nullptr && queue.spec.kind != QueueKind::Delay) {
+    queue.rules = policies_->rules_for(queue.name, queue.spec);
+  }
+}
+
+void Topology::apply_policy(Exchange& exchange) const {
+  if (policies_ != nullptr && !exchange.alternate && !exchange.name.empty()) {
+    exchange.alternate = policies_->alternate_for(exchange.name);
+  }
+}
+
+void Topology::watch(Queue& queue) {
+  retention_.watch(queue);
+  logs_.watch(queue);
+  mark_used(queue);
+}
+
+void Topology::advance() {
+  for (std::size_t count = 0; count < deletions_per_turn; ++count) {
+    const std::optional<Id> id = unused_timers_.take_due(context_.now.instant);
+    if (!id) return;
+    Queue& queue = *state_.find_queue(*id);
+    if (queue.consumer_count() > 0) continue;
+    const Instant due = queue.last_used + queue.rules.unused_ttl.value_or(duration_max);
+    if (due > context_.now.instant) {
+      unused_timers_.set(*id, due);
+    } else {
+      delete_queue(queue);
+    }
+  }
+}
+
+void Topology::mark_used(Queue& queue) {
+  if (!queue.rules.unused_ttl) return;
+  queue.last_used = context_.now.instant;
+  unused_timers_.set(queue.id, queue.last_used + *queue.rules.unused_ttl);
+}
+
+void Topology::adopt(Queue& queue, ClientId client) {
+  if (!queue.spec.exclusive || queue.owner != 0) return;
+  queue.owner = client;
+  exclusive_queues_.emplace(client, queue.id);
+}
+
 Answer<Queue*> Topology::open_queue(std::string_view name, ClientId client) const {
   Queue* queue = state_.find_queue(name);
   if (queue == nullptr) return Error::QueueNotFound;
-  if (queue->spec.exclusive && queue->owner != client) return Error::QueueLocked;
+  if (queue->owner != 0 && queue->owner != client) return Error::QueueLocked;
   return queue;
 }
 
@@ -42,7 +89,7 @@ Answer<Queue*> Topology::create_queue(std::string_view name, const QueueSpec& sp
                                       ClientId client) {
   if (!is_valid_name(name)) return Error::InvalidName;
   if (state_.find_queue(name) != nullptr) return Error::NameTaken;
-  if (state_.queues().size() >= limits_.queues || spec.partitions == 0 ||
+  if (state_.named_queue_count() >= context_.limits.queues || spec.partitions == 0 ||
       spec.partitions > partitions_max) {
     return Error::LimitReached;
   }
@@ -50,16 +97,19 @@ Answer<Queue*> Topology::create_queue(std::string_view name, const QueueSpec& sp
   recorder_.record(record::QueueCreated{id, name, spec});
   if (spec.kind == QueueKind::Work) recorder_.record(record::GroupCreated{state_.next_id(), id});
   Queue* queue = state_.find_queue(id);
-  if (spec.exclusive) {
-    queue->owner = client;
-    exclusive_queues_.emplace(client, id);
-  }
+  adopt(*queue, client);
+  apply_policy(*queue);
+  watch(*queue);
   return queue;
 }
 
 void Topology::delete_queue(Queue& queue) {
-  for (const auto& group : queue.groups) dispatcher_.cancel_consumers(*group);
+  for (const auto& group : queue.groups) roster_.cancel_all(*group);
   exclusive_queues_.erase({queue.owner, queue.id});
+  queue.resume_publishers();
+  unused_timers_.cancel(queue.id);
+  retention_.forget(queue);
+  logs_.forget(queue);
   std::vector<Id> sources;
   add_sources(queue, sources);
   recorder_.record(record::QueueDeleted{queue.id});
@@ -69,20 +119,30 @@ void Topology::delete_queue(Queue& queue) {
 void Topology::disconnect(ClientId client) {
   for (auto owned = exclusive_queues_.lower_bound({client, 0});
        owned != exclusive_queues_.end() && owned->first == client;) {
-    delete_queue(*state_.find_queue((owned++)->second));
+    Queue& queue = *state_.find_queue(owned->second);
+    owned = exclusive_queues_.erase(owned);
+    queue.owner = 0;
+    if (!queue.spec.outlives_owner) delete_queue(queue);
   }
 }
 
 Answer<Group*> Topology::create_group(Queue& queue, std::string_view name, const GroupSpec& spec) {
   if (!is_valid_name(name)) return Error::InvalidName;
   if (queue.find_group(name) != nullptr) return Error::NameTaken;
-  if (queue.groups.size() >= limits_.groups_per_queue) return Error::LimitReached;
+  if (queue.groups.size() >= context_.limits.groups_per_queue) return Error::LimitReached;
   recorder_.record(record::GroupCreated{state_.next_id(), queue.id, name, spec});
   return queue.groups.back().get();
 }
 
+Answer<Group*> Topology::create_reader(Queue& log, const LogStart& start) {
+  return create_group(log, "reader-" + std::to_string(state_.next_id()),
+                      {.durable = false,
+                       .start = GroupStart::Oldest,
+                       .from = Logs::offset_of(log.partitions.front(), start)});
+}
+
 void Topology::delete_group(Group& group) {
-  dispatcher_.cancel_consumers(group);
+  roster_.cancel_all(group);
   recorder_.record(record::GroupDeleted{group.id});
 }
 
@@ -92,13 +152,16 @@ std::uint64_t Topology::purge(Group& group) {
     while (!lane.returned.empty()) recorder_.record_settled(lane, lane.returned.first_run());
     while (!lane.fresh.empty()) recorder_.record_settled(lane, lane.fresh.first_run());
   }
+  if (group.ready_bytes) group.ready_bytes = 0;
+  context_.agenda.wake(group);
   return count;
 }
 
 void Topology::remove_consumer(Consumer& consumer) {
   Group& group = *consumer.group;
   Queue& queue = *group.queue;
-  dispatcher_.remove_consumer(consumer);
+  roster_.remove(consumer);
+  mark_used(queue);
   if (queue.spec.auto_delete && queue.consumer_count() == 0) {
     delete_queue(queue);
   } else if (!group.durable && group.consumer_count == 0) {
@@ -109,9 +172,17 @@ void Topology::remove_consumer(Consumer& consumer) {
 Answer<Exchange*> Topology::create_exchange(std::string_view name, const ExchangeSpec& spec) {
   if (!is_valid_name(name)) return Error::InvalidName;
   if (state_.find_exchange(name) != nullptr) return Error::NameTaken;
-  if (state_.exchanges().size() >= limits_.exchanges) return Error::LimitReached;
+  if (state_.exchanges().size() >= context_.limits.exchanges) return Error::LimitReached;
   recorder_.record(record::ExchangeCreated{state_.next_id(), name, spec});
-  return state_.find_exchange(name);
+  Exchange* exchange = state_.find_exchange(name);
+  apply_policy(*exchange);
+  return exchange;
+}
+
+Exchange& Topology::default_exchange() {
+  if (state_.find_exchange("") == nullptr)
+    recorder_.record(record::ExchangeCreated{state_.next_id()});
+  return *state_.find_exchange("");
 }
 
 void Topology::delete_exchange(Exchange& exchange) {
@@ -126,7 +197,7 @@ Answer<void> Topology::bind(Exchange& source, Destination& destination, std::str
   if (key.size() > name_size_max) return Error::InvalidName;
   if (!source.matcher->accepts(key, arguments)) return Error::InvalidBinding;
   if (destination.find_binding(source.id, key, arguments) != destination.bindings.end()) return {};
-  if (state_.binding_count() >= limits_.bindings) return Error::LimitReached;
+  if (state_.binding_count() >= context_.limits.bindings) return Error::LimitReached;
   recorder_.record(record::Bound{source.id, destination.id, key, arguments});
   return {};
 }

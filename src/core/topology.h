@@ -2,28 +2,54 @@
 
 #include <set>
 
-#include "core/dispatcher.h"
+#include "core/logs.h"
+#include "core/policies.h"
+#include "core/retention.h"
+#include "core/roster.h"
 
 namespace koine {
 
 /// Creates and deletes queues, groups, exchanges and bindings, with all that follows from that.
 class Topology {
  public:
-  Topology(State& state, Recorder& recorder, Dispatcher& dispatcher, const HostLimits& limits)
-      : state_(state), recorder_(recorder), dispatcher_(dispatcher), limits_(limits) {}
+  /// `policies` may be null.
+  Topology(const Context& context, Roster& roster, Retention& retention, Logs& logs,
+           const Policies* policies)
+      : context_(context),
+        state_(context.state),
+        recorder_(context.recorder),
+        roster_(roster),
+        retention_(retention),
+        logs_(logs),
+        policies_(policies) {}
 
   /// Deletes what a restart does not keep.
   void drop_transient();
+  /// Gives a recovered queue or exchange what the policies say.
+  void apply_policy(Queue& queue) const;
+  void apply_policy(Exchange& exchange) const;
+  /// Starts the clocks and limits of a queue whose lanes have been recovered.
+  void watch(Queue& queue);
+
+  /// Deletes a bounded number of the queues that have gone unused for too long.
+  void advance();
+  [[nodiscard]] Instant deadline() const { return unused_timers_.deadline(); }
 
   /// Fails if the queue is exclusive to another client.
   [[nodiscard]] Answer<Queue*> open_queue(std::string_view name, ClientId client) const;
   Answer<Queue*> create_queue(std::string_view name, const QueueSpec& spec, ClientId client);
   void delete_queue(Queue& queue);
+  /// A declaration, a pull or a consumer: it restarts the time that the queue may go unused.
+  void mark_used(Queue& queue);
+  /// Makes `client` the owner of an exclusive queue that has none.
+  void adopt(Queue& queue, ClientId client);
   /// Deletes the client's exclusive queues.
   void disconnect(ClientId client);
 
   Answer<Group*> create_group(Queue& queue, std::string_view name, const GroupSpec& spec);
   void delete_group(Group& group);
+  /// A group for one consumer of a log.
+  Answer<Group*> create_reader(Queue& log, const LogStart& start);
   /// Settles the ready messages, and gives their number.
   std::uint64_t purge(Group& group);
   /// Removes the consumer, and with it a queue or group that lasts only while it has one.
@@ -31,6 +57,8 @@ class Topology {
 
   Answer<Exchange*> create_exchange(std::string_view name, const ExchangeSpec& spec);
   void delete_exchange(Exchange& exchange);
+  /// The nameless exchange. It exists only once something has been bound to it.
+  Exchange& default_exchange();
 
   /// Adding a binding that exists, or removing one that does not, succeeds.
   Answer<void> bind(Exchange& source, Destination& destination, std::string_view key,
@@ -42,10 +70,14 @@ class Topology {
   /// Deletes those of these exchanges that are auto-delete and have no binding left.
   void delete_unbound(std::vector<Id> exchanges);
 
+  const Context& context_;
   State& state_;
   Recorder& recorder_;
-  Dispatcher& dispatcher_;
-  const HostLimits& limits_;
+  Roster& roster_;
+  Retention& retention_;
+  Logs& logs_;
+  const Policies* policies_;
+  QueueTimers unused_timers_;
   std::set<std::pair<ClientId, Id>> exclusive_queues_;
 };
 

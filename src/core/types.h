@@ -23,6 +23,8 @@ using Barrier = Position;
 
 /// For queues, groups, exchanges and routing keys.
 inline constexpr std::size_t name_size_max = 255;
+/// Longer times to live and delays count as this, about 35 years.
+inline constexpr Millis duration_max{std::int64_t{1} << 40};
 inline constexpr std::uint32_t partitions_max = 1024;
 
 // The specs are stored field by field: see records.h.
@@ -32,6 +34,46 @@ enum class QueueKind : std::uint8_t {
   Work,
   /// Has only named groups, and keeps nothing while it has none.
   Topic,
+  /// Reading removes nothing. Each consumer has a group of its own, from where it likes.
+  Log,
+  /// The host's one nameless queue of delayed messages, whose offsets are their tickets.
+  Delay,
+};
+
+/// How a message chooses its partition, and in which order partitions are served.
+enum class PartitionOrder : std::uint8_t {
+  RoundRobin,
+  /// Partition n holds priority n, and the last holds all above. The highest is served first.
+  Priority,
+  /// Two partitions. The second holds priorities above 4, and has two turns in three.
+  TwoToOne,
+};
+
+/// What a full queue does about one more message.
+enum class Overflow : std::uint8_t { DropOldest, Refuse, RefuseAndDeadLetter };
+
+enum class DeathReason : std::uint8_t { Rejected, Expired, Overflowed, DeliveryLimit };
+inline constexpr std::size_t death_reason_count = 4;
+
+/// What becomes of a queue's messages. A policy may add to what was declared.
+struct QueueRules {
+  /// From its arrival in the queue. A message's own time to live counts if it is shorter.
+  std::optional<Millis> message_ttl;
+  /// The queue is deleted after this long with no consumer, pull or declaration.
+  std::optional<Millis> unused_ttl;
+  /// Of the work group's ready messages and their bodies. A log has `max_bytes` and `max_age`.
+  std::optional<std::uint64_t> max_messages;
+  std::optional<std::uint64_t> max_bytes;
+  std::optional<Millis> max_age;
+  std::optional<Overflow> overflow;
+  /// May be empty, for the queue that the key names.
+  std::optional<std::string> dead_letter_exchange;
+  std::optional<std::string> dead_letter_key;
+  /// A message is dead-lettered when it comes back after more deliveries than this.
+  std::optional<std::uint32_t> delivery_limit;
+  /// Publishers that can be paused are, from above the first number of ready bytes to the second.
+  std::optional<std::uint64_t> pause_above_bytes;
+  std::optional<std::uint64_t> resume_at_bytes;
 };
 
 struct QueueSpec {
@@ -46,6 +88,12 @@ struct QueueSpec {
   std::uint32_t partitions = 1;
   /// As declared, for comparing with a later declaration. The core does not read them.
   Table arguments;
+  PartitionOrder order = PartitionOrder::RoundRobin;
+  /// Only the oldest consumer of each group is served.
+  bool single_active = false;
+  /// Although exclusive, it stays when its connection goes, for the next to declare it.
+  bool outlives_owner = false;
+  QueueRules rules;
 };
 
 enum class GroupStart : std::uint8_t { Next, Oldest };
@@ -54,9 +102,23 @@ struct GroupSpec {
   /// A group that is not durable is deleted when its last consumer leaves.
   bool durable = true;
   GroupStart start = GroupStart::Next;
+  /// With `Oldest`, the offsets below this are left out.
+  Offset from = 0;
 };
 
-enum class ExchangeType : std::uint8_t { Direct, Fanout, Topic, Headers };
+enum class ExchangeType : std::uint8_t {
+  Direct,
+  Fanout,
+  Topic,
+  Headers,
+  /// A binding's key is a regular expression, to be found anywhere in the message's key.
+  Pattern,
+  /// A binding's key is its weight. Like messages go to the same one destination.
+  ConsistentHash,
+};
+
+/// What a consistent-hash exchange hashes.
+enum class HashSource : std::uint8_t { Key, Header, MessageId, CorrelationId, Timestamp };
 
 struct ExchangeSpec {
   ExchangeType type = ExchangeType::Direct;
@@ -68,6 +130,10 @@ struct ExchangeSpec {
   std::optional<std::string> alternate;
   /// As declared, for comparing with a later declaration. The core does not read them.
   Table arguments;
+  /// Routes a message only after the milliseconds in its `x-delay` header.
+  bool delays = false;
+  HashSource hash_source = HashSource::Key;
+  std::string hash_header;
 };
 
 /// Names one delivery of one message. It goes stale when the message is leased again.
@@ -84,7 +150,9 @@ enum class Settlement : std::uint8_t {
   Release,
   /// Released, and counted against the message.
   Fail,
-  /// Never to be delivered to this group again.
+  /// Back to the consumer that holds it, if that is still there.
+  Resend,
+  /// Dead-lettered, or dropped if the queue has nowhere for that.
   Reject,
 };
 

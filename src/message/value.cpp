@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <concepts>
 #include <cstdlib>
@@ -92,6 +93,14 @@ std::optional<std::string> to_text(const Value& value) {
           [](auto number) -> Text { return fmt::format("{}", number); },
       },
       value.data);
+}
+
+std::string_view type_name(const Value& value) {
+  static constexpr std::array<std::string_view, std::variant_size_v<Value::Variant>> names{
+      "void",      "bool",        "byte",    "unsignedbyte", "short", "unsignedshort",
+      "signedint", "unsignedint", "long",    "long",         "float", "double",
+      "decimal",   "timestamp",   "longstr", "binary",       "array", "table"};
+  return names[value.data.index()];
 }
 
 }  // namespace koine

@@ -70,4 +70,7 @@ struct Field {
 /// How a door with only text headers shows a value. Arrays and tables have no such form.
 [[nodiscard]] std::optional<std::string> to_text(const Value& value);
 
+/// The name of a value's type in error texts, as RabbitMQ's clients know it.
+[[nodiscard]] std::string_view type_name(const Value& value);
+
 }  // namespace koine

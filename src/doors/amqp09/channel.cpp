@@ -1,6 +1,7 @@
 #include "doors/amqp09/channel.h"
 
 #include "doors/amqp09/exchange_methods.h"
+#include "doors/amqp09/query_methods.h"
 #include "doors/amqp09/queue_methods.h"
 
 namespace koine::amqp09 {
@@ -37,19 +38,20 @@ Verdict Channel::on_frame(const Frame& frame) {
 }
 
 Verdict Channel::on_method(ByteView payload) {
-  if (const auto verdict = with_any<BasicQos, BasicConsume, BasicCancel, BasicGet, BasicReject,
-                                    BasicNack, BasicRecover, BasicRecoverAsync>(
-          payload, [this](const auto& method) { return consuming_.on(method); })) {
+  if (const auto verdict =
+          with_any<BasicQos, BasicConsume, BasicCancel, BasicGet, BasicReject, BasicNack,
+                   BasicRecover, BasicRecoverAsync, BasicRecoverSync, ChannelFlow>(
+              payload, [this](const auto& method) { return consuming_.on(method); })) {
     return *verdict;
   }
   if (const auto verdict = with_any<QueueDeclare, QueueBind, QueueUnbind, QueuePurge, QueueDelete,
-                                    ExchangeDeclare, ExchangeDelete, ExchangeBind, ExchangeUnbind>(
+                                    ExchangeDeclare, ExchangeDelete, ExchangeBind, ExchangeUnbind,
+                                    ExchangeQuery, ExchangeBound, BindingQuery>(
           payload, [this](const auto& method) { return handle(context_, method); })) {
     return *verdict;
   }
-  if (const auto verdict =
-          with_any<ChannelFlow, AccessRequest, ConfirmSelect, TxSelect, TxCommit, TxRollback>(
-              payload, [this](const auto& method) { return on(method); })) {
+  if (const auto verdict = with_any<AccessRequest, ConfirmSelect, TxSelect, TxCommit, TxRollback>(
+          payload, [this](const auto& method) { return on(method); })) {
     return *verdict;
   }
   const MethodId id = peek_method_id(payload);
@@ -60,12 +62,6 @@ Verdict Channel::on_method(ByteView payload) {
   if (id == 0) return connection_error(ReplyCode::FrameError, "a method frame has no method");
   return connection_error(ReplyCode::CommandInvalid, "unimplemented method {}.{}", id >> 16,
                           id & 0xffff);
-}
-
-Verdict Channel::on(const ChannelFlow& method) {
-  if (!method.active) return connection_error(ReplyCode::NotImplemented, "active=false");
-  context_.send(ChannelFlowOk{true});
-  return {};
 }
 
 Verdict Channel::on(const AccessRequest& /*method*/) {

@@ -24,7 +24,6 @@ class Channel {
  private:
   Verdict on_method(ByteView payload);
 
-  Verdict on(const ChannelFlow& method);
   Verdict on(const AccessRequest& method);
   Verdict on(const ConfirmSelect& method);
   Verdict on(const TxSelect& method);

@@ -20,9 +20,10 @@ Refusal to_refusal(const Malformed& malformed, std::uint32_t frame_max) {
 }
 
 template <typename Close>
-void write_close(Link& link, std::uint16_t channel, const Refusal& refusal, MethodId cause) {
-  write_method(link.out(), channel,
-               Close{static_cast<std::uint16_t>(refusal.code), reply_text(refusal), cause});
+void write_close(const Session& session, std::uint16_t channel, const Refusal& refusal,
+                 MethodId cause) {
+  session.send_renamed(channel,
+                       Close{static_cast<std::uint16_t>(refusal.code), reply_text(refusal), cause});
 }
 
 MethodId method_of(const Frame& frame) {
@@ -46,8 +47,9 @@ Door::Progress Connection::receive(ByteView input) {
       finish();
     }
     if (frame == nullptr) break;
-    const Verdict verdict = on_frame(*frame);
-    progress.stalled = !verdict && !act_on(verdict.error(), *frame);
+    const Frame translated = translate(*frame);
+    const Verdict verdict = on_frame(translated);
+    progress.stalled = !verdict && !act_on(verdict.error(), translated);
     if (progress.stalled) break;
     progress.consumed += frame->size();
     if (blocked_) set_blocked(false, {});
@@ -58,24 +60,32 @@ Door::Progress Connection::receive(ByteView input) {
 
 std::size_t Connection::read_protocol_header(ByteView input) {
   const ByteView header = input.substr(0, protocol_header.size());
-  if (header == protocol_header) {
+  if (const Profile* profile = profile_for_header(header)) {
+    session_.profile = profile;
     stage_ = Stage::Running;
     handshake_.start();
     return header.size();
   }
   if (header.size() == protocol_header.size() ||
       !protocol_header.starts_with(header.substr(0, 4))) {
-    log::warning("{} does not speak AMQP 0-9-1", session_.link.peer());
+    log::warning("{} does not speak AMQP 0-8, 0-9 or 0-9-1", session_.link.peer());
     session_.link.out().append(protocol_header);
     finish();
   }
   return 0;
 }
 
+Frame Connection::translate(Frame frame) {
+  if (frame.type == FrameType::Method && session_.profile != &default_profile()) {
+    frame.payload = session_.profile->dialect.translate(frame.payload, translated_);
+  }
+  return frame;
+}
+
 Verdict Connection::on_frame(const Frame& frame) {
   if (stage_ == Stage::AwaitingCloseOk) {
     const MethodId id = frame.channel == 0 ? method_of(frame) : 0;
-    if (id == ConnectionClose::id) write_method(session_.link.out(), 0, ConnectionCloseOk{});
+    if (id == ConnectionClose::id) session_.send_renamed(0, ConnectionCloseOk{});
     if (id == ConnectionClose::id || id == ConnectionCloseOk::id) finish();
     return {};
   }
@@ -92,7 +102,7 @@ Verdict Connection::on_connection_method(ByteView payload) {
   const MethodId id = peek_method_id(payload);
   if (id == ConnectionClose::id) {
     end_all_channels();
-    write_method(session_.link.out(), 0, ConnectionCloseOk{});
+    session_.send_renamed(0, ConnectionCloseOk{});
     finish();
     return {};
   }
@@ -123,13 +133,18 @@ Verdict Connection::on_frame_without_channel(const Frame& frame) {
     channels_.erase(frame.channel);
     return {};
   }
-  if (channels_.contains(frame.channel)) {
+  if (channels_.contains(frame.channel) &&
+      !(id == ChannelOpen::id && session_.profile->close_ok_is_optional)) {
     if (id == ChannelClose::id) write_method(session_.link.out(), frame.channel, ChannelCloseOk{});
     return {};
   }
   if (id != ChannelOpen::id) {
     return connection_error(ReplyCode::ChannelError, "expected 'channel.open'");
   }
+  return open_channel(frame);
+}
+
+Verdict Connection::open_channel(const Frame& frame) {
   if (frame.channel > session_.channel_max) {
     return connection_error(ReplyCode::NotAllowed,
                             "channel {} is above the negotiated channel_max ({})", frame.channel,
@@ -137,7 +152,11 @@ Verdict Connection::on_frame_without_channel(const Frame& frame) {
   }
   return with_method<ChannelOpen>(frame.payload, [&](const ChannelOpen&) {
     channels_[frame.channel] = std::make_unique<Channel>(session_, frame.channel);
-    write_method(session_.link.out(), frame.channel, ChannelOpenOk{});
+    if (session_.profile->dialect.open_ok_has_channel_id) {
+      write_method(session_.link.out(), frame.channel, ChannelOpenOk{});
+    } else {
+      write_method(session_.link.out(), frame.channel, BareChannelOpenOk{});
+    }
     return Verdict{};
   });
 }
@@ -182,7 +201,7 @@ void Connection::on_shutdown() {
   if (stage_ != Stage::Running) return;
   end_all_channels();
   write_close<ConnectionClose>(
-      session_.link, 0,
+      session_, 0,
       connection_error(ReplyCode::ConnectionForced,
                        "broker forced connection closure with reason 'shutdown'"),
       0);
@@ -211,13 +230,13 @@ void Connection::end_all_channels() {
 void Connection::close_channel(std::uint16_t number, const Refusal& refusal, MethodId cause) {
   log::debug("closing channel {} of {}: {}", number, session_.link.peer(), reply_text(refusal));
   end_channel(number);
-  write_close<ChannelClose>(session_.link, number, refusal, cause);
+  write_close<ChannelClose>(session_, number, refusal, cause);
 }
 
 void Connection::close(const Refusal& refusal, MethodId cause) {
   log::warning("closing {}: {}", session_.link.peer(), reply_text(refusal));
   end_all_channels();
-  write_close<ConnectionClose>(session_.link, 0, refusal, cause);
+  write_close<ConnectionClose>(session_, 0, refusal, cause);
   stage_ = Stage::AwaitingCloseOk;
   session_.link.close_soon();
 }

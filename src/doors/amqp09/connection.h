@@ -24,10 +24,13 @@ class Connection final : public Door {
 
   /// Returns how much of the input it took.
   std::size_t read_protocol_header(ByteView input);
+  /// The frame as 0-9-1 would have it.
+  Frame translate(Frame frame);
   Verdict on_frame(const Frame& frame);
   Verdict on_connection_method(ByteView payload);
   Verdict on_channel_frame(const Frame& frame);
   Verdict on_frame_without_channel(const Frame& frame);
+  Verdict open_channel(const Frame& frame);
   /// False if the frame must be tried again later.
   bool act_on(const Refusal& refusal, const Frame& frame);
   void set_blocked(bool blocked, std::string_view reason);
@@ -46,6 +49,7 @@ class Connection final : public Door {
   std::map<std::uint16_t, std::unique_ptr<Channel>> channels_;
   /// The channel of the last frame. Only it can have confirms that are not yet written.
   Channel* current_ = nullptr;
+  Buffer translated_;
   Stage stage_ = Stage::Header;
   bool blocked_ = false;
 };

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "access/arguments.h"
+#include "doors/amqp09/outgoing_head.h"
 #include "wire/amqp09/content.h"
-#include "wire/amqp09/message_codec.h"
 
 namespace koine::amqp09 {
 
@@ -13,12 +14,21 @@ class Consuming::Receiver final : public Sink {
   Receiver(Consuming& owner, std::string tag, bool no_ack)
       : owner_(owner), tag_(std::move(tag)), no_ack_(no_ack) {}
 
-  bool is_ready() override { return !owner_.refusal_ && (no_ack_ || owner_.has_window()); }
+  Receiver(const Receiver&) = delete;
+  Receiver& operator=(const Receiver&) = delete;
+  ~Receiver() override {
+    if (takes_replies) owner_.context_.reply_queue.clear();
+  }
+
+  bool is_ready() override {
+    return owner_.flowing_ && !owner_.refusal_ && (no_ack_ || owner_.has_window());
+  }
 
   bool deliver(const Delivery& delivery) override {
     if (left_after_get) {
       return owner_.deliver(BasicGetOk{.message_count = *left_after_get}, delivery, no_ack_);
     }
+    if (!no_ack_ && !owner_.has_window_for(delivery.message.body.size())) return false;
     return owner_.deliver(BasicDeliver{.consumer_tag = tag_}, delivery, no_ack_);
   }
 
@@ -32,6 +42,7 @@ class Consuming::Receiver final : public Sink {
   std::unique_ptr<Subscription> subscription;
   std::optional<std::uint32_t> left_after_get;
   bool cancelled = false;
+  bool takes_replies = false;
 
  private:
   Consuming& owner_;
@@ -50,16 +61,16 @@ bool Consuming::has_window() const {
   return ledger_.prefetched_count() + uncommitted < channel_prefetch_;
 }
 
+bool Consuming::has_window_for(std::size_t body_size) const {
+  return channel_prefetch_bytes_ == 0 || ledger_.size() == 0 ||
+         ledger_.bytes() + body_size <= channel_prefetch_bytes_;
+}
+
 template <typename Method>
 bool Consuming::deliver(Method method, const Delivery& delivery, bool no_ack) {
   const RawMessage& message = delivery.message;
   Session& session = context_.session;
-  ByteView head = message.head;
-  if (message.format != Format::Amqp09) {
-    converted_head_.clear();
-    write_head(converted_head_, context_.host().decode(message));
-    head = converted_head_.view();
-  }
+  const ByteView head = outgoing_head(delivery, context_.host(), converted_head_);
   if (header_frame_size(head) > session.frame_max) {
     refusal_ = channel_error(ReplyCode::PreconditionFailed,
                              "the next message has a header frame of {} bytes and frame_max is {}; "
@@ -74,49 +85,104 @@ bool Consuming::deliver(Method method, const Delivery& delivery, bool no_ack) {
   method.routing_key = message.routing_key;
   context_.send(method);
   write_content(session.link.out(), context_.number, head, message.body, session.frame_max);
-  if (!no_ack) ledger_.add(last_tag_, delivery.lease, std::same_as<Method, BasicGetOk>);
+  if (!no_ack)
+    ledger_.add(last_tag_, delivery.lease, std::same_as<Method, BasicGetOk>, message.body.size());
   return true;
 }
 
 Verdict Consuming::on(const BasicQos& method) {
-  if (method.prefetch_size != 0) {
+  const Profile& profile = context_.profile();
+  if (method.prefetch_size != 0 && !profile.honours_prefetch_size) {
     return connection_error(ReplyCode::NotImplemented, "prefetch_size!=0 ({})",
                             method.prefetch_size);
   }
-  (method.global ? channel_prefetch_ : consumer_prefetch_) = method.prefetch_count;
+  (method.global || profile.qos_is_per_channel ? channel_prefetch_ : consumer_prefetch_) =
+      method.prefetch_count;
+  channel_prefetch_bytes_ = method.prefetch_size;
   context_.host().resume_deliveries();
   context_.send(BasicQosOk{});
   return {};
 }
 
+Verdict Consuming::on(const ChannelFlow& method) {
+  if (!method.active && !context_.profile().honours_flow) {
+    return connection_error(ReplyCode::NotImplemented, "active=false");
+  }
+  flowing_ = method.active;
+  context_.host().resume_deliveries();
+  context_.send(ChannelFlowOk{flowing_});
+  return {};
+}
+
 Verdict Consuming::on(const BasicConsume& method) {
-  const auto queue = context_.resolve_queue(method.queue);
-  KOINE_TRY(queue);
   const std::string tag =
       method.consumer_tag.empty() ? unique_name("amq.ctag-") : std::string(method.consumer_tag);
   if (const auto used = consumers_.find(tag);
       used != consumers_.end() && !used->second->cancelled) {
     return connection_error(ReplyCode::NotAllowed, "attempt to reuse consumer tag '{}'", tag);
   }
-  ConsumerSpec spec{.take = {.settle_on_delivery = method.no_ack}, .exclusive = method.exclusive};
-  if (consumer_prefetch_ != 0) spec.credit.messages = consumer_prefetch_;
-  const Table arguments = method.arguments.decode();
-  if (const Value* priority = find_field(arguments, "x-priority")) {
-    const std::optional<std::int64_t> number = priority->as_integer();
-    if (!number) {
-      return channel_error(ReplyCode::PreconditionFailed,
-                           "invalid arg 'x-priority' for {}: \"expected integer, got {}\"",
-                           context_.about_queue(*queue).the_queue(), type_name(*priority));
-    }
-    spec.priority =
-        static_cast<std::int32_t>(std::clamp<std::int64_t>(*number, INT32_MIN, INT32_MAX));
-  }
   auto receiver = std::make_unique<Receiver>(*this, tag, method.no_ack);
-  auto subscription = context_.host().subscribe(*queue, spec, *receiver);
-  if (!subscription) return to_refusal(subscription.error(), context_.about_queue(*queue));
+  const bool takes_replies = method.queue == direct_reply_name;
+  auto subscription =
+      takes_replies ? subscribe_to_replies(method, *receiver) : subscribe(method, *receiver);
+  KOINE_TRY(subscription);
+  receiver->takes_replies = takes_replies;
   receiver->subscription = std::move(*subscription);
   consumers_[tag] = std::move(receiver);
   if (!method.no_wait) context_.send(BasicConsumeOk{tag});
+  return {};
+}
+
+Result<std::unique_ptr<Subscription>, Refusal> Consuming::subscribe(const BasicConsume& method,
+                                                                    Sink& sink) {
+  const auto queue = context_.resolve_queue(method.queue);
+  KOINE_TRY(queue);
+  KOINE_TRY(check_type(*queue, method.no_ack));
+  HostHandle& host = context_.host();
+  ConsumerSpec spec{.take = {.settle_on_delivery = method.no_ack}, .exclusive = method.exclusive};
+  if (consumer_prefetch_ != 0) spec.credit.messages = consumer_prefetch_;
+  if (method.no_local && context_.profile().honours_no_local) spec.not_from = host.client();
+  const Subject subject = context_.about_queue(*queue);
+  const auto applied = apply_consumer_arguments(method.arguments.decode(), host.wall_time(), spec);
+  if (!applied) {
+    return channel_error(ReplyCode::PreconditionFailed, "{}",
+                         applied.error().describe(subject.the_queue()));
+  }
+  auto subscription = host.subscribe(*queue, spec, sink);
+  if (!subscription) return to_refusal(subscription.error(), subject);
+  return std::move(*subscription);
+}
+
+Result<std::unique_ptr<Subscription>, Refusal> Consuming::subscribe_to_replies(
+    const BasicConsume& method, Sink& sink) {
+  if (!method.no_ack)
+    return channel_error(ReplyCode::PreconditionFailed, "reply consumer cannot acknowledge");
+  if (!context_.reply_queue.empty())
+    return channel_error(ReplyCode::PreconditionFailed, "reply consumer already set");
+  std::string name = unique_name(std::string(direct_reply_name) + ".");
+  auto subscription = context_.host().subscribe_to_replies(name, sink);
+  if (!subscription) return to_refusal(subscription.error(), context_.about_queue(method.queue));
+  context_.reply_queue = std::move(name);
+  return std::move(*subscription);
+}
+
+Verdict Consuming::check_type(std::string_view queue, bool no_ack) const {
+  const Answer<QueueInfo> info = context_.host().peek_queue(queue);
+  const QueueType type = info ? type_of(*info->spec) : QueueType::Classic;
+  if (type == QueueType::Classic || context_.profile().qos_is_per_channel) return {};
+  const std::string object = context_.about_queue(queue).the_queue();
+  if (channel_prefetch_ != 0) {
+    return connection_error(ReplyCode::NotImplemented, "{} does not support global qos", object);
+  }
+  if (type != QueueType::Stream) return {};
+  if (no_ack) {
+    return connection_error(ReplyCode::NotImplemented,
+                            "automatic acknowledgement not supported by stream {}", object);
+  }
+  if (consumer_prefetch_ == 0) {
+    return channel_error(ReplyCode::PreconditionFailed,
+                         "consumer prefetch count is not set for stream {}", object);
+  }
   return {};
 }
 
@@ -131,10 +197,15 @@ Verdict Consuming::on(const BasicCancel& method) {
 Verdict Consuming::on(const BasicGet& method) {
   const auto queue = context_.resolve_queue(method.queue);
   KOINE_TRY(queue);
-  const Answer<std::uint64_t> ready = context_.host().ready_count(*queue);
-  if (!ready) return to_refusal(ready.error(), context_.about_queue(*queue));
+  const Answer<QueueInfo> info = context_.host().peek_queue(*queue);
+  if (!info) return to_refusal(info.error(), context_.about_queue(*queue));
+  if (type_of(*info->spec) == QueueType::Stream) {
+    return connection_error(ReplyCode::NotImplemented,
+                            "basic.get not supported by stream queues {}",
+                            context_.about_queue(*queue).the_queue());
+  }
   Receiver receiver(*this, "", method.no_ack);
-  receiver.left_after_get = wire_count(std::max<std::uint64_t>(*ready, 1) - 1);
+  receiver.left_after_get = wire_count(std::max<std::uint64_t>(info->ready_count, 1) - 1);
   const Answer<bool> found =
       context_.host().pull(*queue, {.settle_on_delivery = method.no_ack}, receiver);
   if (!found) return to_refusal(found.error(), context_.about_queue(*queue));
@@ -162,9 +233,17 @@ Verdict Consuming::on(const BasicRecover& method) {
   return {};
 }
 
+Verdict Consuming::on(const BasicRecoverSync& method) {
+  KOINE_TRY(on(BasicRecoverAsync{method.requeue}));
+  context_.send(BasicRecoverSyncOk{});
+  return {};
+}
+
 Verdict Consuming::on(const BasicRecoverAsync& method) {
-  if (!method.requeue) return connection_error(ReplyCode::NotImplemented, "requeue=false");
-  ledger_.settle_all(Settlement::Fail);
+  if (!method.requeue && !context_.profile().recovers_in_place) {
+    return connection_error(ReplyCode::NotImplemented, "requeue=false");
+  }
+  ledger_.settle_all(method.requeue ? Settlement::Fail : Settlement::Resend);
   context_.host().resume_deliveries();
   return {};
 }
@@ -183,11 +262,19 @@ Verdict Consuming::settle(std::uint64_t tag, bool multiple, Settlement settlemen
     known = ledger_.settle(tag, multiple, settlement);
   }
   if (!known) return channel_error(ReplyCode::PreconditionFailed, "unknown delivery tag {}", tag);
-  if (channel_prefetch_ != 0) context_.host().resume_deliveries();
+  if (channel_prefetch_ != 0 || channel_prefetch_bytes_ != 0) context_.host().resume_deliveries();
   return {};
 }
 
-void Consuming::undo_settlements(const std::vector<Ledger::Item>& items) { ledger_.restore(items); }
+void Consuming::undo_settlements(const std::vector<Ledger::Item>& items) {
+  if (!context_.profile().rollback_requeues) {
+    ledger_.restore(items);
+    return;
+  }
+  for (const Ledger::Item& item : items)
+    std::ignore = context_.host().settle(item.lease, Settlement::Fail);
+  context_.host().resume_deliveries();
+}
 
 Verdict Consuming::on_wake() {
   std::erase_if(consumers_, [](const auto& consumer) { return consumer.second->cancelled; });

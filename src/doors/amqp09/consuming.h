@@ -27,6 +27,8 @@ class Consuming {
   Verdict on(const BasicNack& method);
   Verdict on(const BasicRecover& method);
   Verdict on(const BasicRecoverAsync& method);
+  Verdict on(const BasicRecoverSync& method);
+  Verdict on(const ChannelFlow& method);
 
   void undo_settlements(const std::vector<Ledger::Item>& items);
   Verdict on_wake();
@@ -35,6 +37,12 @@ class Consuming {
   class Receiver;
 
   [[nodiscard]] bool has_window() const;
+  [[nodiscard]] bool has_window_for(std::size_t body_size) const;
+  Result<std::unique_ptr<Subscription>, Refusal> subscribe(const BasicConsume& method, Sink& sink);
+  Result<std::unique_ptr<Subscription>, Refusal> subscribe_to_replies(const BasicConsume& method,
+                                                                      Sink& sink);
+  /// What only some types of queue allow.
+  [[nodiscard]] Verdict check_type(std::string_view queue, bool no_ack) const;
   /// Writes a delivery as `method`, whose own fields are filled in. False if it does not fit.
   template <typename Method>
   bool deliver(Method method, const Delivery& delivery, bool no_ack);
@@ -49,6 +57,8 @@ class Consuming {
   /// For each consumer that starts from now on, and for the whole channel. 0 is no limit.
   std::uint16_t consumer_prefetch_ = 0;
   std::uint16_t channel_prefetch_ = 0;
+  std::uint32_t channel_prefetch_bytes_ = 0;
+  bool flowing_ = true;
   Buffer converted_head_;
   /// Found during a delivery, when the channel cannot be closed.
   std::optional<Refusal> refusal_;

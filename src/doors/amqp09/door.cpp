@@ -14,6 +14,7 @@ std::vector<std::pair<std::string, ExchangeSpec>> builtin_exchanges() {
           {"amq.topic", {.type = ExchangeType::Topic}},
           {"amq.headers", {.type = ExchangeType::Headers}},
           {"amq.match", {.type = ExchangeType::Headers}},
+          {"amq.regexp", {.type = ExchangeType::Pattern}},
           {"amq.rabbitmq.trace", {.type = ExchangeType::Topic, .internal = true}}};
 }
 

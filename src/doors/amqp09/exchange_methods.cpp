@@ -1,74 +1,59 @@
 #include "doors/amqp09/exchange_methods.h"
 
-#include <algorithm>
-#include <array>
-
+#include "access/arguments.h"
 #include "doors/amqp09/equivalence.h"
 
 namespace koine::amqp09 {
 namespace {
 
-constexpr std::string_view alternate_argument = "alternate-exchange";
-
-struct TypeName {
-  std::string_view name;
-  ExchangeType type;
-};
-
-constexpr std::array<TypeName, 4> type_names{{{"direct", ExchangeType::Direct},
-                                              {"fanout", ExchangeType::Fanout},
-                                              {"topic", ExchangeType::Topic},
-                                              {"headers", ExchangeType::Headers}}};
-
-std::string_view name_of(const ExchangeSpec& spec) {
-  return std::ranges::find(type_names, spec.type, &TypeName::type)->name;
-}
-
-Result<ExchangeSpec, Refusal> to_spec(const ExchangeDeclare& method, const Subject& subject) {
-  const auto* type = std::ranges::find(type_names, method.type, &TypeName::name);
-  if (type == type_names.end()) {
-    return channel_error(ReplyCode::PreconditionFailed, "unknown exchange type '{}'", method.type);
+Result<ExchangeSpec, Refusal> to_spec(const ChannelContext& channel,
+                                      const ExchangeDeclare& method) {
+  if (!is_exchange_type(method.type)) {
+    return channel.declaration_error(
+        channel_error(ReplyCode::PreconditionFailed, "unknown exchange type '{}'", method.type),
+        ReplyCode::CommandInvalid);
   }
-  ExchangeSpec spec{.type = type->type,
-                    .durable = method.durable,
+  ExchangeSpec spec{.durable = method.durable,
                     .auto_delete = method.auto_delete,
                     .internal = method.internal,
                     .arguments = method.arguments.decode()};
-  if (const Value* alternate = find_field(spec.arguments, alternate_argument)) {
-    const auto* name = alternate->get_if<std::string>();
-    if (name == nullptr) {
-      return channel_error(ReplyCode::PreconditionFailed,
-                           "invalid arg '{}' for {}: {{unacceptable_type,{}}}", alternate_argument,
-                           subject.the_exchange(), type_name(*alternate));
-    }
-    spec.alternate = *name;
+  if (const auto applied = apply_exchange_arguments(method.type, spec); !applied) {
+    return channel_error(
+        ReplyCode::PreconditionFailed, "{}",
+        applied.error().describe(channel.about_exchange(method.exchange).the_exchange()));
   }
   return spec;
 }
 
-Verdict require_equivalent(const ExchangeSpec& received, const ExchangeSpec& current,
-                           const std::string& object) {
-  KOINE_TRY(require_same("type", name_of(received), name_of(current), object));
+Verdict require_equivalent(const ChannelContext& channel, const ExchangeSpec& received,
+                           const ExchangeSpec& current, const std::string& object) {
+  if (const Verdict same =
+          require_same("type", type_name_of(received), type_name_of(current), object);
+      !same) {
+    return channel.declaration_error(same.error());
+  }
+  if (channel.profile().compares_exchange_type_only) return {};
   KOINE_TRY(require_same_flag("durable", received.durable, current.durable, object));
   KOINE_TRY(require_same_flag("auto_delete", received.auto_delete, current.auto_delete, object));
   KOINE_TRY(require_same_flag("internal", received.internal, current.internal, object));
-  return require_same_argument(alternate_argument, received.arguments, current.arguments, object);
+  return require_same_argument("alternate-exchange", received.arguments, current.arguments, object);
 }
 
 Verdict declare(ChannelContext& channel, const ExchangeDeclare& method) {
   const Subject subject = channel.about_exchange(method.exchange);
-  const auto spec = to_spec(method, subject);
+  const auto spec = to_spec(channel, method);
   KOINE_TRY(spec);
   if (const auto allowed = channel.host().check_declare_exchange(method.exchange, *spec);
       !allowed) {
     return to_refusal(allowed.error(), subject);
   }
   if (const auto current = channel.host().find_exchange(method.exchange)) {
-    return require_equivalent(*spec, **current, subject.the_exchange());
+    return require_equivalent(channel, *spec, **current, subject.the_exchange());
   }
   if (method.exchange.starts_with(reserved_prefix)) {
-    return channel_error(ReplyCode::AccessRefused,
-                         "exchange name '{}' contains reserved prefix 'amq.*'", method.exchange);
+    return channel.declaration_error(
+        channel_error(ReplyCode::AccessRefused,
+                      "exchange name '{}' contains reserved prefix 'amq.*'", method.exchange));
   }
   const Answer<void> created = channel.host().create_exchange(method.exchange, *spec);
   if (!created) return to_refusal(created.error(), subject);

@@ -12,20 +12,21 @@ struct Credentials {
   std::string password;
 };
 
-Table server_properties() {
+Table server_properties(const Profile& profile) {
   Table capabilities;
   for (const char* name : {"publisher_confirms", "exchange_exchange_bindings", "basic.nack",
                            "consumer_cancel_notify", "connection.blocked", "consumer_priorities",
-                           "authentication_failure_close", "per_consumer_qos"}) {
+                           "authentication_failure_close", "per_consumer_qos", "direct_reply_to"}) {
     capabilities.push_back({name, {true}});
   }
-  return {{"capabilities", {capabilities}},
-          {"cluster_name", {"koine"}},
-          {"copyright", {"Copyright (c) The Koine authors"}},
-          {"information", {"Licensed under the MIT licence"}},
-          {"platform", {"C++"}},
-          {"product", {"Koine"}},
-          {"version", {std::string(version())}}};
+  Table properties{{"cluster_name", {"koine"}},
+                   {"copyright", {"Copyright (c) The Koine authors"}},
+                   {"information", {"Licensed under the MIT licence"}},
+                   {"platform", {"C++"}},
+                   {"product", {"Koine"}},
+                   {"version", {std::string(version())}}};
+  if (profile.offers_capabilities) properties.push_back({"capabilities", {capabilities}});
+  return properties;
 }
 
 template <typename T>
@@ -71,10 +72,11 @@ Refusal to_refusal(Denial denial, std::string_view host, std::string_view user) 
 }  // namespace
 
 void Handshake::start() {
+  const Profile& profile = *session_.profile;
   write_method(session_.link.out(), 0,
-               ConnectionStart{.version_major = 0,
-                               .version_minor = 9,
-                               .server_properties = {encode_table(server_properties())},
+               ConnectionStart{.version_major = profile.dialect.version_major,
+                               .version_minor = profile.dialect.version_minor,
+                               .server_properties = {encode_table(server_properties(profile))},
                                .mechanisms = {"PLAIN AMQPLAIN"},
                                .locales = {"en_US"}});
 }
@@ -105,6 +107,7 @@ Verdict Handshake::on(const ConnectionStartOk& method) {
   }
   const auto principal = session_.gate.log_in(login_, credentials->user, credentials->password);
   const Table properties = method.client_properties.decode();
+  session_.profile = &profile_for_client(*session_.profile, properties);
   if (!principal) {
     if (principal.error() == LoginDenial::Pending) return Refusal{Refusal::Scope::Wait};
     if (!has_capability(properties, "authentication_failure_close"))

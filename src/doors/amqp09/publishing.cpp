@@ -1,6 +1,5 @@
 #include "doors/amqp09/publishing.h"
 
-#include "base/text.h"
 #include "wire/amqp09/content.h"
 
 namespace koine::amqp09 {
@@ -27,10 +26,13 @@ Refusal unexpected(FrameType expected, FrameType received) {
 }  // namespace
 
 Verdict Publishing::on(const BasicPublish& method) {
-  if (method.immediate) return connection_error(ReplyCode::NotImplemented, "immediate=true");
+  if (method.immediate && !context_.profile().honours_immediate) {
+    return connection_error(ReplyCode::NotImplemented, "immediate=true");
+  }
   assign(exchange_, method.exchange);
   assign(routing_key_, method.routing_key);
   mandatory_ = method.mandatory;
+  immediate_ = method.immediate;
   expected_ = FrameType::Header;
   return {};
 }
@@ -59,49 +61,10 @@ Verdict Publishing::on_header(ByteView payload) {
                          "message size {} is larger than configured max size {}", header->body_size,
                          limit);
   }
-  KOINE_TRY(check(*properties));
-  assign(head_, header->properties);
-  more_keys_.clear();
-  // Searching the bytes first spares nearly every message the decoding of its headers.
-  if (properties->headers && properties->headers->fields.find("CC") != ByteView::npos) {
-    KOINE_TRY(read_copies(*properties));
-  }
+  KOINE_TRY(head_.read(header->properties, *properties, context_));
   body_size_ = header->body_size;
   if (body_size_ == 0) return publish({});
   expected_ = FrameType::Body;
-  return {};
-}
-
-Verdict Publishing::check(const Properties& properties) const {
-  if (properties.user_id && *properties.user_id != context_.host().user()) {
-    return channel_error(ReplyCode::PreconditionFailed,
-                         "user_id property set to '{}' but authenticated user was '{}'",
-                         *properties.user_id, context_.host().user());
-  }
-  return {};
-}
-
-Verdict Publishing::read_copies(Properties properties) {
-  const Table headers = properties.headers->decode();
-  for (const std::string_view name : {"CC", "BCC"}) {
-    const Value* value = find_field(headers, name);
-    if (value == nullptr) continue;
-    const auto* keys = value->get_if<Array>();
-    if (keys == nullptr) {
-      return channel_error(ReplyCode::PreconditionFailed,
-                           "invalid message: {{unacceptable_type_in_header,\"{}\",{}}}", name,
-                           type_name(*value));
-    }
-    for (const Value& key : *keys) {
-      if (const auto* text = key.get_if<std::string>()) more_keys_.push_back(*text);
-    }
-  }
-  if (find_field(headers, "BCC") != nullptr) {
-    const std::string fields = without_field(properties.headers->fields, "BCC");
-    properties.headers = RawTable{fields};
-    head_.clear();
-    write_properties(head_, properties);
-  }
   return {};
 }
 
@@ -132,16 +95,23 @@ Verdict Publishing::on_body(ByteView payload) {
 }
 
 Verdict Publishing::publish(ByteView body) {
-  const RawMessage message{Format::Amqp09, exchange_.view(), routing_key_.view(), head_.view(),
+  const RawMessage message{Format::Amqp09, exchange_.view(), routing_key_.view(), head_.bytes(),
                            body};
-  const PublishOptions options{.more_keys = more_keys_};
+  PublishOptions options = head_.options();
+  options.immediate = immediate_;
+  options.pausable = this;
+  if (context_.profile().honours_no_local) options.origin = context_.host().client();
   if (transaction_) {
     const Answer<void> added = transaction_->publish(message, options, mandatory_);
     if (!added) return to_refusal(added.error(), context_.about_exchange(message.exchange));
   } else {
     const Answer<PublishReceipt> receipt = context_.host().publish(message, options);
     if (!receipt) return to_refusal(receipt.error(), context_.about_exchange(message.exchange));
-    if (mandatory_ && !receipt->routed) send_back(message, ReplyCode::NoRoute);
+    return_if_lost(message, *receipt, mandatory_);
+    if (confirming_ && receipt->refused) {
+      flush_confirms();
+      context_.send(BasicNack{.delivery_tag = ++confirmed_});
+    }
     if (confirming_) ++published_;
   }
   expected_ = FrameType::Method;
@@ -149,11 +119,14 @@ Verdict Publishing::publish(ByteView body) {
 }
 
 Verdict Publishing::commit() {
-  const Answer<void> committed = transaction_->commit(
-      [this](const Transaction::Publish& publish, const PublishReceipt& receipt) {
-        if (publish.mandatory && !receipt.routed) send_back(publish.message(), ReplyCode::NoRoute);
+  bool refused = false;
+  const Answer<void> committed =
+      transaction_->commit([&](const Transaction::Publish& publish, const PublishReceipt& receipt) {
+        return_if_lost(publish.message(), receipt, publish.mandatory);
+        refused |= receipt.refused;
       });
   if (!committed) return to_refusal(committed.error(), context_.about_exchange(""));
+  if (refused) return channel_error(ReplyCode::PreconditionFailed, "partial tx completion");
   return {};
 }
 
@@ -163,7 +136,11 @@ void Publishing::flush_confirms() {
   confirmed_ = published_;
 }
 
-void Publishing::send_back(const RawMessage& message, ReplyCode code) const {
+void Publishing::return_if_lost(const RawMessage& message, const PublishReceipt& receipt,
+                                bool mandatory) const {
+  const bool is_unrouted = mandatory && !receipt.routed;
+  if (!is_unrouted && !receipt.unwanted) return;
+  const ReplyCode code = is_unrouted ? ReplyCode::NoRoute : ReplyCode::NoConsumers;
   context_.send(BasicReturn{static_cast<std::uint16_t>(code), name_of(code), message.exchange,
                             message.routing_key});
   write_content(context_.session.link.out(), context_.number, message.head, message.body,

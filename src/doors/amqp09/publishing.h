@@ -1,23 +1,21 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "access/transaction.h"
+#include "doors/amqp09/incoming_head.h"
 #include "doors/amqp09/session.h"
-#include "wire/amqp09/properties.h"
 
 namespace koine::amqp09 {
 
 /// The publishing half of a channel: joins a message's frames, hands it on, and confirms it.
-class Publishing {
+class Publishing final : private Pausable {
  public:
   Publishing(ChannelContext& context, std::optional<Transaction>& transaction)
       : context_(context), transaction_(transaction) {}
   Publishing(const Publishing&) = delete;
   Publishing& operator=(const Publishing&) = delete;
-  ~Publishing() { drop_body(); }
+  ~Publishing() override { drop_body(); }
 
   Verdict on(const BasicPublish& method);
   [[nodiscard]] bool expects_content() const { return expected_ != FrameType::Method; }
@@ -34,11 +32,12 @@ class Publishing {
  private:
   Verdict on_header(ByteView payload);
   Verdict on_body(ByteView payload);
-  [[nodiscard]] Verdict check(const Properties& properties) const;
-  /// Reads the `CC` and `BCC` headers, and takes `BCC` out of the head.
-  Verdict read_copies(Properties properties);
   Verdict publish(ByteView body);
-  void send_back(const RawMessage& message, ReplyCode code) const;
+  /// Sends the message back if it did not go where its flags demand.
+  void return_if_lost(const RawMessage& message, const PublishReceipt& receipt,
+                      bool mandatory) const;
+  void on_pause() override { context_.send(ChannelFlow{false}); }
+  void on_resume() override { context_.send(ChannelFlow{true}); }
   void drop_body();
 
   ChannelContext& context_;
@@ -49,8 +48,8 @@ class Publishing {
   Buffer exchange_;
   Buffer routing_key_;
   bool mandatory_ = false;
-  Buffer head_;
-  std::vector<std::string> more_keys_;
+  bool immediate_ = false;
+  IncomingHead head_;
   std::uint64_t body_size_ = 0;
   /// Used only for a body of several frames.
   Buffer body_;

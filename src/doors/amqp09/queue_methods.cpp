@@ -1,51 +1,97 @@
 #include "doors/amqp09/queue_methods.h"
 
+#include "access/arguments.h"
 #include "doors/amqp09/equivalence.h"
 #include "doors/amqp09/exchange_methods.h"
 
 namespace koine::amqp09 {
 namespace {
 
-Verdict require_equivalent(const QueueSpec& received, const QueueSpec& current,
-                           const Subject& subject) {
-  if (received.exclusive != current.exclusive) return to_refusal(Error::QueueLocked, subject);
-  // Whoever made an implicit queue had no say in its flags, so a plain declaration may differ.
-  if (current.implicit && !received.auto_delete && received.arguments.empty()) return {};
+Verdict require_same_type(const QueueSpec& received, const QueueSpec& current,
+                          const std::string& object) {
+  if (type_of(received) == type_of(current)) return {};
+  const auto with_type = [](const QueueSpec& spec) {
+    return find_field(spec.arguments, "x-queue-type") != nullptr
+               ? spec.arguments
+               : Table{{"x-queue-type", {"classic"}}};
+  };
+  return require_same_argument("x-queue-type", with_type(received), with_type(current), object);
+}
+
+Verdict require_equivalent(const ChannelContext& channel, const QueueSpec& received,
+                           const QueueSpec& current, const Subject& subject) {
+  if (received.exclusive != current.exclusive &&
+      (received.exclusive || !channel.profile().owner_may_drop_exclusive)) {
+    return to_refusal(Error::QueueLocked, subject);
+  }
+  // Whoever made an implicit queue had no say in its flags or type, so those may differ.
+  const bool is_open =
+      current.implicit && !received.auto_delete && received.kind == QueueKind::Work;
   const std::string object = subject.the_queue();
-  KOINE_TRY(require_same_flag("durable", received.durable, current.durable, object));
-  KOINE_TRY(require_same_flag("auto_delete", received.auto_delete, current.auto_delete, object));
-  return {};
+  if (!is_open) {
+    KOINE_TRY(require_same_flag("durable", received.durable, current.durable, object));
+    KOINE_TRY(require_same_flag("auto_delete", received.auto_delete, current.auto_delete, object));
+  }
+  for (const std::string_view name : known_queue_arguments()) {
+    KOINE_TRY(require_same_argument(name, received.arguments, current.arguments, object));
+  }
+  return is_open ? Verdict{} : require_same_type(received, current, object);
+}
+
+Result<QueueSpec, Refusal> to_spec(const ChannelContext& channel, const QueueDeclare& method,
+                                   const Subject& subject) {
+  QueueSpec spec{.durable = method.durable,
+                 .exclusive = method.exclusive,
+                 .auto_delete = method.auto_delete,
+                 .arguments = method.arguments.decode(),
+                 .outlives_owner = method.exclusive && method.durable && !method.auto_delete &&
+                                   channel.profile().durable_exclusive_outlives_owner};
+  if (const auto applied = apply_queue_arguments(spec); !applied) {
+    return channel_error(ReplyCode::PreconditionFailed, "{}",
+                         applied.error().describe(subject.the_queue()));
+  }
+  return spec;
 }
 
 Result<QueueInfo, Refusal> declare(ChannelContext& channel, const QueueDeclare& method,
                                    std::string_view name) {
   const Subject subject = channel.about_queue(name);
-  if (const Answer<void> allowed = channel.host().check_declare_queue(name); !allowed) {
+  const auto spec = to_spec(channel, method, subject);
+  KOINE_TRY(spec);
+  if (const Answer<void> allowed = channel.host().check_declare_queue(name, *spec); !allowed) {
     return to_refusal(allowed.error(), subject);
   }
   if (method.queue.starts_with(reserved_prefix)) {
     return channel_error(ReplyCode::AccessRefused,
                          "queue name '{}' contains reserved prefix 'amq.*'", name);
   }
-  const QueueSpec spec{.durable = method.durable,
-                       .exclusive = method.exclusive,
-                       .auto_delete = method.auto_delete,
-                       .arguments = method.arguments.decode()};
+
   Answer<QueueInfo> info = channel.host().find_queue(name);
   if (info) {
-    KOINE_TRY(require_equivalent(spec, *info->spec, subject));
+    KOINE_TRY(require_equivalent(channel, *spec, *info->spec, subject));
+    std::ignore = channel.host().adopt_queue(name);
   } else if (info.error() == Error::QueueNotFound) {
-    info = channel.host().create_queue(name, spec);
+    info = channel.host().create_queue(name, *spec);
   }
   if (!info) return to_refusal(info.error(), subject);
   return *info;
+}
+
+/// Declaring a direct reply address asks whether the requester is still there.
+Verdict declare_reply_address(ChannelContext& channel, const QueueDeclare& method) {
+  const bool is_there =
+      method.queue == direct_reply_name || channel.host().peek_queue(method.queue);
+  if (!is_there) return to_refusal(Error::QueueNotFound, channel.about_queue(method.queue));
+  if (!method.no_wait) channel.send(QueueDeclareOk{method.queue, 0, 1});
+  return {};
 }
 
 template <typename Method>
 Result<BindingSpec, Refusal> to_binding(const ChannelContext& channel, const Method& method) {
   const auto queue = channel.resolve_queue(method.queue);
   KOINE_TRY(queue);
-  if (method.exchange.empty()) return default_exchange_refusal();
+  if (method.exchange.empty() && !channel.profile().binds_default_exchange)
+    return default_exchange_refusal();
   const bool key_is_implied = method.queue.empty() && method.routing_key.empty();
   return BindingSpec{method.exchange, *queue, false, key_is_implied ? *queue : method.routing_key,
                      method.arguments.decode()};
@@ -58,6 +104,7 @@ Refusal refusal_of(Error error, const ChannelContext& channel, const BindingSpec
 }  // namespace
 
 Verdict handle(ChannelContext& channel, const QueueDeclare& method) {
+  if (method.queue.starts_with(direct_reply_name)) return declare_reply_address(channel, method);
   std::string name(method.queue);
   QueueInfo info;
   if (method.passive) {
@@ -105,6 +152,12 @@ Verdict handle(ChannelContext& channel, const QueueUnbind& method) {
 Verdict handle(ChannelContext& channel, const QueuePurge& method) {
   const auto queue = channel.resolve_queue(method.queue);
   KOINE_TRY(queue);
+  if (const auto info = channel.host().peek_queue(*queue);
+      info && type_of(*info->spec) == QueueType::Stream) {
+    return connection_error(ReplyCode::NotImplemented,
+                            "queue.purge not supported by stream queues {}",
+                            channel.about_queue(*queue).the_queue());
+  }
   const Answer<std::uint64_t> count = channel.host().purge_queue(*queue);
   if (!count) return to_refusal(count.error(), channel.about_queue(*queue));
   if (!method.no_wait) channel.send(QueuePurgeOk{wire_count(*count)});
@@ -116,7 +169,8 @@ Verdict handle(ChannelContext& channel, const QueueDelete& method) {
   KOINE_TRY(queue);
   const Answer<std::uint64_t> count =
       channel.host().delete_queue(*queue, {method.if_unused, method.if_empty});
-  if (!count && count.error() != Error::QueueNotFound) {
+  if (!count &&
+      (count.error() != Error::QueueNotFound || channel.profile().missing_queue_fails_delete)) {
     return to_refusal(count.error(), channel.about_queue(*queue));
   }
   if (!method.no_wait) channel.send(QueueDeleteOk{count ? wire_count(*count) : 0});

@@ -29,7 +29,8 @@ Refusal to_refusal(Error error, const Subject& subject) {
     case Error::QueueNotEmpty:
       return channel_error(PreconditionFailed, "{} not empty", subject.the_queue());
     case Error::GroupNotFound:
-      return channel_error(PreconditionFailed, "{} is a topic, which only subscriptions read",
+      return channel_error(PreconditionFailed,
+                           "{} is a topic or a stream, which has no shared messages to take",
                            subject.the_queue());
     case Error::ConsumerConflict:
       return channel_error(AccessRefused, "{} in exclusive use", subject.the_queue());

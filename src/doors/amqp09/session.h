@@ -3,18 +3,23 @@
 #include <memory>
 
 #include "access/gate.h"
+#include "doors/amqp09/profile.h"
 #include "doors/amqp09/refusal.h"
 #include "wire/amqp09/method_codec.h"
 
 namespace koine::amqp09 {
 
 inline constexpr std::uint32_t frame_size_max = 128 * kibibyte;
+/// A client consumes from this, and names it as reply-to, to get answers without a queue of its
+/// own.
+inline constexpr std::string_view direct_reply_name = "amq.rabbitmq.reply-to";
 
 /// What the handshake agreed, which all the channels of a connection share.
 struct Session {
   Gate& gate;
   Link& link;
   std::unique_ptr<HostHandle> host;
+  const Profile* profile = &default_profile();
   std::uint32_t frame_max = frame_size_max;
   std::uint16_t channel_max = 0;
 
@@ -24,6 +29,12 @@ struct Session {
 
   /// The bytes of bodies that have arrived in part, on all channels.
   std::size_t partial_body_size = 0;
+
+  /// For the few methods whose id depends on the version.
+  template <typename Method>
+  void send_renamed(std::uint16_t channel, const Method& method) const {
+    write_method(link.out(), channel, method, profile->dialect.on_wire(Method::id));
+  }
 };
 
 /// What every part of a channel needs.
@@ -32,12 +43,22 @@ struct ChannelContext {
   std::uint16_t number = 0;
   /// What an empty queue name stands for.
   std::string last_queue;
+  /// The queue behind its direct reply consumer, if it has one.
+  std::string reply_queue;
 
   [[nodiscard]] HostHandle& host() const { return *session.host; }
+  [[nodiscard]] const Profile& profile() const { return *session.profile; }
 
   template <typename Method>
   void send(const Method& method) const {
     write_method(session.link.out(), number, method);
+  }
+
+  /// `refusal`, or on a version where such a mistake closes the connection, that with `code`.
+  [[nodiscard]] Refusal declaration_error(Refusal refusal,
+                                          ReplyCode code = ReplyCode::NotAllowed) const {
+    if (!profile().declarations_are_fatal) return refusal;
+    return {Refusal::Scope::Connection, code, std::move(refusal.text)};
   }
 
   [[nodiscard]] Subject about_queue(std::string_view queue) const {
@@ -51,7 +72,7 @@ struct ChannelContext {
   [[nodiscard]] Result<std::string_view, Refusal> resolve_queue(std::string_view name) const {
     if (!name.empty()) return name;
     if (!last_queue.empty()) return last_queue;
-    return channel_error(ReplyCode::NotFound, "no previously declared queue");
+    return declaration_error(channel_error(ReplyCode::NotFound, "no previously declared queue"));
   }
 };
 

@@ -50,7 +50,7 @@ void Outlet::send_message(const Recipient& recipient, DeliveryId id, const Deliv
   if (message.format == Format::Stomp) {
     finish_message(frame, message);
   } else {
-    finish_message(frame, handle_.decode(message));
+    finish_message(frame, handle_.decode(delivery));
   }
 }
 

@@ -1,7 +1,6 @@
 #include "wire/amqp09/field_table.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <limits>
 
@@ -172,14 +171,6 @@ std::string without_field(ByteView fields, std::string_view name) {
     if (is_kept) kept += start.substr(0, start.size() - reader.rest().size());
   }
   return kept;
-}
-
-std::string_view type_name(const Value& value) {
-  static constexpr std::array<std::string_view, std::variant_size_v<Value::Variant>> names{
-      "void",      "bool",        "byte",    "unsignedbyte", "short", "unsignedshort",
-      "signedint", "unsignedint", "long",    "long",         "float", "double",
-      "decimal",   "timestamp",   "longstr", "binary",       "array", "table"};
-  return names[value.data.index()];
 }
 
 }  // namespace koine::amqp09

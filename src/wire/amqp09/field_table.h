@@ -27,7 +27,4 @@ inline constexpr std::size_t short_string_size_max = 255;
 /// and encoding would not promise. Requires: the table is valid.
 [[nodiscard]] std::string without_field(ByteView fields, std::string_view name);
 
-/// The name that RabbitMQ gives a value's type in its error texts.
-[[nodiscard]] std::string_view type_name(const Value& value);
-
 }  // namespace koine::amqp09

@@ -37,11 +37,12 @@ template <typename Method>
   return method;
 }
 
-/// Appends a whole method frame.
+/// Appends a whole method frame. `id` is for a dialect that numbers the method otherwise.
 template <typename Method>
-void write_method(Buffer& out, std::uint16_t channel, const Method& method) {
+void write_method(Buffer& out, std::uint16_t channel, const Method& method,
+                  MethodId id = Method::id) {
   write_frame(out, FrameType::Method, channel, [&] {
-    out.put(Method::id);
+    out.put(id);
     unsigned flags_written = 0;
     boost::pfr::for_each_field(method, [&]<typename T>(const T& field) {
       if constexpr (std::same_as<T, bool>) {

@@ -88,6 +88,11 @@ struct ChannelOpenOk {
   LongString channel_id;
 };
 
+/// As 0-8 has it.
+struct BareChannelOpenOk {
+  static constexpr MethodId id = ChannelOpenOk::id;
+};
+
 struct ChannelFlow {
   static constexpr MethodId id = method_id(20, 20);
   bool active = false;
@@ -399,6 +404,63 @@ struct TxRollback {
 
 struct TxRollbackOk {
   static constexpr MethodId id = method_id(90, 31);
+};
+
+// Qpid's additions.
+
+struct BasicRecoverSync {
+  static constexpr MethodId id = method_id(60, 102);
+  bool requeue = false;
+};
+
+struct BasicRecoverSyncOk {
+  static constexpr MethodId id = method_id(60, 101);
+};
+
+struct ExchangeBound {
+  static constexpr MethodId id = method_id(40, 22);
+  ShortString exchange;
+  ShortString routing_key;
+  ShortString queue;
+};
+
+struct ExchangeBoundOk {
+  static constexpr MethodId id = method_id(40, 23);
+  std::uint16_t reply_code = 0;
+  ShortString reply_text;
+};
+
+/// On the wire these two have the ids that 0-9-1 gave to `exchange.bind`: see dialect.h.
+struct ExchangeQuery {
+  static constexpr MethodId id = method_id(40, 1030);
+  std::uint16_t ticket = 0;
+  ShortString exchange;
+};
+
+struct ExchangeQueryOk {
+  static constexpr MethodId id = method_id(40, 1031);
+  ShortString type;
+  bool durable = false;
+  bool not_found = false;
+  RawTable arguments;
+};
+
+struct BindingQuery {
+  static constexpr MethodId id = method_id(130, 10);
+  std::uint16_t ticket = 0;
+  ShortString exchange;
+  ShortString queue;
+  ShortString routing_key;
+  RawTable arguments;
+};
+
+struct BindingQueryOk {
+  static constexpr MethodId id = method_id(130, 11);
+  bool exchange_not_found = false;
+  bool queue_not_found = false;
+  bool queue_not_matched = false;
+  bool key_not_matched = false;
+  bool arguments_not_matched = false;
 };
 
 }  // namespace koine::amqp09

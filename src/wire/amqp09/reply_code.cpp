@@ -9,6 +9,7 @@ std::string_view name_of(ReplyCode code) {
     case ReplyCode::Success: return "REPLY_SUCCESS";
     case ReplyCode::ContentTooLarge: return "CONTENT_TOO_LARGE";
     case ReplyCode::NoRoute: return "NO_ROUTE";
+    case ReplyCode::NoConsumers: return "NO_CONSUMERS";
     case ReplyCode::ConnectionForced: return "CONNECTION_FORCED";
     case ReplyCode::AccessRefused: return "ACCESS_REFUSED";
     case ReplyCode::NotFound: return "NOT_FOUND";

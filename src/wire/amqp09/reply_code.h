@@ -9,6 +9,7 @@ enum class ReplyCode : std::uint16_t {
   Success = 200,
   ContentTooLarge = 311,
   NoRoute = 312,
+  NoConsumers = 313,
   ConnectionForced = 320,
   AccessRefused = 403,
   NotFound = 404,

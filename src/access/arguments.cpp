@@ -1,0 +1,73 @@
+#include "access/arguments.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+
+namespace koine {
+namespace {
+
+using namespace std::chrono_literals;
+
+Result<LogStart, ArgumentFault> to_log_start(const Value& value, WallTime now) {
+  if (const auto offset = value.as_integer(); offset && *offset >= 0) {
+    return LogStart{.kind = LogStart::Kind::AtOffset, .offset = static_cast<Offset>(*offset)};
+  }
+  if (const auto* time = value.get_if<WallTime>()) {
+    return LogStart{.kind = LogStart::Kind::AtTime, .time = *time};
+  }
+  if (const auto* text = value.get_if<std::string>()) {
+    if (*text == "first") return LogStart{.kind = LogStart::Kind::AtOffset};
+    if (*text == "last") return LogStart{.kind = LogStart::Kind::Last};
+    if (*text == "next") return LogStart{};
+    if (const auto age = parse_interval(*text)) {
+      return LogStart{.kind = LogStart::Kind::AtTime, .time = now - *age};
+    }
+  }
+  return invalid_argument("x-stream-offset",
+                          fmt::format("{{invalid_stream_offset_arg,{{{},{}}}}}", type_name(value),
+                                      to_text(value).value_or("")));
+}
+
+}  // namespace
+
+ArgumentFault invalid_argument(std::string_view name, std::string_view reason) {
+  return {fmt::format("invalid arg '{}'", name), fmt::format(": {}", reason)};
+}
+
+Result<void, ArgumentFault> apply_consumer_arguments(const Table& arguments, WallTime now,
+                                                     ConsumerSpec& spec) {
+  if (const Value* priority = find_field(arguments, "x-priority")) {
+    const std::optional<std::int64_t> number = priority->as_integer();
+    if (!number) {
+      return invalid_argument("x-priority",
+                              fmt::format("\"expected integer, got {}\"", type_name(*priority)));
+    }
+    spec.priority =
+        static_cast<std::int32_t>(std::clamp<std::int64_t>(*number, INT32_MIN, INT32_MAX));
+  }
+  if (const Value* offset = find_field(arguments, "x-stream-offset")) {
+    const auto start = to_log_start(*offset, now);
+    KOINE_TRY(start);
+    spec.log_start = *start;
+  }
+  if (find_field(arguments, "x-stream-filter") != nullptr) {
+    return invalid_argument("x-stream-filter", "stream filters are not supported");
+  }
+  return {};
+}
+
+std::optional<Millis> parse_interval(std::string_view text) {
+  static constexpr std::array<std::pair<char, Millis>, 6> units{
+      {{'Y', 365 * 24h}, {'M', 30 * 24h}, {'D', 24h}, {'h', 1h}, {'m', 1min}, {'s', 1s}}};
+  if (text.empty()) return std::nullopt;
+  const auto* unit = std::ranges::find(units, text.back(), &std::pair<char, Millis>::first);
+  const auto count = parse_integer<std::int64_t>(text.substr(0, text.size() - 1));
+  if (unit == units.end() || !count || *count <= 0) return std::nullopt;
+  return *count > duration_max / unit->second ? duration_max : *count * unit->second;
+}
+
+}  // namespace koine

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/loader.h"
+
+namespace koine {
+
+/// The work that a host has in hand. Any part adds to it, so none needs to know who does the work.
+struct Agenda {
+  /// For `Dispatcher`.
+  List<Group, AwaitingDispatch> groups;
+  /// For `DeadLetters`.
+  List<Lane, WithDoomed> doomed;
+  /// A publish is waiting for `groups` to be served.
+  bool is_awaited = false;
+
+  /// The group's messages or consumers have changed.
+  void wake(Group& group) {
+    if ((group.consumer_count > 0 || group.queue->is_watched) &&
+        !is_listed<AwaitingDispatch>(group)) {
+      groups.push_back(group);
+    }
+  }
+};
+
+/// What every working part of a host shares.
+struct Context {
+  State& state;
+  Recorder& recorder;
+  Loader& loader;
+  Agenda& agenda;
+  const HostLimits& limits;
+  const Now& now;
+
+  /// Takes a message from its group: to be dead-lettered if the queue has an exchange for that,
+  /// else for good. The caller sees to the group's ready bytes.
+  void discard(Lane& lane, Offset offset, DeathReason reason) const {
+    if (!lane.group->queue->rules.dead_letter_exchange) {
+      recorder.record_settled(lane, Run::of(offset));
+      return;
+    }
+    recorder.record(record::Doomed{lane.id, offset, 1, reason});
+    if (!is_listed<WithDoomed>(lane)) agenda.doomed.push_back(lane);
+  }
+
+  /// When the wall clock will show `time`, if it does not jump. A far time is looked at again
+  /// within a minute, in case it does.
+  [[nodiscard]] Instant instant_of(WallTime time) const {
+    return now.instant +
+           (std::clamp(time, now.wall, now.wall + std::chrono::minutes(1)) - now.wall);
+  }
+};
+
+}  // namespace koine

@@ -1,0 +1,95 @@
+#include "core/dead_letters.h"
+
+#include <algorithm>
+
+namespace koine {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t moves_per_turn = 2048;
+constexpr std::size_t moves_per_lane = 256;
+constexpr Duration retry_interval = 100ms;
+constexpr std::size_t kept_capacity = 256 * kibibyte;
+
+}  // namespace
+
+void DeadLetters::advance() {
+  auto& lanes = context_.agenda.doomed;
+  const std::uint64_t progress = context_.loader.progress() + context_.recorder.progress();
+  if (std::exchange(disk_progress_, progress) != progress)
+    lanes.splice(lanes.end(), awaiting_disk_);
+  if (!refused_.empty() && context_.now.instant >= retry_at_) lanes.splice(lanes.end(), refused_);
+  for (std::size_t moves = 0; moves < moves_per_turn && !lanes.empty();) {
+    // It stays listed meanwhile, because a move may doom another of its messages.
+    Lane& lane = lanes.front();
+    Outcome outcome = Outcome::Moved;
+    for (std::size_t count = 0; count < moves_per_lane && outcome == Outcome::Moved;
+         ++count, ++moves) {
+      outcome = move_next(lane);
+    }
+    unlist<WithDoomed>(lane);
+    if (outcome == Outcome::Moved) lanes.push_back(lane);
+    if (outcome == Outcome::AwaitsDisk) awaiting_disk_.push_back(lane);
+    if (outcome != Outcome::Refused) continue;
+    if (refused_.empty()) retry_at_ = context_.now.instant + retry_interval;
+    refused_.push_back(lane);
+  }
+}
+
+Instant DeadLetters::deadline() const {
+  if (!context_.agenda.doomed.empty()) return context_.now.instant;
+  return refused_.empty() ? never : retry_at_;
+}
+
+DeadLetters::Outcome DeadLetters::move_next(Lane& lane) {
+  auto& doomed = *lane.doomed;
+  auto* offsets = std::ranges::find_if_not(doomed, &OffsetSet::empty);
+  if (offsets == doomed.end()) return Outcome::Finished;
+  const Queue& queue = *lane.group->queue;
+  const Offset offset = offsets->first_run().first;
+  // A policy that gave it an exchange may have gone since.
+  if (queue.rules.dead_letter_exchange) {
+    const auto loaded = context_.loader.fetch(lane, offset, *offsets);
+    if (!loaded)
+      return loaded.error() == Loader::Absence::Gone ? Outcome::Moved : Outcome::AwaitsDisk;
+    if (const Answer<void> room = context_.recorder.admit(loaded->entry.size); !room) {
+      return room.error() == Error::Busy ? Outcome::AwaitsDisk : Outcome::Refused;
+    }
+    if (!forward(queue, loaded->stored, static_cast<DeathReason>(offsets - doomed.begin()))) {
+      return Outcome::Refused;
+    }
+  }
+  context_.recorder.record_settled(lane, Run::of(offset));
+  return Outcome::Moved;
+}
+
+bool DeadLetters::forward(const Queue& source, ByteView stored, DeathReason reason) {
+  copy_.append(stored);
+  StoredMessage message = parse_stored(copy_.view()).value_or(StoredMessage{});
+  Trail trail = decode_trail(message.trail);
+  Death death{.queue = source.name,
+              .reason = reason,
+              .time = context_.now.wall,
+              .exchange = std::string(message.raw.exchange),
+              .keys = {std::string(message.raw.routing_key)},
+              .time_to_live = std::exchange(message.time_to_live, std::nullopt)};
+  const std::size_t hidden = std::min<std::size_t>(trail.hidden_key_count, trail.more_keys.size());
+  death.keys.insert(death.keys.end(), trail.more_keys.begin(),
+                    trail.more_keys.end() - static_cast<std::ptrdiff_t>(hidden));
+  trail.add(std::move(death));
+  message.raw.exchange = *source.rules.dead_letter_exchange;
+  if (source.rules.dead_letter_key) {
+    message.raw.routing_key = *source.rules.dead_letter_key;
+    trail.more_keys.clear();
+    trail.hidden_key_count = 0;
+  }
+  const std::string encoded = encode_trail(trail);
+  message.trail = encoded;
+  const bool moved = publisher_.forward(message, trail, 0);
+  copy_.clear();
+  copy_.trim(kept_capacity);
+  return moved;
+}
+
+}  // namespace koine

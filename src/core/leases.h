@@ -1,0 +1,39 @@
+#pragma once
+
+#include <set>
+#include <tuple>
+
+#include "core/roster.h"
+
+namespace koine {
+
+/// The deliveries that have not been settled. A message has at most one lease in each group.
+class Leases {
+ public:
+  Leases(const Context& context, Roster& roster) : context_(context), roster_(roster) {}
+
+  /// Makes ready again what the lane had leased when the broker last stopped.
+  void recover(Lane& lane);
+
+  /// `holder` is null for a pull. Requires: the message is ready.
+  void grant(Lane& lane, Offset offset, std::uint32_t body_size, Consumer* holder,
+             std::optional<Duration> duration);
+  /// Gives the barrier behind which the settlement is durable.
+  Answer<Barrier> settle(const LeaseToken& token, Settlement settlement);
+
+  /// Releases a bounded number of the leases that have run out.
+  void advance();
+  [[nodiscard]] Instant deadline() const {
+    return deadlines_.empty() ? never : std::get<Instant>(*deadlines_.begin());
+  }
+
+ private:
+  void end(Lane& lane, Offset offset, Taken& taken);
+  void release(Lane& lane, Offset offset, Taken& taken, Settlement settlement);
+
+  const Context& context_;
+  Roster& roster_;
+  std::set<std::tuple<Instant, Id, Offset>> deadlines_;
+};
+
+}  // namespace koine

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/context.h"
+#include "core/queue_timers.h"
+
+namespace koine {
+
+/// Takes from each group the ready messages that have expired or that overflow it. Expiry is acted
+/// on at the head of a lane, so a message behind a longer-lived one goes only when it gets there.
+class Retention {
+ public:
+  enum class Outcome : std::uint8_t { Done, Unfinished, Loading };
+
+  explicit Retention(const Context& context) : context_(context) {}
+
+  /// Starts on a queue that is new or recovered, once its rules are known.
+  void watch(Queue& queue) const;
+  void forget(const Queue& queue) { timers_.cancel(queue.id); }
+
+  /// `WallTime::max()` if it never expires.
+  [[nodiscard]] static WallTime expiry_of(const Queue& queue, const StoredMessage& message) {
+    if (!queue.rules.message_ttl && !message.time_to_live) return WallTime::max();
+    return message.stored_at + std::min(queue.rules.message_ttl.value_or(duration_max),
+                                        message.time_to_live.value_or(duration_max));
+  }
+
+  /// Does a bounded share of what the group needs, and sets a timer for the rest.
+  Outcome tidy(Group& group);
+  /// Requires: the message is ready.
+  void discard(Lane& lane, Offset offset, DeathReason reason) const;
+
+  /// Wakes the groups whose time has come.
+  void advance();
+  [[nodiscard]] Instant deadline() const { return timers_.deadline(); }
+
+ private:
+  Outcome drop_overflow(Group& group) const;
+  Outcome drop_expired(Lane& lane);
+
+  const Context& context_;
+  QueueTimers timers_;
+};
+
+}  // namespace koine

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "core/context.h"
+
+namespace koine {
+
+/// A host's consumers, and whose turn it is in each group.
+class Roster {
+ public:
+  explicit Roster(const Context& context) : context_(context) {}
+
+  /// Requires: `sink` lives until the consumer is removed or cancelled.
+  Answer<Consumer*> add(Group& group, const ConsumerSpec& spec, Sink& sink);
+  /// Its leases go on until they are settled.
+  void remove(Consumer& consumer);
+  /// Removes every consumer of the group, and tells each one's sink.
+  void cancel_all(Group& group);
+  /// Null if it has been removed.
+  [[nodiscard]] Consumer* find(ConsumerId id) const {
+    const auto found = consumers_.find(id);
+    return found == consumers_.end() ? nullptr : found->second.get();
+  }
+
+  /// The consumer may be ready again.
+  void wake(Consumer& consumer) const {
+    if (!is_listed<InLine>(consumer)) put_in_line(consumer);
+  }
+
+  /// The consumer whose turn it is, or null. Those that are full leave the line until woken.
+  static Consumer* next_in(Group& group);
+  static void end_turn(Consumer& consumer);
+
+ private:
+  void put_in_line(Consumer& consumer) const;
+
+  const Context& context_;
+  boost::unordered_flat_map<ConsumerId, std::unique_ptr<Consumer>> consumers_;
+  ConsumerId next_id_ = 1;
+};
+
+}  // namespace koine
