@@ -56,7 +56,7 @@ std::string shown(std::uint64_t amount, std::span<const Unit> units) {
 }  // namespace
 
 Failure Setting::wrong_type(std::string_view expected) const {
-  const std::string_view found = std::visit<std::string_view>(
+  const auto found = std::visit<std::string_view>(
       Overloaded{[](TomlEntry::Table) { return "a table"; }, [](bool) { return "true or false"; },
                  [](std::int64_t) { return "a number"; },
                  [](const std::string&) { return "text in quotes"; },

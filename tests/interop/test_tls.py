@@ -62,6 +62,16 @@ def read_to_end(client):
     return b"".join(iter(lambda: client.recv(1 << 16), b""))
 
 
+def read_until(client, end):
+    """Requires: at most a few bytes follow `end`."""
+    received = bytearray()
+    while end not in received[-len(end) - 16 :]:
+        chunk = client.recv(1 << 16)
+        assert chunk, "the broker closed the connection"
+        received += chunk
+    return received
+
+
 @pytest.fixture
 def broker(start_broker, pems):
     return start_broker(config=tls_config(pems))
@@ -97,16 +107,20 @@ def test_input_that_openssl_has_buffered_is_read_although_the_socket_is_quiet(
 ):
     context = client_context(pems)
     context.maximum_version = version
-    # Each ends a little past what the broker reads in one turn.
-    for size in range(256 * 1024, 288 * 1024, 8000):
-        with stomps_socket(broker, context) as client:
-            client.sendall(encode("CONNECT"))
-            assert client.recv(1024).startswith(b"CONNECTED")
-            client.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
-            send = encode("SEND", {"destination": "/topic/none"}, b"x" * size)
-            with broker.paused():
-                client.sendall(send + encode("DISCONNECT", {"receipt": "all"}))
-            assert b"receipt-id:all" in read_to_end(client)
+    headers = {"destination": "/topic/none"}
+    with stomps_socket(broker, context) as client:
+        # This grows the kernel's buffers, so that they can hold all of what follows.
+        client.sendall(encode("CONNECT") + encode("SEND", headers, b"x" * (8 << 20)))
+        client.sendall(encode("SEND", {**headers, "receipt": "grown"}))
+        read_until(client, b"grown")
+        # The broker reads 256 KiB in a turn, which here ends inside the last TLS record.
+        head = encode("SEND", {**headers, "receipt": "all"})[:-1]
+        with broker.paused():
+            client.sendall(head)
+            client.sendall(b"x" * (256 * 1024 - 1) + b"\0")
+        read_until(client, b"receipt-id:all")
+        client.sendall(encode("DISCONNECT", {"receipt": "bye"}))
+        assert b"receipt-id:bye" in read_to_end(client)
 
 
 def test_a_reader_that_falls_behind_gets_every_byte(broker, pems, stomp_client):
@@ -115,14 +129,7 @@ def test_a_reader_that_falls_behind_gets_every_byte(broker, pems, stomp_client):
         client.sendall(encode("CONNECT") + encode("SUBSCRIBE", {"destination": "orders"}))
         # The output grows, and so moves, while a write is blocked.
         stomp_client().send("orders", *bodies)
-        with client.makefile("rb") as stream:
-            received = bytearray()
-            while not received.endswith(bodies[-1] + b"\0") and not received.endswith(
-                bodies[-1] + b"\0\n"
-            ):
-                chunk = stream.read1()
-                assert chunk
-                received += chunk
+        received = read_until(client, bodies[-1] + b"\0")
     assert [frame.partition(b"\n\n")[2] for frame in received.split(b"\0")[1:-1]] == bodies
 
 
