@@ -88,6 +88,7 @@ Answer<QueueInfo> HostHandle::peek_queue(std::string_view name) {
 }
 
 Answer<void> HostHandle::adopt_queue(std::string_view name) {
+  KOINE_TRY(require_on_queue(Right::Configure, name));
   const Answer<Queue*> queue = open_queue(name);
   KOINE_TRY(queue);
   host_.topology().adopt(**queue, client_);

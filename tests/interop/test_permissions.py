@@ -54,6 +54,11 @@ OPERATIONS = {
         "exchange",
         lambda on, it: on.exchange_declare("cr-new", arguments={AE: it}),
     ),
+    "name for dead letters": (
+        "write",
+        "exchange",
+        lambda on, it: on.queue_declare("cr-new", arguments={"x-dead-letter-exchange": it}),
+    ),
     "publish": ("write", "exchange", publish),
     "publish in a transaction": ("write", "exchange", publish_in_transaction),
     "bind to queue": ("write", "queue", lambda on, it: on.queue_bind(it, "r-x")),
