@@ -28,6 +28,21 @@ Io<void> SegmentReader::read(Position position, std::span<char> into) {
   return {};
 }
 
+Io<void> SegmentReader::read_what_is_left(Position position, std::span<char> into) {
+  if (const Io<void> whole = read(position, into); whole || !is_loss(whole.error())) return whole;
+  // One bad block, or one released segment, must not take its neighbours with it.
+  while (!into.empty()) {
+    const std::span part = into.first(std::min(into.size(), block_size - (position % block_size)));
+    if (const Io<void> done = read(position, part); !done) {
+      if (!is_loss(done.error())) return done;
+      std::ranges::fill(part, 0);
+    }
+    position += part.size();
+    into = into.subspan(part.size());
+  }
+  return {};
+}
+
 Io<void> SegmentReader::read_in_segment(Position position, std::span<char> into) {
   const SegmentId segment = store_.segment_of(position);
   const bool direct = segment >= direct_from_;
@@ -74,11 +89,7 @@ void SegmentReader::read(Read& read) {
 Io<void> SegmentReader::read_together(std::span<const Extent> extents, Buffer& out) {
   const Position start = extents.front().position;
   if (extents.size() == 1) {
-    const std::span into(out.extend(extents.front().size), extents.front().size);
-    const Io<void> done = read(start, into);
-    if (done || !is_loss(done.error())) return done;
-    std::ranges::fill(into, 0);
-    return {};
+    return read_what_is_left(start, {out.extend(extents.front().size), extents.front().size});
   }
   const std::size_t size = std::ranges::max(extents, {}, &Extent::end).end() - start;
   span_.clear();
@@ -88,7 +99,6 @@ Io<void> SegmentReader::read_together(std::span<const Extent> extents, Buffer& o
     }
     return {};
   }
-  // One bad block must not take its neighbours with it.
   for (const Extent& extent : extents) KOINE_TRY(read_together({&extent, 1}, out));
   return {};
 }

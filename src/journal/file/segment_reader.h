@@ -16,6 +16,8 @@ class SegmentReader {
       : store_(store), direct_from_(direct_from) {}
 
   Io<void> read(Position position, std::span<char> into);
+  /// Gives zeros for the blocks that are lost for good, and fails only for a reason that may pass.
+  Io<void> read_what_is_left(Position position, std::span<char> into);
 
   /// Fills `read.bytes` or sets `read.failure`. Extents that lie close together share a call.
   void read(Read& read);
