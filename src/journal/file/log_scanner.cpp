@@ -12,9 +12,17 @@ LogScanner::LogScanner(const Store& store, Position start, Position end)
     : store_(store), reader_(store, 0), position_(start), end_(end) {}
 
 LogScanner::Step LogScanner::next() {
+  const Step step = examine();
+  if (!error_) return step;
+  return {.kind = Step::Kind::Unread, .at = step.at, .next = step.at, .error = error_};
+}
+
+LogScanner::Step LogScanner::examine() {
   const Position at = position_;
   const std::optional<FrameHeader> header = header_at(at);
   const Position after = at + (header ? header->frame_size() : block_size);
+  // Segments are made before a frame is written to them, so no torn write can look like this.
+  if (header && after > end_) return {Step::Kind::CutOff, at, at};
   bool records_good = false;
   const auto records = [&] {
     return view(at, header->frame_size())
@@ -44,11 +52,9 @@ ByteView LogScanner::view(Position at, std::size_t size) {
     window_start_ = at;
     window_.clear();
     const std::span window(window_.extend(window_size), window_size);
-    if (!reader_.read(at, window)) {
-      for (std::size_t offset = 0; offset < window_size; offset += block_size) {
-        const std::span block = window.subspan(offset, block_size);
-        if (!reader_.read(at + offset, block)) std::ranges::fill(block, 0);
-      }
+    if (const Io<void> done = reader_.read_what_is_left(at, window); !done) {
+      error_ = done.error();
+      std::ranges::fill(window, 0);
     }
   }
   return window_.view().substr(at - window_start_, size);
@@ -57,9 +63,7 @@ ByteView LogScanner::view(Position at, std::size_t size) {
 std::optional<FrameHeader> LogScanner::header_at(Position at) {
   if (at >= end_) return std::nullopt;
   const auto header = decode_frame_header(view(at, block_size), store_.identity(), at);
-  if (header && (at + header->frame_size() > end_ || header->frame_size() > gibibyte)) {
-    return std::nullopt;
-  }
+  if (header && header->frame_size() > gibibyte) return std::nullopt;
   return header;
 }
 

@@ -11,7 +11,15 @@ namespace koine {
 class LogScanner {
  public:
   struct Step {
-    enum class Kind : std::uint8_t { Frame, Damage, End };
+    enum class Kind : std::uint8_t {
+      Frame,
+      Damage,
+      End,
+      /// The frame reaches past the last segment.
+      CutOff,
+      /// Nothing can be told, for a reason that may pass.
+      Unread,
+    };
     Kind kind{};
     Position at = 0;
     /// Where the next step starts.
@@ -19,6 +27,8 @@ class LogScanner {
     Epoch epoch = 0;
     /// Valid until the next step.
     ByteView records;
+    /// For `Unread`.
+    std::error_code error;
   };
 
   /// Looks from `start` up to `end`, which is where the segments stop.
@@ -27,7 +37,8 @@ class LogScanner {
   Step next();
 
  private:
-  /// Bytes that cannot be read come back as zeros, which no checksum accepts.
+  Step examine();
+  /// Bytes that are lost come back as zeros, which no checksum accepts.
   ByteView view(Position at, std::size_t size);
   std::optional<file_format::FrameHeader> header_at(Position at);
   std::optional<Position> find_frame(Position from);
@@ -38,6 +49,7 @@ class LogScanner {
   Position end_;
   Buffer window_;
   Position window_start_ = 0;
+  std::error_code error_;
 };
 
 }  // namespace koine

@@ -52,6 +52,11 @@ Result<void> replay_log(const Store& store, const Journal::Replay& replay, Recov
     if (step.kind == LogScanner::Step::Kind::Damage) {
       return Failure{fmt::format("the journal is damaged in {}", store.describe(step.at))};
     }
+    if (step.kind == LogScanner::Step::Kind::CutOff) return missing(store, end_segment);
+    if (step.kind == LogScanner::Step::Kind::Unread) {
+      return Failure{fmt::format("cannot read the journal from {}: {}", store.describe(step.at),
+                                 step.error.message())};
+    }
     if (const Result<void> replayed = replay(step.records); !replayed) {
       return Failure{fmt::format("{}: {}", store.describe(step.at), replayed.error().message)};
     }
