@@ -11,12 +11,21 @@ using namespace file_format;
 
 constexpr std::size_t slice_size = mebibyte;
 
-std::uint32_t sliced_crc(ByteView bytes) {
+std::optional<std::string> read_content(File& file, const FileHeader& header) {
+  std::string content;
+  content.reserve(header.content_size);
   std::uint32_t crc = 0;
-  for (std::size_t offset = 0; offset < bytes.size(); offset += slice_size) {
-    crc = crc32c(bytes.substr(offset, slice_size), crc);
+  BlockBuffer slice(std::min(slice_size, header.content_size));
+  while (content.size() < header.content_size) {
+    const std::size_t size = std::min(slice.size(), header.content_size - content.size());
+    if (!file.read(block_size + content.size(), {slice.data(), block_ceiling(size)})) {
+      return std::nullopt;
+    }
+    crc = crc32c({slice.data(), size}, crc);
+    content.append(slice.data(), size);
   }
-  return crc;
+  if (crc != header.content_crc) return std::nullopt;
+  return content;
 }
 
 Io<void> write_slices(const Store& store, std::size_t slot, FileHeader header,
@@ -27,7 +36,7 @@ Io<void> write_slices(const Store& store, std::size_t slot, FileHeader header,
   std::size_t size = 0;
   for (const auto& piece : pieces) size += piece->size();
   // Finding no space must leave the old checkpoint as it is.
-  KOINE_TRY(file.allocate(block_size + size));
+  KOINE_TRY(file.allocate(block_ceiling(block_size + size)));
   Buffer slice;
   const auto write_slice = [&]() -> Io<void> {
     KOINE_TRY(file.write(block_size + header.content_size, slice.view()));
@@ -50,7 +59,8 @@ Io<void> write_slices(const Store& store, std::size_t slot, FileHeader header,
 }  // namespace
 
 std::optional<StoredCheckpoint> load_checkpoint(const Store& store, std::size_t slot) {
-  const auto opened = store.disk().open(checkpoint_name(slot), Disk::Mode::Read);
+  // After a failed sync the page cache still shows what never reached the disk.
+  const auto opened = store.disk().open(checkpoint_name(slot), Disk::Mode::ReadDirect);
   if (!opened) return std::nullopt;
   File& file = **opened;
   const auto header = read_header(file, FileKind::Checkpoint);
@@ -59,12 +69,9 @@ std::optional<StoredCheckpoint> load_checkpoint(const Store& store, std::size_t 
       header->content_size > *file_size || header->number % block_size != FrameHeader::size) {
     return std::nullopt;
   }
-  StoredCheckpoint checkpoint{header->number, header->epoch, std::string(header->content_size, 0)};
-  if (!file.read(block_size, checkpoint.records) ||
-      sliced_crc(checkpoint.records) != header->content_crc) {
-    return std::nullopt;
-  }
-  return checkpoint;
+  std::optional<std::string> records = read_content(file, *header);
+  if (!records) return std::nullopt;
+  return StoredCheckpoint{header->number, header->epoch, std::move(*records)};
 }
 
 Io<void> allocate_checkpoint(const Store& store, std::size_t slot, std::size_t size) {
@@ -73,7 +80,7 @@ Io<void> allocate_checkpoint(const Store& store, std::size_t slot, std::size_t s
   File& file = **opened;
   const Io<std::uint64_t> present = file.size();
   KOINE_TRY(present);
-  const std::uint64_t wanted = block_size + (2 * size) + (store.segment_size() / 8);
+  const std::uint64_t wanted = block_ceiling(block_size + (2 * size) + (store.segment_size() / 8));
   return *present > 4 * wanted ? file.truncate(wanted) : file.allocate(wanted);
 }
 
