@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/state.h"
+#include "core/stored_message.h"
 
 namespace koine {
 namespace {
@@ -10,8 +11,8 @@ namespace {
 constexpr std::size_t stored_size_max = gibibyte;
 
 bool is_plausible(const Entry& entry) {
-  return entry.size > entry.body_size && entry.size <= stored_size_max &&
-         entry.position < entry.extent().end();
+  return entry.size > entry.body_size && entry.size >= stored_size_min &&
+         entry.size <= stored_size_max && entry.position < entry.extent().end();
 }
 
 /// Frees the messages of `run` that no other group holds.

@@ -9,6 +9,8 @@ namespace koine {
 namespace {
 
 constexpr std::size_t crc_size = sizeof(std::uint32_t);
+constexpr std::size_t flags_index = crc_size + 1;
+constexpr char damaged_flags = '\xff';
 
 // Which optional fields follow the time, in this order.
 constexpr std::uint8_t has_time_to_live = 1;
@@ -54,6 +56,9 @@ void write_stored(Buffer& out, const StoredMessage& message, Position position) 
 void copy_stored(Buffer& out, ByteView stored, Position from, Position to) {
   out.put(load_big_endian<std::uint32_t>(stored.data()) ^ salt(from) ^ salt(to));
   out.append(stored.substr(crc_size));
+  // What is in memory is delivered without a look at its checksum, so damage must be marked.
+  if (!is_intact(stored, from))
+    out.data()[out.size() - stored.size() + flags_index] = damaged_flags;
 }
 
 bool is_intact(ByteView stored, Position position) {

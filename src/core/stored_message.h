@@ -22,10 +22,16 @@ struct StoredMessage {
   ByteView trail;
 };
 
+/// The size of a stored message with nothing in it, and the most that is added to a head, a body
+/// and a trail.
+inline constexpr std::size_t stored_size_min = 10;
+inline constexpr std::size_t stored_overhead_max = 6 + (8 * varint_size_max) + (2 * name_size_max);
+
 /// Appends `message`, with a checksum that holds only at `position`.
 void write_stored(Buffer& out, const StoredMessage& message, Position position);
 
-/// Appends a copy of stored bytes that holds at `to` instead of `from`. Damage stays detectable.
+/// Appends a copy of stored bytes that holds at `to` instead of `from`. The copy of a damaged
+/// message does not parse.
 void copy_stored(Buffer& out, ByteView stored, Position from, Position to);
 
 [[nodiscard]] bool is_intact(ByteView stored, Position position);
