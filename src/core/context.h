@@ -31,6 +31,11 @@ struct Context {
   const HostLimits& limits;
   const Now& now;
 
+  /// Changes when what waits for a read, or for room, may go on.
+  [[nodiscard]] std::uint64_t disk_progress() const {
+    return loader.progress() + recorder.progress();
+  }
+
   /// Takes a message from its group: to be dead-lettered if the queue has an exchange for that,
   /// else for good. The caller sees to the group's ready bytes.
   void discard(Lane& lane, Offset offset, DeathReason reason) const {

@@ -16,7 +16,7 @@ constexpr std::size_t kept_capacity = 256 * kibibyte;
 
 void DeadLetters::advance() {
   auto& lanes = context_.agenda.doomed;
-  const std::uint64_t progress = context_.loader.progress() + context_.recorder.progress();
+  const std::uint64_t progress = context_.disk_progress();
   if (std::exchange(disk_progress_, progress) != progress)
     lanes.splice(lanes.end(), awaiting_disk_);
   if (!refused_.empty() && context_.now.instant >= retry_at_) lanes.splice(lanes.end(), refused_);
@@ -38,7 +38,8 @@ void DeadLetters::advance() {
 }
 
 Instant DeadLetters::deadline() const {
-  if (!context_.agenda.doomed.empty()) return context_.now.instant;
+  const bool may_go_on = !awaiting_disk_.empty() && disk_progress_ != context_.disk_progress();
+  if (may_go_on || !context_.agenda.doomed.empty()) return context_.now.instant;
   return refused_.empty() ? never : retry_at_;
 }
 

@@ -16,11 +16,13 @@ constexpr std::size_t kept_capacity = 256 * kibibyte;
 
 void Delays::advance() {
   const auto& delayed = context_.state.delayed();
+  if (awaits_disk()) return;
   retry_at_ = {};
   for (std::size_t count = 0; count < routes_per_turn; ++count) {
     if (delayed.empty() || delayed.begin()->due > context_.now.wall) return;
     if (!route(record::Delayed(*delayed.begin()))) {
       retry_at_ = context_.now.instant + retry_interval;
+      disk_progress_ = context_.disk_progress();
       return;
     }
   }
@@ -28,7 +30,12 @@ void Delays::advance() {
 
 Instant Delays::deadline() const {
   const auto& delayed = context_.state.delayed();
-  return delayed.empty() ? never : std::max(retry_at_, context_.instant_of(delayed.begin()->due));
+  if (delayed.empty()) return never;
+  return awaits_disk() ? retry_at_ : context_.instant_of(delayed.begin()->due);
+}
+
+bool Delays::awaits_disk() const {
+  return context_.now.instant < retry_at_ && disk_progress_ == context_.disk_progress();
 }
 
 bool Delays::route(const record::Delayed& delayed) {

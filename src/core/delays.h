@@ -16,6 +16,7 @@ class Delays {
  private:
   /// False if it must wait for the disk.
   bool route(const record::Delayed& delayed);
+  [[nodiscard]] bool awaits_disk() const;
   void read_ahead();
   [[nodiscard]] MessageIndex& index() const;
 
@@ -23,6 +24,7 @@ class Delays {
   Publisher& publisher_;
   /// While it waits for the disk, it is woken by that, or at this time.
   Instant retry_at_;
+  std::uint64_t disk_progress_ = 0;
   bool loading_ = false;
   Buffer copy_;
 };

@@ -73,7 +73,8 @@ void Dispatcher::advance() {
 }
 
 Instant Dispatcher::deadline() const {
-  const bool has_work = !context_.agenda.groups.empty() || context_.agenda.is_awaited;
+  const bool has_loaded = !loading_.empty() && loader_progress_ != context_.loader.progress();
+  const bool has_work = has_loaded || !context_.agenda.groups.empty() || context_.agenda.is_awaited;
   return has_work ? context_.now.instant : horizons_.deadline();
 }
 

@@ -43,10 +43,14 @@ void Reclaimer::advance() {
 }
 
 Instant Reclaimer::deadline() const {
+  if (can_store()) return now_.instant;
   const bool can_checkpoint = !pending_ && !storing_ && recorder_.is_empty();
   const Instant checkpoint = can_checkpoint && is_checkpoint_due() ? checkpoint_not_before_ : never;
   if (stopping_) return checkpoint;
   if (state_.use().needs_sweep() || copy_forward_.has_work()) return now_.instant;
+  if (std::ranges::any_of(doomed_, [this](const auto& it) { return can_release(it); })) {
+    return now_.instant;
+  }
   return std::min(checkpoint, needs_review() ? next_review_ : never);
 }
 
@@ -61,6 +65,10 @@ bool Reclaimer::is_checkpoint_due() const {
                                                     log_per_checkpoint_byte * checkpoint_size_);
 }
 
+bool Reclaimer::can_store() const {
+  return pending_ && !storing_ && recorder_.durable() >= pending_->at;
+}
+
 void Reclaimer::advance_checkpoint() {
   if (storing_) return;
   if (!pending_ && recorder_.is_empty() && now_.instant >= checkpoint_not_before_ &&
@@ -71,7 +79,7 @@ void Reclaimer::advance_checkpoint() {
     checkpoint_size_ = 0;
     for (const auto& piece : pending_->pieces) checkpoint_size_ += piece->size();
   }
-  if (!pending_ || recorder_.durable() < pending_->at) return;
+  if (!can_store()) return;
   storing_ = true;
   Pending checkpoint = *std::exchange(pending_, std::nullopt);
   journal_.store_checkpoint(checkpoint.at, std::move(checkpoint.pieces),
@@ -147,12 +155,15 @@ void Reclaimer::start_copying(std::vector<std::pair<std::uint64_t, SegmentId>> s
   copy_forward_.start(chosen);
 }
 
+bool Reclaimer::can_release(const Doomed::value_type& doomed) const {
+  return recorder_.durable() >= doomed.second;
+}
+
 void Reclaimer::release_doomed() {
   std::erase_if(doomed_, [this](const auto& doomed) {
-    const auto [segment, barrier] = doomed;
-    if (recorder_.durable() < barrier) return false;
-    state_.use().forget(segment);
-    journal_.release(segment);
+    if (!can_release(doomed)) return false;
+    state_.use().forget(doomed.first);
+    journal_.release(doomed.first);
     return true;
   });
 }

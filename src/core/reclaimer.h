@@ -27,13 +27,18 @@ class Reclaimer {
     CheckpointPieces pieces;
   };
 
+  /// Dead segments, each with the barrier of the records that killed it.
+  using Doomed = std::map<SegmentId, Barrier>;
+
   [[nodiscard]] bool is_checkpoint_due() const;
+  [[nodiscard]] bool can_store() const;
   void advance_checkpoint();
   /// Whether anything has changed since the last review.
   [[nodiscard]] bool needs_review() const;
   void review_segments();
   void review_unreplayed_segments(bool is_pressed);
   void start_copying(std::vector<std::pair<std::uint64_t, SegmentId>> sparse);
+  [[nodiscard]] bool can_release(const Doomed::value_type& doomed) const;
   void release_doomed();
 
   Journal& journal_;
@@ -51,8 +56,7 @@ class Reclaimer {
   bool checkpoint_wanted_ = false;
   Instant checkpoint_not_before_;
 
-  /// Dead segments, each with the barrier of the records that killed it.
-  std::map<SegmentId, Barrier> doomed_;
+  Doomed doomed_;
   Instant next_review_;
   bool review_again_ = true;
   std::uint64_t reviewed_removals_ = 0;
