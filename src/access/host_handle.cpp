@@ -314,8 +314,10 @@ void HostHandle::resume_deliveries() {
 
 Answer<void> HostHandle::settle(const LeaseToken& lease, Settlement settlement) {
   const Answer<Barrier> barrier = host_.leases().settle(lease, settlement);
+  // Whatever made a lease stale may not be durable yet, and an answer will rely on it.
+  settlement_barrier_ =
+      std::max(settlement_barrier_, barrier ? *barrier : host_.recorder().barrier());
   KOINE_TRY(barrier);
-  settlement_barrier_ = std::max(settlement_barrier_, *barrier);
   return {};
 }
 
