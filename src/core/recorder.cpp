@@ -36,7 +36,9 @@ Answer<void> Recorder::admit(std::size_t size) {
   switch (journal_.reserve(open_->size() + size, Journal::Purpose::Messages)) {
     case Journal::Room::Reserved: break;
     case Journal::Room::Coming: return Error::Busy;
-    case Journal::Room::Full: return Error::DiskFull;
+    case Journal::Room::Full:
+      wake_refused_at_ = std::min(wake_refused_at_, now_.instant + room_retry_interval);
+      return Error::DiskFull;
   }
   if (open_->size() >= batch_size_max_) return Error::Busy;
   return {};
@@ -115,10 +117,16 @@ Instant Recorder::due() const {
   return last_commit_ + lazy_commit_interval;
 }
 
-Instant Recorder::deadline() const { return durable_ < head_ ? never : std::max(due(), retry_at_); }
+Instant Recorder::next_commit() const {
+  return durable_ < head_ ? never : std::max(due(), retry_at_);
+}
 
 void Recorder::commit() {
-  if (now_.instant < deadline()) return;
+  if (now_.instant >= wake_refused_at_) {
+    wake_refused_at_ = never;
+    ++progress_;
+  }
+  if (now_.instant < next_commit()) return;
   close_run();
   if (journal_.reserve(open_->size(), Journal::Purpose::Bookkeeping) != Journal::Room::Reserved) {
     retry_at_ = now_.instant + room_retry_interval;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "core/error.h"
@@ -55,7 +56,7 @@ class Recorder {
   /// Hands the open batch to the journal, if it is due and the journal is free.
   void commit();
   /// When `commit` next has something to do, unless the journal calls back first.
-  [[nodiscard]] Instant deadline() const;
+  [[nodiscard]] Instant deadline() const { return std::min(next_commit(), wake_refused_at_); }
 
   [[nodiscard]] bool is_empty() const { return open_->size() == 0 && !open_run_; }
   [[nodiscard]] std::size_t open_size() const { return open_->size(); }
@@ -82,6 +83,7 @@ class Recorder {
   void extend_run(bool settled, Id lane, Run run);
   void close_run();
   [[nodiscard]] Instant due() const;
+  [[nodiscard]] Instant next_commit() const;
   void finish_append(const Journal::Outcome& outcome);
 
   Journal& journal_;
@@ -100,6 +102,8 @@ class Recorder {
   Instant last_commit_;
   /// When to ask again for room that the journal did not have.
   Instant retry_at_;
+  /// Nobody says when space is freed from outside, so those who found none are woken to ask again.
+  Instant wake_refused_at_ = never;
   std::uint64_t progress_ = 0;
   std::optional<Failure> failure_;
 };
