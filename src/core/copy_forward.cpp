@@ -8,6 +8,7 @@ namespace koine {
 namespace {
 
 constexpr std::size_t copies_per_turn = 4096;
+constexpr std::size_t moved_record_size_max = 2 + (3 * varint_size_max);
 
 }  // namespace
 
@@ -47,16 +48,22 @@ void CopyForward::gather(std::span<const SegmentId> segments) {
 }
 
 void CopyForward::advance() {
-  if (!has_arrived_) return;
-  bool can_continue = !read_->failure;
-  if (read_->failure) log::error("{}", read_->failure->message);
-  for (std::size_t copies = 0; can_continue && next_ < stragglers_.size(); ++copies) {
-    const std::size_t size = stragglers_[next_].extent.size;
-    if (copies == copies_per_turn || recorder_.is_crowded()) return;
-    // It may dig into the reserve, which it repays, but leaves a segment for settlements.
-    can_continue = journal_.reserve(recorder_.open_size() + size + journal_.segment_size(),
-                                    Journal::Purpose::Bookkeeping) == Journal::Room::Reserved;
-    if (can_continue) copy_next();
+  if (!has_work()) return;
+  const auto has_room = [this](std::size_t extra, Journal::Purpose purpose) {
+    const std::size_t records_size = (stragglers_.size() - next_) * moved_record_size_max;
+    const std::size_t size = recorder_.open_size() + read_->bytes.size() + records_size + extra;
+    return journal_.reserve(size, purpose) == Journal::Room::Reserved;
+  };
+  if (read_->failure) {
+    log::error("{}", read_->failure->message);
+  } else if (has_room(0, Journal::Purpose::Messages)) {
+    for (std::size_t copies = 0; next_ < stragglers_.size(); ++copies) {
+      if (copies == copies_per_turn || recorder_.is_crowded()) return;
+      copy_next();
+    }
+  } else if (has_room(journal_.segment_size(), Journal::Purpose::Bookkeeping)) {
+    // Only a whole copy repays what it takes from the reserve. It leaves a segment for settlements.
+    while (next_ < stragglers_.size()) copy_next();
   }
   stragglers_ = std::vector<Straggler>();
   next_ = 0;

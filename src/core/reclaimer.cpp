@@ -31,9 +31,13 @@ Reclaimer::Reclaimer(Journal& journal, const Journal::Claim& claim, State& state
       now_(now),
       segment_size_(journal.segment_size()),
       copy_forward_(journal, state, recorder),
-      checkpoint_at_(claim.checkpoint) {}
+      checkpoint_at_(claim.checkpoint),
+      rescued_below_(journal.replay_floor() / segment_size_) {
+  rescue_reserve();
+}
 
 void Reclaimer::advance() {
+  rescue_reserve();
   advance_checkpoint();
   if (stopping_) return;
   state_.use().sweep(pages_swept_per_turn);
@@ -43,9 +47,7 @@ void Reclaimer::advance() {
 }
 
 Instant Reclaimer::deadline() const {
-  if (can_store()) return now_.instant;
-  const bool can_checkpoint = !pending_ && !storing_ && recorder_.is_empty();
-  const Instant checkpoint = can_checkpoint && is_checkpoint_due() ? checkpoint_not_before_ : never;
+  const Instant checkpoint = can_store() || can_take() ? checkpoint_not_before_ : never;
   if (stopping_) return checkpoint;
   if (state_.use().needs_sweep() || copy_forward_.has_work()) return now_.instant;
   if (std::ranges::any_of(doomed_, [this](const auto& it) { return can_release(it); })) {
@@ -55,7 +57,8 @@ Instant Reclaimer::deadline() const {
 }
 
 bool Reclaimer::has_stopped() const {
-  return stopping_ && !pending_ && !storing_ && !is_checkpoint_due();
+  const bool has_failed = now_.instant < checkpoint_not_before_;
+  return stopping_ && !storing_ && (has_failed || (!pending_ && !is_checkpoint_due()));
 }
 
 bool Reclaimer::is_checkpoint_due() const {
@@ -69,19 +72,25 @@ bool Reclaimer::can_store() const {
   return pending_ && !storing_ && recorder_.durable() >= pending_->at;
 }
 
+bool Reclaimer::can_take() const {
+  return !pending_ && !storing_ && recorder_.is_empty() && is_checkpoint_due();
+}
+
+void Reclaimer::take(bool moves_floor) {
+  pending_ = {recorder_.head(), take_checkpoint(state_), moves_floor};
+  checkpoint_at_ = recorder_.head();
+  checkpoint_wanted_ = false;
+  checkpoint_size_ = 0;
+  for (const auto& piece : pending_->pieces) checkpoint_size_ += piece->size();
+}
+
 void Reclaimer::advance_checkpoint() {
-  if (storing_) return;
-  if (!pending_ && recorder_.is_empty() && now_.instant >= checkpoint_not_before_ &&
-      is_checkpoint_due()) {
-    pending_ = {recorder_.head(), take_checkpoint(state_)};
-    checkpoint_at_ = recorder_.head();
-    checkpoint_wanted_ = false;
-    checkpoint_size_ = 0;
-    for (const auto& piece : pending_->pieces) checkpoint_size_ += piece->size();
-  }
+  if (pending_ && journal_.replay_floor() >= pending_->at) pending_.reset();
+  if (now_.instant < checkpoint_not_before_) return;
+  if (can_take()) take(false);
   if (!can_store()) return;
   storing_ = true;
-  Pending checkpoint = *std::exchange(pending_, std::nullopt);
+  Pending checkpoint = pending_->moves_floor ? *pending_ : *std::exchange(pending_, std::nullopt);
   journal_.store_checkpoint(checkpoint.at, std::move(checkpoint.pieces),
                             [this](const Result<void>& stored) {
                               storing_ = false;
@@ -91,6 +100,23 @@ void Reclaimer::advance_checkpoint() {
                               log::warning("{}", stored.error().message);
                               checkpoint_not_before_ = now_.instant + failure_pause;
                             });
+}
+
+/// Once a batch finds no room it stays open, and then no checkpoint can be taken and no new barrier
+/// reached. So all that it takes to release the used part of the reserve is secured before that.
+void Reclaimer::rescue_reserve() {
+  const SegmentId head = recorder_.head() / segment_size_;
+  if (head <= rescued_below_ || !recorder_.is_empty() ||
+      journal_.room(Journal::Purpose::Bookkeeping) >= segment_size_) {
+    return;
+  }
+  rescued_below_ = head;
+  take(true);
+  for (const SegmentId segment : journal_.segments()) {
+    if (segment < head && state_.use().live_bytes(segment) == 0) {
+      doomed_.try_emplace(segment, recorder_.barrier());
+    }
+  }
 }
 
 bool Reclaimer::needs_review() const {
@@ -156,7 +182,8 @@ void Reclaimer::start_copying(std::vector<std::pair<std::uint64_t, SegmentId>> s
 }
 
 bool Reclaimer::can_release(const Doomed::value_type& doomed) const {
-  return recorder_.durable() >= doomed.second;
+  const auto [segment, barrier] = doomed;
+  return segment < journal_.replay_floor() / segment_size_ && recorder_.durable() >= barrier;
 }
 
 void Reclaimer::release_doomed() {

@@ -25,6 +25,8 @@ class Reclaimer {
   struct Pending {
     Position at = 0;
     CheckpointPieces pieces;
+    /// It is stored again and again, until the replay floor has reached it.
+    bool moves_floor = false;
   };
 
   /// Dead segments, each with the barrier of the records that killed it.
@@ -32,7 +34,10 @@ class Reclaimer {
 
   [[nodiscard]] bool is_checkpoint_due() const;
   [[nodiscard]] bool can_store() const;
+  [[nodiscard]] bool can_take() const;
+  void take(bool moves_floor);
   void advance_checkpoint();
+  void rescue_reserve();
   /// Whether anything has changed since the last review.
   [[nodiscard]] bool needs_review() const;
   void review_segments();
@@ -55,6 +60,7 @@ class Reclaimer {
   bool storing_ = false;
   bool checkpoint_wanted_ = false;
   Instant checkpoint_not_before_;
+  SegmentId rescued_below_;
 
   Doomed doomed_;
   Instant next_review_;

@@ -33,7 +33,9 @@ Recorder::Recorder(Journal& journal, const Journal::Claim& claim, State& state,
 }
 
 Answer<void> Recorder::admit(std::size_t size) {
-  switch (journal_.reserve(open_->size() + size, Journal::Purpose::Messages)) {
+  // One byte of a message in the reserve would keep a whole segment of it from being released.
+  switch (
+      journal_.reserve(open_->size() + size + stored_overhead_max, Journal::Purpose::Messages)) {
     case Journal::Room::Reserved: break;
     case Journal::Room::Coming: return Error::Busy;
     case Journal::Room::Full:

@@ -85,6 +85,8 @@ class Journal {
 
   /// Whether the last search for space found none.
   [[nodiscard]] virtual bool is_full() const = 0;
+  /// The largest batch that `reserve` would allow now.
+  [[nodiscard]] virtual std::size_t room(Purpose purpose) const = 0;
 
   /// Starts to write `batch` and returns the new head. After any outcome but `Durable` the journal
   /// must not be used again.

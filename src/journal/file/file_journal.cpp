@@ -41,6 +41,10 @@ class FileJournal final : public Journal {
 
   [[nodiscard]] bool is_full() const override { return supply_->is_full(); }
 
+  [[nodiscard]] std::size_t room(Purpose purpose) const override {
+    return std::max(block_floor(supply_->limit(purpose)), head()) - head();
+  }
+
   Position append(Epoch epoch, Position at, const Batch& batch,
                   std::function<void(Outcome)> done) override {
     // The lock on the directory is the fence, so no other owner can have appeared.

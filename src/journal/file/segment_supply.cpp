@@ -24,18 +24,21 @@ SegmentSupply::SegmentSupply(const Store& store, Worker& worker, std::set<Segmen
       next_(*segments_.rbegin() + 1) {}
 
 Journal::Room SegmentSupply::reserve(Position end, Journal::Purpose purpose) {
-  const std::size_t size = store_.segment_size();
-  const Position allocated = store_.start_of(next_);
   wanted_ = std::max(wanted_, end);
-  const std::size_t margin = purpose == Journal::Purpose::Messages
-                                 ? ahead_of_messages * size
-                                 : (Store::guard_segments * size) + (size / start_up_share);
-  if (end + margin <= allocated) {
-    if (!full_ && wanted_ + (ahead_min * size) > allocated) continue_work();
+  if (end <= limit(purpose)) {
+    if (!full_ && wanted_ + store_.start_of(ahead_min) > store_.start_of(next_)) continue_work();
     return Journal::Room::Reserved;
   }
   continue_work();
   return full_ ? Journal::Room::Full : Journal::Room::Coming;
+}
+
+Position SegmentSupply::limit(Journal::Purpose purpose) const {
+  const std::size_t size = store_.segment_size();
+  const std::size_t margin = purpose == Journal::Purpose::Messages
+                                 ? ahead_of_messages * size
+                                 : (Store::guard_segments * size) + (size / start_up_share);
+  return std::max(store_.start_of(next_), margin) - margin;
 }
 
 Result<void> SegmentSupply::reserve_now(Position end) {

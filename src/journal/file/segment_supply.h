@@ -17,6 +17,8 @@ class SegmentSupply {
 
   /// Whether the log may grow to `end`. Sends for more segments if few would be left.
   Journal::Room reserve(Position end, Journal::Purpose purpose);
+  /// How far the log may grow with the segments that there are.
+  [[nodiscard]] Position limit(Journal::Purpose purpose) const;
   /// Blocks until the log may grow to `end`, using the very last of the space if need be.
   Result<void> reserve_now(Position end);
 
