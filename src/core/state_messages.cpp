@@ -12,7 +12,7 @@ constexpr std::size_t stored_size_max = gibibyte;
 
 bool is_plausible(const Entry& entry) {
   return entry.size > entry.body_size && entry.size >= stored_size_min &&
-         entry.size <= stored_size_max && entry.position < entry.extent().end();
+         entry.size <= stored_size_max && entry.position <= INT64_MAX;
 }
 
 /// Frees the messages of `run` that no other group holds.
