@@ -246,7 +246,9 @@ Answer<void> HostHandle::check_publish(std::string_view exchange) {
 Answer<PublishReceipt> HostHandle::publish(const RawMessage& message,
                                            const PublishOptions& options) {
   KOINE_TRY(require_on_exchange(Right::Write, message.exchange));
-  KOINE_TRY(admit(message.head.size() + message.body.size()));
+  std::size_t size = message.head.size() + message.body.size();
+  for (const std::string& key : options.more_keys) size += varint_size_max + key.size();
+  KOINE_TRY(admit(size));
   return publish_admitted(message, options);
 }
 

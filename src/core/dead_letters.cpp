@@ -54,7 +54,9 @@ DeadLetters::Outcome DeadLetters::move_next(Lane& lane) {
     const auto loaded = context_.loader.fetch(lane, offset, *offsets);
     if (!loaded)
       return loaded.error() == Loader::Absence::Gone ? Outcome::Moved : Outcome::AwaitsDisk;
-    if (const Answer<void> room = context_.recorder.admit(loaded->entry.size); !room) {
+    // The new death repeats the trail's keys, and names a queue, an exchange and a key.
+    const std::size_t death_size = loaded->message.trail.size() + (4 * name_size_max);
+    if (const Answer<void> room = context_.recorder.admit(loaded->entry.size + death_size); !room) {
       return room.error() == Error::Busy ? Outcome::AwaitsDisk : Outcome::Refused;
     }
     if (!forward(queue, loaded->stored, static_cast<DeathReason>(offsets - doomed.begin()))) {
