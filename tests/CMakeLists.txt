@@ -1,9 +1,31 @@
 find_package(GTest CONFIG REQUIRED)
 
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
-file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_subdirectory(support)
 
-add_executable(koine_unit_tests ${support_sources} ${unit_sources})
-target_include_directories(koine_unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(koine_unit_tests PRIVATE koine_server koine_tools_bench GTest::gmock_main)
-add_test(NAME unit COMMAND koine_unit_tests --gtest_brief=1)
+file(GLOB_RECURSE unclaimed_sources CONFIGURE_DEPENDS unit/*.cpp)
+
+# Makes the program koine_<name>_tests from the tests under FOLDERS of unit/ that no earlier
+# program has taken. Each links only what it USES, so that trying one does not build the rest.
+function(koine_unit_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;USES")
+  list(JOIN arg_FOLDERS "|" folders)
+  set(sources ${unclaimed_sources})
+  list(FILTER sources INCLUDE REGEX "/tests/unit/(${folders})/")
+  if(NOT sources)
+    return()
+  endif()
+  list(REMOVE_ITEM unclaimed_sources ${sources})
+  set(unclaimed_sources ${unclaimed_sources} PARENT_SCOPE)
+  add_executable(koine_${name}_tests ${sources})
+  target_include_directories(koine_${name}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(koine_${name}_tests PRIVATE ${arg_USES} GTest::gmock_main)
+  add_test(NAME ${name} COMMAND koine_${name}_tests --gtest_brief=1)
+endfunction()
+
+koine_unit_tests(core FOLDERS base message journal core access faults USES koine_test_fixture)
+koine_unit_tests(wire FOLDERS wire USES koine_wire_amqp09 koine_wire_stomp)
+koine_unit_tests(amqp09 FOLDERS doors/amqp09 USES koine_test_fixture koine_doors_amqp09)
+koine_unit_tests(stomp FOLDERS doors/stomp USES koine_test_fixture koine_doors_stomp
+                 koine_wire_amqp09)
+koine_unit_tests(bench FOLDERS tools/bench USES koine_tools_bench)
+koine_unit_tests(server FOLDERS .+ USES koine_test_fixture koine_server)

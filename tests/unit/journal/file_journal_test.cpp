@@ -1,0 +1,255 @@
+#include "journal/file/file_journal.h"
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+
+#include "journal/file/format.h"
+#include "journal/file/posix_disk.h"
+#include "support/fake_disk.h"
+#include "support/manual_worker.h"
+
+namespace koine::test {
+namespace {
+
+using Records = std::vector<std::string>;
+using Purpose = Journal::Purpose;
+using Room = Journal::Room;
+
+constexpr std::size_t segment_size = 32 * kibibyte;
+
+class FileJournal : public ::testing::Test {
+ protected:
+  FileJournal() { EXPECT_EQ(open(disk), ""); }
+
+  /// Gives the failure, or nothing.
+  std::string open(Disk& directory) {
+    replayed.clear();
+    auto opened = open_file_journal(directory, {worker, worker, worker}, {7, segment_size});
+    if (!opened) return opened.error().message;
+    journal = std::move(*opened);
+    const auto claimed = journal->claim([this](ByteView records) -> Result<void> {
+      if (!records.empty()) replayed.emplace_back(records);
+      return {};
+    });
+    if (!claimed) return claimed.error().message;
+    claim = *claimed;
+    run();
+    return "";
+  }
+
+  void close() {
+    worker.abandon();
+    journal.reset();
+  }
+
+  std::string reopen() {
+    close();
+    disk.cut_power(Unsynced::Dropped);
+    return open(disk);
+  }
+
+  void run() {
+    while (worker.step()) continue;
+  }
+
+  Extent append(std::string_view records, std::string_view payloads = "") {
+    Batch batch;
+    batch.records.append(records);
+    batch.payloads.append(payloads);
+    while (journal->reserve(batch.size(), Purpose::Messages) == Room::Coming) run();
+    const Position at = claim.head;
+    bool is_durable = false;
+    claim.head = journal->append(claim.epoch, at, batch, [&](const Journal::Outcome& outcome) {
+      is_durable = outcome.kind == Journal::Outcome::Kind::Durable;
+    });
+    run();
+    EXPECT_TRUE(is_durable);
+    return {at, static_cast<std::uint32_t>(payloads.size())};
+  }
+
+  bool checkpoint(const std::string& records) {
+    bool is_stored = false;
+    journal->store_checkpoint(claim.head, {std::make_shared<const std::string>(records)},
+                              [&](const Result<void>& stored) { is_stored = bool(stored); });
+    run();
+    return is_stored;
+  }
+
+  std::string read(std::vector<Extent> extents) {
+    Read read{.extents = std::move(extents)};
+    journal->read_now(read);
+    return read.failure ? read.failure->message : std::string(read.bytes.view());
+  }
+
+  FakeDisk disk;
+  ManualWorker worker;
+  std::unique_ptr<Journal> journal;
+  Journal::Claim claim;
+  Records replayed;
+};
+
+TEST_F(FileJournal, ReplaysDurableBatchesInOrderUnderANewEpoch) {
+  append("first", "payload");
+  append("second");
+  const Journal::Claim before = claim;
+
+  ASSERT_EQ(reopen(), "");
+
+  EXPECT_EQ(replayed, (Records{"first", "second"}));
+  EXPECT_GT(claim.epoch, before.epoch);
+  EXPECT_GE(claim.head, before.head);
+}
+
+TEST_F(FileJournal, ABatchMaySpanSegments) {
+  const std::string payloads = Random(1).bytes(3 * segment_size);
+  const std::string records = Random(2).bytes(segment_size);
+  const Extent extent = append(records, payloads);
+
+  ASSERT_EQ(reopen(), "");
+
+  EXPECT_TRUE(replayed == Records{records});
+  EXPECT_TRUE(read({extent}) == payloads);
+}
+
+TEST_F(FileJournal, ReadsSeveralExtentsBackToBack) {
+  const Extent first = append("r", "abcdef");
+  const Extent second = append("r", "ghi");
+  EXPECT_EQ(read({{first.position + 1, 2}, {first.position + 4, 2}, second}), "bcefghi");
+}
+
+TEST_F(FileJournal, AnUnreadableBlockCostsOnlyItsOwnBytes) {
+  const Extent extent = append("r", std::string(4 * block_size, 'x'));
+  const Position bad = block_ceiling(extent.position);
+  disk.inode(file_format::segment_name(0)).make_unreadable(block_size + bad);
+
+  std::string expected(extent.size, 'x');
+  expected.replace(bad - extent.position, block_size, block_size, '\0');
+  EXPECT_TRUE(read({extent}) == expected);
+}
+
+TEST_F(FileJournal, AReadThatReachesIntoAReleasedSegmentStillGetsTheRest) {
+  append("r", std::string(2 * segment_size, 'x'));
+  ASSERT_TRUE(checkpoint("a") && checkpoint("b"));
+  journal->release(0);
+  run();
+
+  EXPECT_EQ(read({{segment_size - 2, 5}}), std::string(2, '\0') + "xxx");
+}
+
+TEST_F(FileJournal, AReadThatMayWorkLaterIsAFailureAndNotALoss) {
+  const Extent extent = append("r", "payload");
+  disk.fail_once(FakeDisk::Call::Open, std::errc::too_many_files_open);
+
+  EXPECT_EQ(read({extent}), "cannot read /data/000000000000.segment: Too many open files");
+  EXPECT_EQ(read({extent}), "payload");
+}
+
+TEST_F(FileJournal, ACheckpointReplacesTheBatchesBeforeIt) {
+  append("old");
+  ASSERT_TRUE(checkpoint("summary"));
+  append("new");
+
+  ASSERT_EQ(reopen(), "");
+
+  EXPECT_EQ(replayed, (Records{"summary", "new"}));
+}
+
+TEST_F(FileJournal, TheReplayFloorIsTheOlderOfTwoCheckpoints) {
+  const Position first = claim.head;
+  ASSERT_TRUE(checkpoint("first"));
+  EXPECT_EQ(journal->replay_floor(), 0U);
+  append("r");
+  ASSERT_TRUE(checkpoint("second"));
+  EXPECT_EQ(journal->replay_floor(), first);
+}
+
+TEST_F(FileJournal, ACheckpointThatOnlyThePageCacheHoldsIsNotReliedOn) {
+  append("one");
+  ASSERT_TRUE(checkpoint("first"));
+  append("two");
+  for (int attempt = 0; attempt < 8; ++attempt) {
+    disk.fail_once(FakeDisk::Call::Sync, std::errc::io_error, "checkpoint");
+    ASSERT_FALSE(checkpoint(Random(attempt).bytes(3 * block_size)));
+    close();
+    disk.end_process();
+    ASSERT_EQ(open(disk), "");
+    const Records after_kill = replayed;
+    ASSERT_EQ(reopen(), "");
+    ASSERT_TRUE(replayed == after_kill) << "attempt " << attempt;
+  }
+}
+
+TEST_F(FileJournal, BookkeepingHasRoomWhenMessagesHaveNone) {
+  disk.fill_up();
+  while (journal->reserve(block_size, Purpose::Messages) == Room::Reserved) append("r");
+  run();
+
+  EXPECT_EQ(journal->reserve(block_size, Purpose::Messages), Room::Full);
+  EXPECT_EQ(journal->reserve(segment_size, Purpose::Bookkeeping), Room::Reserved);
+}
+
+TEST_F(FileJournal, AReleasedSegmentMakesRoomOnAFullDisk) {
+  append("r", std::string(2 * segment_size, 'x'));
+  ASSERT_TRUE(checkpoint("a") && checkpoint("b"));
+  disk.fill_up();
+  while (journal->reserve(block_size, Purpose::Messages) == Room::Reserved) append("r");
+  run();
+  bool was_told = false;
+  journal->on_room([&] { was_told = true; });
+
+  journal->release(0);
+  run();
+
+  EXPECT_TRUE(was_told);
+  EXPECT_EQ(journal->reserve(block_size, Purpose::Messages), Room::Reserved);
+}
+
+TEST_F(FileJournal, NoPassingErrorDuringRecoveryIsTakenForTheEndOfTheLog) {
+  const Records written{"first", Random(1).bytes(segment_size), "last"};
+  for (const std::string& records : written) append(records);
+  close();
+  const auto files = disk.files();
+  for (const auto call : {FakeDisk::Call::Open, FakeDisk::Call::Read}) {
+    for (std::size_t skipped = 0; skipped < 30; ++skipped) {
+      close();
+      disk.end_process();
+      for (const auto& [name, bytes] : files) disk.put_file(name, bytes);
+      // Several in a row, in case the first is tried again.
+      for (int count = 0; count < 40; ++count) {
+        disk.fail_once(call, std::errc::not_enough_memory, "", skipped);
+      }
+      const bool was_opened = open(disk).empty();
+      ASSERT_TRUE(!was_opened || replayed == written) << skipped;
+      ASSERT_EQ(reopen(), "") << skipped;
+      ASSERT_TRUE(replayed == written) << skipped;
+    }
+  }
+}
+
+TEST_F(FileJournal, WorksOnARealDirectoryAndLocksIt) {
+  close();
+  std::string parent = std::filesystem::temp_directory_path() / "koine-journal-XXXXXX";
+  ASSERT_NE(mkdtemp(parent.data()), nullptr);
+  const std::string path = parent + "/a/b";
+  const std::string payloads = Random(1).bytes(2 * segment_size);
+  Extent extent;
+  {
+    const auto real = create_posix_disk(path);
+    ASSERT_EQ(open(**real), "");
+    extent = append("old", payloads);
+    EXPECT_TRUE(checkpoint("summary"));
+    append("new");
+    close();
+    EXPECT_EQ(open(**open_posix_disk(path)), path + " is in use by another koine process");
+  }
+  const auto real = open_posix_disk(path);
+  ASSERT_EQ(open(**real), "");
+  EXPECT_EQ(replayed, (Records{"summary", "new"}));
+  EXPECT_TRUE(read({extent}) == payloads);
+  close();
+  std::filesystem::remove_all(parent);
+}
+
+}  // namespace
+}  // namespace koine::test
