@@ -41,6 +41,11 @@ class Transaction {
   /// Fails as publishing would, or with `LimitReached` past `size_max`.
   Answer<void> publish(const RawMessage& message, const PublishOptions& options = {},
                        bool mandatory = false);
+  [[nodiscard]] std::size_t publish_count() const { return publishes_.size(); }
+  /// For options that depend on the time of the commit.
+  [[nodiscard]] PublishOptions& options_of(std::size_t index) {
+    return publishes_.at(index).options;
+  }
   /// Takes over leases from `Ledger::take`.
   void settle(const std::vector<Ledger::Item>& items, Settlement settlement);
   [[nodiscard]] std::size_t settlement_count() const { return settlements_.size(); }

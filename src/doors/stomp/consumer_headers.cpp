@@ -46,6 +46,27 @@ Result<Credit, Refusal> read_credit(const Frame& frame) {
   return credit;
 }
 
+/// The N of `<prefix>N`.
+std::optional<std::uint64_t> number_after(std::string_view prefix, std::string_view text) {
+  if (!text.starts_with(prefix)) return std::nullopt;
+  return parse_integer<std::uint64_t>(text.substr(prefix.size()));
+}
+
+Result<LogStart, Refusal> read_log_start(const Frame& frame) {
+  const std::string_view text = frame.find("x-stream-offset").value_or("next");
+  if (text == "next") return LogStart{};
+  if (text == "first") return LogStart{.kind = LogStart::Kind::AtOffset};
+  if (text == "last") return LogStart{.kind = LogStart::Kind::Last};
+  if (const auto offset = number_after("offset=", text); offset && *offset <= INT64_MAX) {
+    return LogStart{.kind = LogStart::Kind::AtOffset, .offset = *offset};
+  }
+  if (const auto seconds = number_after("timestamp=", text); seconds && *seconds <= UINT32_MAX) {
+    return LogStart{.kind = LogStart::Kind::AtTime,
+                    .time = WallTime(std::chrono::seconds(*seconds))};
+  }
+  return bad_header("x-stream-offset", text, "first, last, next, offset=N or timestamp=SECONDS");
+}
+
 }  // namespace
 
 Handled read_consumer_headers(const Frame& frame, FeedSpec& spec) {
@@ -55,6 +76,9 @@ Handled read_consumer_headers(const Frame& frame, FeedSpec& spec) {
   KOINE_TRY(credit);
   const auto priority = read_number(frame, "x-priority", std::numeric_limits<std::int32_t>::min());
   KOINE_TRY(priority);
+  const auto log_start = read_log_start(frame);
+  KOINE_TRY(log_start);
+  spec.consumer.log_start = *log_start;
   spec.ack_mode = *ack_mode;
   spec.consumer.credit = *credit;
   spec.consumer.priority = priority->value_or(0);

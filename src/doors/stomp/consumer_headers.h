@@ -4,7 +4,8 @@
 
 namespace koine::stomp {
 
-/// Reads how a SUBSCRIBE wants its messages: the ack mode, the credit and the priority.
+/// Reads how a SUBSCRIBE wants its messages: the ack mode, the credit, the priority and the
+/// place in a stream.
 Handled read_consumer_headers(const Frame& frame, FeedSpec& spec);
 
 }  // namespace koine::stomp

@@ -1,14 +1,38 @@
 #include "doors/stomp/destinations.h"
 
+#include "access/arguments.h"
+#include "base/text.h"
+#include "doors/stomp/queue_headers.h"
+
 namespace koine::stomp {
 namespace {
 
-/// Another connection's exclusive queue can still be sent to.
-Result<QueueKind, Refusal> find_kind(HostHandle& handle, std::string_view name) {
+/// Another connection's exclusive queue can still be sent to, but its arguments cannot be seen.
+Result<QueueKind, Refusal> find_kind(HostHandle& handle, const Frame& frame,
+                                     std::string_view name) {
+  const auto arguments = read_queue_arguments(frame);
+  KOINE_TRY(arguments);
   const Answer<QueueInfo> queue = handle.find_queue(name);
-  if (queue) return queue->spec->kind;
-  if (queue.error() == Error::QueueLocked) return QueueKind::Work;
-  return to_refusal(queue.error(), name);
+  if (!queue && queue.error() == Error::QueueLocked && arguments->empty()) return QueueKind::Work;
+  KOINE_TRY(to_handled(queue, name));
+  KOINE_TRY(require_arguments(*arguments, name, *queue->spec));
+  return queue->spec->kind;
+}
+
+bool is_missing(HostHandle& handle, std::string_view name) {
+  const Answer<QueueInfo> queue = handle.peek_queue(name);
+  return !queue && queue.error() == Error::QueueNotFound;
+}
+
+Handled add_arguments(const Frame& frame, std::string_view name, QueueSpec& spec) {
+  if (spec.kind == QueueKind::Topic) return Refusal{"a MULTICAST address takes no queue arguments"};
+  auto arguments = read_queue_arguments(frame);
+  KOINE_TRY(arguments);
+  spec.arguments = std::move(*arguments);
+  spec.implicit = false;
+  const auto applied = apply_queue_arguments(spec);
+  if (!applied) return Refusal{printable(applied.error().describe("queue " + in_quotes(name)))};
+  return {};
 }
 
 }  // namespace
@@ -52,12 +76,15 @@ Result<QueueSpec, Refusal> read_queue_spec(const Frame& frame, QueueSpec spec) {
   return spec;
 }
 
-Result<QueueKind, Refusal> ensure_queue(HostHandle& handle, std::string_view name,
-                                        const QueueSpec& spec) {
-  if (name.starts_with("amq.")) {
-    auto kind = find_kind(handle, name);
-    if (!kind) return Refusal{in_quotes(name) + " does not exist, and amq. is a reserved prefix"};
-    return kind;
+Result<QueueKind, Refusal> ensure_queue(HostHandle& handle, const Frame& frame,
+                                        std::string_view name, QueueSpec spec) {
+  if (const bool is_reserved = name.starts_with("amq.");
+      is_reserved || has_queue_arguments(frame)) {
+    if (!is_missing(handle, name)) return find_kind(handle, frame, name);
+    if (is_reserved) {
+      return Refusal{in_quotes(name) + " does not exist, and amq. is a reserved prefix"};
+    }
+    KOINE_TRY(add_arguments(frame, name, spec));
   }
   const Answer<QueueKind> kind = handle.ensure_queue(name, spec);
   KOINE_TRY(to_handled(kind, name));
@@ -72,9 +99,9 @@ Result<QueueKind, Refusal> provide_queue(HostHandle& handle, const Frame& frame,
   KOINE_TRY(spec);
   const bool may_create =
       address.form == Address::Form::Bare || address.form == Address::Form::Queue;
-  auto kind =
-      may_create ? ensure_queue(handle, address.name, *spec) : find_kind(handle, address.name);
-  if (kind && target.kind && target.kind != *kind) {
+  auto kind = may_create ? ensure_queue(handle, frame, address.name, *spec)
+                         : find_kind(handle, frame, address.name);
+  if (kind && target.kind && (target.kind == QueueKind::Topic) != (*kind == QueueKind::Topic)) {
     return Refusal{in_quotes(target.destination) + (*kind == QueueKind::Topic
                                                         ? " is MULTICAST, not ANYCAST"
                                                         : " is ANYCAST, not MULTICAST")};

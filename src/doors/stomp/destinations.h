@@ -24,9 +24,10 @@ Handled read_flag(const Frame& frame, std::string_view name, bool& flag);
 /// `spec` as changed by RabbitMQ's `durable`, `auto-delete` and `exclusive` headers.
 Result<QueueSpec, Refusal> read_queue_spec(const Frame& frame, QueueSpec spec);
 
-/// Creates the queue unless there is one. Gives the kind of the queue that is there.
-Result<QueueKind, Refusal> ensure_queue(HostHandle& handle, std::string_view name,
-                                        const QueueSpec& spec);
+/// Creates the queue unless there is one, from `spec` and the frame's queue arguments. Those must
+/// agree with a queue that exists. Gives the kind of the queue that is there.
+Result<QueueKind, Refusal> ensure_queue(HostHandle& handle, const Frame& frame,
+                                        std::string_view name, QueueSpec spec);
 
 /// Makes sure of the queue that `address` names, creating it if the address's form allows. A new
 /// queue has the target's kind, or else `default_kind`. Gives the kind of the queue that is there.

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 
+#include "access/delivery_headers.h"
 #include "access/gate.h"
 #include "base/text.h"
 #include "wire/stomp/address.h"
@@ -47,10 +48,13 @@ void Outlet::send_message(const Recipient& recipient, DeliveryId id, const Deliv
   frame.add("message-id", id_text);
   if (recipient.acknowledges && version_ == Version::V12) frame.add("ack", id_text);
   frame.add("redelivered", delivery.redelivered ? "true" : "false");
-  if (message.format == Format::Stomp) {
-    finish_message(frame, message);
-  } else {
+  if (message.format != Format::Stomp) {
     finish_message(frame, handle_.decode(delivery));
+  } else if (may_have_delivery_headers(delivery)) {
+    const DeliveryHeaders added = delivery_headers(delivery);
+    finish_message(frame, message, added.headers, added.drops_time_to_live);
+  } else {
+    finish_message(frame, message);
   }
 }
 

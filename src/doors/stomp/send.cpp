@@ -1,4 +1,5 @@
 #include "doors/stomp/destinations.h"
+#include "doors/stomp/queue_headers.h"
 #include "doors/stomp/session.h"
 #include "doors/stomp/unsupported.h"
 #include "wire/stomp/stored_head.h"
@@ -43,6 +44,22 @@ Handled store_head(Session& session, const Frame& frame) {
   return {};
 }
 
+/// Like a publisher without confirms, a client that asked for no receipt is told of no full queue.
+Handled to_outcome(const Answer<PublishReceipt>& receipt, const Frame& frame,
+                   std::string_view destination) {
+  KOINE_TRY(to_handled(receipt, destination));
+  if (!receipt->refused || !frame.find("receipt")) return {};
+  return Refusal{"a full queue refused the message for " + in_quotes(destination)};
+}
+
+Answer<void> add_to(OpenTransaction& transaction, const RawMessage& message,
+                    const PublishOptions& options, const Schedule& schedule) {
+  const std::size_t index = transaction.work.publish_count();
+  KOINE_TRY(transaction.work.publish(message, options));
+  if (schedule.names_a_moment()) transaction.schedules.emplace(index, schedule);
+  return {};
+}
+
 }  // namespace
 
 Handled send(Session& session, const Frame& frame) {
@@ -52,6 +69,8 @@ Handled send(Session& session, const Frame& frame) {
   KOINE_TRY(target);
   const auto transaction = transaction_of(session, frame);
   KOINE_TRY(transaction);
+  const auto schedule = read_schedule(frame);
+  KOINE_TRY(schedule);
   KOINE_TRY(store_head(session, frame));
 
   HostHandle& handle = *session.handle;
@@ -61,16 +80,18 @@ Handled send(Session& session, const Frame& frame) {
   // A requester that has gone is no fault of the client that replies.
   const bool needs_queue =
       address.form != Address::Form::Exchange && address.form != Address::Form::ReplyQueue;
-  if (needs_queue && *transaction == nullptr && !target->kind) {
+  const PublishOptions options = schedule->options_at(handle.wall_time());
+  const bool is_routed_now = *transaction == nullptr && options.delay == Millis(0);
+  if (needs_queue && is_routed_now && !target->kind && !has_queue_arguments(frame)) {
     // The queue is nearly always there, and publishing finds it without a search.
-    const Answer<PublishReceipt> receipt = handle.publish(message);
-    if (!receipt || receipt->routed) return to_handled(receipt, target->destination);
+    const Answer<PublishReceipt> receipt = handle.publish(message, options);
+    if (!receipt || receipt->routed) return to_outcome(receipt, frame, target->destination);
   }
   if (needs_queue) KOINE_TRY(provide_queue(handle, frame, *target, address));
   if (*transaction != nullptr) {
-    return to_handled((*transaction)->work.publish(message), target->destination);
+    return to_handled(add_to(**transaction, message, options, *schedule), target->destination);
   }
-  return to_handled(handle.publish(message), target->destination);
+  return to_outcome(handle.publish(message, options), frame, target->destination);
 }
 
 }  // namespace koine::stomp

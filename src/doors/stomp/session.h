@@ -8,6 +8,7 @@
 #include "access/gate.h"
 #include "access/transaction.h"
 #include "doors/stomp/feeds.h"
+#include "doors/stomp/schedule.h"
 #include "wire/stomp/address.h"
 
 namespace koine::stomp {
@@ -18,6 +19,8 @@ struct OpenTransaction {
   Transaction work;
   /// The feed of each lease that `work` has taken over, in the same order.
   std::vector<std::uint64_t> feed_serials;
+  /// Those that name a moment, by the index of their publish in `work`.
+  std::map<std::size_t, Schedule> schedules;
 };
 
 /// All that a connection holds once it has logged in.

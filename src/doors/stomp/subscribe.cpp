@@ -6,6 +6,15 @@
 namespace koine::stomp {
 namespace {
 
+/// Asked first, so that a refused subscription leaves behind no queue of the wrong type.
+Handled check_stream_offset(HostHandle& handle, const Frame& frame, std::string_view name) {
+  if (!frame.find("x-stream-offset")) return {};
+  const Answer<QueueInfo> queue = handle.peek_queue(name);
+  if (queue ? queue->spec->kind == QueueKind::Log : frame.find("x-queue-type") == "stream")
+    return {};
+  return Refusal{"header 'x-stream-offset' needs a stream, and " + in_quotes(name) + " is not one"};
+}
+
 Handled subscribe_to_exchange(Session& session, const Frame& frame, const Durability& durability,
                               FeedSpec& spec) {
   HostHandle& handle = *session.handle;
@@ -21,8 +30,9 @@ Handled subscribe_to_exchange(Session& session, const Frame& frame, const Durabi
 
   spec.queue = lasting_name->empty() ? unique_name(subscription_prefix) : *lasting_name;
   spec.owns_queue = true;
+  KOINE_TRY(check_stream_offset(handle, frame, spec.queue));
   const bool is_new = !handle.find_queue(spec.queue);
-  KOINE_TRY(ensure_queue(handle, spec.queue, *queue));
+  KOINE_TRY(ensure_queue(handle, frame, spec.queue, *queue));
   Handled outcome = to_handled(
       handle.bind({.exchange = address.exchange, .destination = spec.queue, .key = address.name}),
       spec.destination);
@@ -64,6 +74,7 @@ Handled subscribe(Session& session, const Frame& frame) {
     return subscribe_to_exchange(session, frame, *durability, spec);
   }
   if (address.form != Address::Form::Bare && !target->kind) target->kind = QueueKind::Work;
+  KOINE_TRY(check_stream_offset(*session.handle, frame, address.name));
   const auto kind = provide_queue(*session.handle, frame, *target, address,
                                   durability->name.empty() ? QueueKind::Work : QueueKind::Topic);
   KOINE_TRY(kind);

@@ -60,8 +60,20 @@ Handled begin_transaction(Session& session, const Frame& frame) {
 Handled commit_transaction(Session& session, const Frame& frame) {
   const auto entry = find_transaction(session, frame);
   KOINE_TRY(entry);
-  KOINE_TRY(to_handled((*entry)->second.work.commit(), (*entry)->first));
+  OpenTransaction& open = (*entry)->second;
+  for (const auto& [index, schedule] : open.schedules) {
+    open.work.options_of(index) = schedule.options_at(session.handle->wall_time());
+  }
+  bool is_refused = false;
+  const Answer<void> committed =
+      open.work.commit([&is_refused](const Transaction::Publish&, const PublishReceipt& receipt) {
+        is_refused |= receipt.refused;
+      });
+  KOINE_TRY(to_handled(committed, (*entry)->first));
   session.transactions.erase(*entry);
+  if (is_refused && frame.find("receipt")) {
+    return Refusal{"the transaction is committed, but a full queue refused a message of it"};
+  }
   return {};
 }
 

@@ -1,35 +1,16 @@
 #include "doors/stomp/unsupported.h"
 
-#include <algorithm>
-#include <array>
-
 namespace koine::stomp {
 namespace {
 
-constexpr auto queue_arguments = std::to_array<std::string_view>({
-    "x-dead-letter-exchange",
-    "x-dead-letter-routing-key",
-    "x-expires",
-    "x-max-age",
-    "x-max-length",
-    "x-max-length-bytes",
-    "x-max-priority",
-    "x-message-ttl",
-    "x-overflow",
-    "x-queue-type",
-});
-
 /// Empty if the header asks for nothing that is missing.
 std::string_view missing_feature(Command command, std::string_view name, std::string_view value) {
-  if (name.starts_with("x-")) {
-    if (name.starts_with("x-stream-")) return "streams";
-    const bool is_argument = std::ranges::find(queue_arguments, name) != queue_arguments.end();
-    return is_argument ? "queue arguments" : "";
-  }
   if (command == Command::Send) {
-    const bool schedules = name.starts_with("AMQ_SCHEDULED_") || name == "_AMQ_SCHED_DELIVERY";
-    return schedules && value != "0" ? "scheduled deliveries" : "";
+    const bool repeats = name.starts_with("AMQ_SCHEDULED_") && name != "AMQ_SCHEDULED_DELAY" &&
+                         name != "AMQ_SCHEDULED_TIME";
+    return repeats && value != "0" ? "repeated deliveries" : "";
   }
+  if (name == "x-stream-filter" || name == "x-stream-match-unfiltered") return "stream filters";
   if (name == "selector" && !value.empty()) return "selectors";
   if (name == "no-local" && value != "false") return "no-local subscriptions";
   if (name == "browser" && value != "false") return "queue browsers";

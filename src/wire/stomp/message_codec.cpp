@@ -147,10 +147,17 @@ const Codec& codec() {
   return instance;
 }
 
-void finish_message(FrameWriter& frame, const RawMessage& message) {
+void finish_message(FrameWriter& frame, const RawMessage& message, const Table& added,
+                    bool drops_time_to_live) {
   StoredHeadReader head(message.head);
   while (const std::optional<Header> header = head.next()) {
-    if (!passes_for_brokers(header->name)) frame.add(header->name, header->value);
+    const std::string_view name = trimmed(header->name);
+    if (passes_for_brokers(name) || find_field(added, name) != nullptr) continue;
+    if (drops_time_to_live && (name == "expiration" || name == "expires")) continue;
+    frame.add(header->name, header->value);
+  }
+  for (const auto& [name, value] : added) {
+    if (const std::optional<std::string> text = to_text(value)) frame.add(name, *text);
   }
   finish_body(frame, head.body_kind(), message.body);
 }
