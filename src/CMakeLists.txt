@@ -10,7 +10,7 @@ koine_folder(access koine_core OpenSSL::Crypto PkgConfig::re2 PkgConfig::sodium)
 koine_folder(doors/amqp09 koine_access koine_wire_amqp09)
 koine_folder(doors/stomp koine_access koine_wire_stomp)
 koine_folder(server koine_journal_file koine_doors_amqp09 koine_doors_stomp Threads::Threads
-             nlohmann_json::nlohmann_json OpenSSL::SSL tomlplusplus::tomlplusplus)
+             nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::re2 tomlplusplus::tomlplusplus)
 koine_folder(tools/bench koine_wire_amqp09 Threads::Threads nlohmann_json::nlohmann_json)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)

@@ -13,6 +13,7 @@ namespace {
 
 struct ServeOptions {
   std::string config_file;
+  std::string definitions_file;
   std::string data_dir;
   std::vector<std::string> bind;
   std::vector<std::string> users;
@@ -48,10 +49,9 @@ Config with_options(Config config, const ServeOptions& options) {
 }
 
 Result<void> run(const ServeOptions& options) {
-  const Result<Config> config =
-      options.config_file.empty() ? Config{} : load_config(options.config_file);
+  Result<Config> config = load_config(options.config_file, options.definitions_file);
   KOINE_TRY(config);
-  return serve(with_options(*config, options));
+  return serve(with_options(std::move(*config), options));
 }
 
 }  // namespace
@@ -62,6 +62,11 @@ Command add_serve(CLI::App& app) {
   command
       ->add_option("--config", options->config_file,
                    "Read settings from this TOML file; options win")
+      ->type_name("FILE")
+      ->check(check_path);
+  command
+      ->add_option("--definitions", options->definitions_file,
+                   "Load RabbitMQ's definitions.json at each start")
       ->type_name("FILE")
       ->check(check_path);
   command->add_option("--data-dir", options->data_dir, "Where data is kept (default: koine-data)")

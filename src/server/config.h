@@ -10,6 +10,7 @@
 #include "access/gate.h"
 #include "base/log.h"
 #include "core/types.h"
+#include "server/definitions.h"
 #include "server/tls_context.h"
 
 namespace koine {
@@ -48,6 +49,10 @@ struct Config {
   /// By the door's name.
   std::map<std::string, DoorConfig, std::less<>> listeners;
   Users users;
+  /// By name.
+  std::map<std::string, Policy> policies;
+  /// Its hosts and users are among those above.
+  Definitions definitions;
   HostLimits host_limits;
   DoorLimits door_limits;
   ConnectionLimits connection_limits;

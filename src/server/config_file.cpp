@@ -1,6 +1,10 @@
 #include "server/config_file.h"
 
+#include <algorithm>
+
+#include "server/definitions_file.h"
 #include "server/doors.h"
+#include "server/policy_settings.h"
 #include "server/schema.h"
 #include "server/user_settings.h"
 
@@ -10,8 +14,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t count_max = 1'000'000'000;
-/// Percent-encoded, it must fit in a file name.
-constexpr std::size_t host_name_size_max = 80;
 
 void add_general(Schema& schema, Config& config) {
   schema.add("data_dir", [&](const Setting& it) { return assign(config.data_dir, it.path()); });
@@ -91,19 +93,52 @@ void add_limits(Schema& schema, Config& config) {
   add_size("batch_size", host.batch_size, 64 * kibibyte, 256 * mebibyte);
 }
 
+/// The file is read at once, because the checks of users and policies need its hosts.
+void add_definitions(Schema& schema, Definitions& definitions) {
+  schema.add("definitions", [&](const Setting& it) -> Result<void> {
+    const Result<std::string> file = it.path();
+    KOINE_TRY(file);
+    if (!definitions.file.empty()) return {};
+    Result<Definitions> read = read_definitions(*file);
+    if (!read) return Failure{"cannot be loaded: " + read.error().message};
+    definitions = std::move(*read);
+    return {};
+  });
+}
+
+void adopt_definitions(Config& config) {
+  for (const auto& [name, host] : config.definitions.hosts) {
+    if (name == Gate::default_host || std::ranges::count(config.virtual_hosts, name) > 0) continue;
+    config.virtual_hosts.push_back(name);
+  }
+  for (const auto& [name, user] : config.definitions.users) {
+    if (config.users.by_name.try_emplace(name, user).second) continue;
+    config.definitions.omissions.push_back(
+        fmt::format("user '{}': the configuration's user of that name replaces it", name));
+  }
+}
+
 }  // namespace
 
-Result<Config> load_config(const std::string& file) {
+Result<Config> load_config(const std::string& file, const std::string& definitions_file) {
   Config config;
+  if (!definitions_file.empty()) {
+    Result<Definitions> definitions = read_definitions(definitions_file);
+    KOINE_TRY(definitions);
+    config.definitions = std::move(*definitions);
+  }
   Schema schema;
   add_general(schema, config);
+  add_definitions(schema, config.definitions);
   for (const DoorKind& kind : door_kinds()) {
     const std::string name(kind.name);
     add_door(schema, "listeners." + name, config.listeners[name]);
   }
   add_user_settings(schema, config);
   add_limits(schema, config);
-  KOINE_TRY(schema.load(file));
+  add_policy_settings(schema, config);
+  if (!file.empty()) KOINE_TRY(schema.load(file));
+  adopt_definitions(config);
   return config;
 }
 

@@ -9,6 +9,18 @@
 #include "server/doors.h"
 
 namespace koine {
+namespace {
+
+std::vector<Policy> all_policies(const Config& config) {
+  std::vector<Policy> policies;
+  policies.reserve(config.policies.size() + config.definitions.policies.size());
+  for (const auto& [name, policy] : config.policies) policies.push_back(policy);
+  policies.insert(policies.end(), config.definitions.policies.begin(),
+                  config.definitions.policies.end());
+  return policies;
+}
+
+}  // namespace
 
 Hosts::Hosts(EventLoop& loop, const Now& now)
     : loop_(loop),
@@ -61,11 +73,24 @@ Result<Host*> Hosts::open_host(const std::string& name, const Config& config) {
                         {.store_id = std::uniform_int_distribution<std::uint64_t>()(random)});
   KOINE_TRY(journal);
   served.journal = std::move(*journal);
-  auto host = Host::open(*served.journal, {name, config.host_limits, amqp09::builtin_exchanges()},
+  auto host = Host::open(*served.journal,
+                         {name, config.host_limits, amqp09::builtin_exchanges(),
+                          policies_of(name, all_policies(config))},
                          codecs_, now_);
   KOINE_TRY(host);
   served.host = std::move(*host);
   return served.host.get();
+}
+
+Result<void> Hosts::define(const Definitions& definitions, const AwaitDisk& await_disk) {
+  for (const std::string& omission : definitions.omissions) log_omission(omission);
+  for (const Served& served : served_) {
+    const auto its_own = definitions.hosts.find(served.host->name());
+    if (its_own == definitions.hosts.end()) continue;
+    KOINE_TRY(load_definitions(*served.host, its_own->second, await_disk));
+  }
+  if (!definitions.file.empty()) log::info("loaded the definitions in {}", definitions.file);
+  return {};
 }
 
 void Hosts::advance() {

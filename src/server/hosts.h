@@ -7,6 +7,7 @@
 #include "core/host.h"
 #include "journal/file/data_directory.h"
 #include "server/config.h"
+#include "server/definitions_loader.h"
 #include "server/thread_worker.h"
 
 namespace koine {
@@ -23,6 +24,8 @@ class Hosts {
   Result<void> lock(const std::string& data_dir);
   /// Recovers each configured host and adds it to `gate`. Blocks. Requires: `lock` succeeded.
   Result<void> open(const Config& config, Gate& gate);
+  /// Requires: `open` succeeded.
+  Result<void> define(const Definitions& definitions, const AwaitDisk& await_disk);
 
   // These do for all the hosts what `Host` does for one.
   void advance();

@@ -84,7 +84,18 @@ class Server {
     KOINE_TRY(hosts_.lock(config_.data_dir));
     // Only the lock shows that the file is not that of a broker which still runs.
     KOINE_TRY(remove_ready_file(config_.ready_file));
-    return hosts_.open(config_, gate_);
+    KOINE_TRY(hosts_.open(config_, gate_));
+    return hosts_.define(config_.definitions, [this] { return await_disk(); });
+  }
+
+  /// A turn that serves no client.
+  Result<void> await_disk() {
+    loop_.wait_until(hosts_.deadline());
+    if (const auto failure = hosts_.failure()) return *failure;
+    if (stop_wanted_) return Failure{"stopped before the definitions were loaded"};
+    now_ = read_clocks();
+    hosts_.advance();
+    return {};
   }
 
   Result<void> turn(Instant latest) {

@@ -4,30 +4,16 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <fstream>
 #include <initializer_list>
 #include <sstream>
 
 #include "base/bytes.h"
+#include "server/text_file.h"
 
 namespace koine {
 namespace {
 
 constexpr std::size_t file_size_max = 4 * mebibyte;
-
-Result<std::string> read_text(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text(file_size_max + 1, '\0');
-  file.read(text.data(), static_cast<std::streamsize>(text.size()));
-  if (!file.is_open() || file.bad()) {
-    return Failure{fmt::format("cannot read {}: {}", path, std::generic_category().message(errno))};
-  }
-  if (!file.eof()) {
-    return Failure{fmt::format("{} is larger than {} MiB", path, file_size_max / mebibyte)};
-  }
-  text.resize(file.gcount());
-  return text;
-}
 
 bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(
@@ -106,7 +92,7 @@ void flatten(const toml::table& table, std::vector<std::string>& path,
 }  // namespace
 
 Result<std::vector<TomlEntry>> read_toml_file(const std::string& path) {
-  const Result<std::string> text = read_text(path);
+  const Result<std::string> text = read_text_file(path, file_size_max);
   KOINE_TRY(text);
   try {
     std::vector<TomlEntry> entries;

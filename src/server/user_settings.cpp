@@ -46,11 +46,6 @@ void add_credentials(Schema& schema, Config& config) {
   });
 }
 
-Result<void> check_host(const Config& config, const std::string& host) {
-  if (host == Gate::default_host || std::ranges::count(config.virtual_hosts, host) > 0) return {};
-  return Failure{fmt::format("names a host that is not served; add \"{}\" to virtual_hosts", host)};
-}
-
 void add_rights(Schema& schema, Config& config) {
   schema.add("users.NAME.default_host", [&](const Setting& it) {
     return assign(user_of(config, it).default_host, it.text());
@@ -98,6 +93,12 @@ Result<void> check_user(const Users& users, const std::string& name) {
 }
 
 }  // namespace
+
+Result<void> check_host(const Config& config, const std::string& host) {
+  if (host == Gate::default_host || std::ranges::count(config.virtual_hosts, host) > 0) return {};
+  if (config.definitions.hosts.contains(host)) return {};
+  return Failure{fmt::format("names a host that is not served; add \"{}\" to virtual_hosts", host)};
+}
 
 void add_user_settings(Schema& schema, Config& config) {
   schema.add_table("users.NAME", [&](const Setting& it) -> Result<void> {

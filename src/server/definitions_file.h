@@ -1,0 +1,11 @@
+#pragma once
+
+#include "server/definitions.h"
+
+namespace koine {
+
+/// Reads what `rabbitmqctl export_definitions` or the management API wrote. A failure names the
+/// file and the place.
+Result<Definitions> read_definitions(const std::string& file);
+
+}  // namespace koine

@@ -1,0 +1,131 @@
+#include "server/policy.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "access/arguments.h"
+
+namespace koine {
+namespace {
+
+using Scope = Policy::Scope;
+
+template <typename T>
+void lower_to(std::optional<T>& rule, const std::optional<T>& limit) {
+  if (limit && (!rule || *limit < *rule)) rule = limit;
+}
+
+template <typename T>
+void default_to(std::optional<T>& rule, const std::optional<T>& fallback) {
+  if (!rule) rule = fallback;
+}
+
+/// Of two limits the lower holds. For the rest, `preferred` does.
+QueueRules combine(QueueRules preferred, const QueueRules& other) {
+  lower_to(preferred.message_ttl, other.message_ttl);
+  lower_to(preferred.unused_ttl, other.unused_ttl);
+  lower_to(preferred.max_messages, other.max_messages);
+  lower_to(preferred.max_bytes, other.max_bytes);
+  lower_to(preferred.max_age, other.max_age);
+  lower_to(preferred.delivery_limit, other.delivery_limit);
+  default_to(preferred.overflow, other.overflow);
+  default_to(preferred.dead_letter_exchange, other.dead_letter_exchange);
+  default_to(preferred.dead_letter_key, other.dead_letter_key);
+  return preferred;
+}
+
+QueueRules classic_rules(const QueueSpec& spec, QueueRules policy) {
+  policy.max_age.reset();
+  policy.delivery_limit.reset();
+  return combine(spec.rules, policy);
+}
+
+QueueRules quorum_rules(const QueueSpec& spec, const QueueRules& policy) {
+  QueueRules rules = classic_rules(spec, policy);
+  if (policy.overflow) rules.overflow = policy.overflow;
+  // The default limit was not declared, so a policy may raise it.
+  if (policy.delivery_limit && find_field(spec.arguments, "x-delivery-limit") == nullptr) {
+    rules.delivery_limit.reset();
+  }
+  lower_to(rules.delivery_limit, policy.delivery_limit);
+  return rules;
+}
+
+QueueRules stream_rules(const QueueSpec& spec, const QueueRules& policy) {
+  QueueRules rules = spec.rules;
+  if (policy.max_bytes) rules.max_bytes = policy.max_bytes;
+  if (policy.max_age) rules.max_age = policy.max_age;
+  return rules;
+}
+
+bool covers(Scope scope, Scope object) {
+  return scope == object || scope == Scope::All ||
+         (scope == Scope::Queues && object != Scope::Exchanges);
+}
+
+class HostPolicies final : public Policies {
+ public:
+  explicit HostPolicies(std::vector<Policy> policies) : policies_(std::move(policies)) {}
+
+  [[nodiscard]] QueueRules rules_for(std::string_view queue, const QueueSpec& spec) const override {
+    switch (type_of(spec)) {
+      case QueueType::Classic: return classic_rules(spec, given_to(queue, Scope::ClassicQueues));
+      case QueueType::Quorum: return quorum_rules(spec, given_to(queue, Scope::QuorumQueues));
+      case QueueType::Stream: return stream_rules(spec, given_to(queue, Scope::Streams));
+    }
+    KOINE_UNREACHABLE();
+  }
+
+  [[nodiscard]] std::optional<std::string> alternate_for(std::string_view exchange) const override {
+    for (const bool is_operator : {true, false}) {
+      const Policy* policy = best(exchange, Scope::Exchanges, is_operator);
+      if (policy != nullptr && policy->alternate) return policy->alternate;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] QueueRules given_to(std::string_view queue, Scope object) const {
+    QueueRules rules;
+    for (const bool is_operator : {true, false}) {
+      if (const Policy* policy = best(queue, object, is_operator)) {
+        rules = combine(std::move(rules), policy->rules);
+      }
+    }
+    return rules;
+  }
+
+  [[nodiscard]] const Policy* best(std::string_view name, Scope object, bool is_operator) const {
+    const Policy* found = nullptr;
+    for (const Policy& policy : policies_) {
+      if (policy.is_operator != is_operator || !covers(policy.scope, object)) continue;
+      if (found != nullptr && policy.priority <= found->priority) continue;
+      if (RE2::PartialMatch({name.data(), name.size()}, *policy.pattern)) found = &policy;
+    }
+    return found;
+  }
+
+  const std::vector<Policy> policies_;
+};
+
+}  // namespace
+
+Result<void> Policy::set_pattern(const std::string& text) {
+  RE2::Options options(RE2::Quiet);
+  options.set_encoding(RE2::Options::EncodingLatin1);
+  auto compiled = std::make_shared<const RE2>(text, options);
+  if (!compiled->ok()) {
+    return Failure{"is not a regular expression that RE2 accepts (" + compiled->error() + ")"};
+  }
+  pattern = std::move(compiled);
+  return {};
+}
+
+std::shared_ptr<const Policies> policies_of(std::string_view host, std::vector<Policy> policies) {
+  std::erase_if(policies, [host](const Policy& policy) { return policy.host != host; });
+  if (policies.empty()) return nullptr;
+  return std::make_shared<HostPolicies>(std::move(policies));
+}
+
+}  // namespace koine
