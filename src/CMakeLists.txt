@@ -12,10 +12,12 @@ koine_folder(doors/stomp koine_access koine_wire_stomp)
 koine_folder(server koine_journal_file koine_doors_amqp09 koine_doors_stomp Threads::Threads
              nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::re2 tomlplusplus::tomlplusplus)
 koine_folder(tools/bench koine_wire_amqp09 Threads::Threads nlohmann_json::nlohmann_json)
+koine_folder(tools/data koine_core koine_journal_file koine_wire_amqp09 koine_wire_stomp
+             nlohmann_json::nlohmann_json)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(koine ${cli_sources})
-target_link_libraries(koine PRIVATE koine_server koine_tools_bench CLI11::CLI11)
+target_link_libraries(koine PRIVATE koine_server koine_tools_bench koine_tools_data CLI11::CLI11)
 
 set_source_files_properties(base/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS KOINE_VERSION="${PROJECT_VERSION}")

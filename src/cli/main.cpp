@@ -7,6 +7,7 @@
 #include "base/version.h"
 #include "cli/bench.h"
 #include "cli/command.h"
+#include "cli/data.h"
 #include "cli/hash_password.h"
 #include "cli/serve.h"
 
@@ -29,7 +30,8 @@ ExitCode run(int argc, char** argv) {
   CLI::App app("Koine, one message broker for many protocols", "koine");
   app.set_version_flag("--version", fmt::format("koine {}", version()));
   app.require_subcommand(1);
-  const std::vector<Command> commands{add_serve(app), add_hash_password(app), add_bench(app)};
+  std::vector<Command> commands{add_serve(app), add_hash_password(app), add_bench(app)};
+  for (Command& command : add_data_commands(app)) commands.push_back(std::move(command));
   try {
     app.parse(argc, argv);
   } catch (const CLI::ExtrasError&) {

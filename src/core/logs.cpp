@@ -20,6 +20,13 @@ std::uint32_t body_size_at(Partition& partition, Offset offset) {
   return entry != nullptr ? entry->body_size : 0;
 }
 
+/// A repair or an import may leave a gap of far more offsets than could be stepped over.
+Offset next_retained(Partition& partition, Offset from) {
+  MessageIndex& index = partition.index;
+  if (from >= index.end() || index.find(from) != nullptr) return from;
+  return index.retained().first_from(from).value_or(index.end());
+}
+
 }  // namespace
 
 void Logs::watch(Queue& queue) {
@@ -76,7 +83,8 @@ void Logs::trim_by_size(Partition& partition) const {
   const Offset first = partition.index.first();
   Offset before = first;
   while (partition.log_bytes > kept && before + 1 < partition.index.end()) {
-    partition.log_bytes -= body_size_at(partition, before++);
+    partition.log_bytes -= body_size_at(partition, before);
+    before = next_retained(partition, before + 1);
   }
   if (before > first) context_.recorder.record(record::Trimmed{partition.id, before});
 }
@@ -92,7 +100,8 @@ void Logs::trim_by_age(Partition& partition) {
   }
   if (kept > 0) {
     const Offset before = marks[kept].offset;
-    for (Offset offset = partition.index.first(); offset < before; ++offset) {
+    for (Offset offset = partition.index.first(); offset < before;
+         offset = next_retained(partition, offset + 1)) {
       partition.log_bytes -= body_size_at(partition, offset);
     }
     context_.recorder.record(record::Trimmed{partition.id, before});

@@ -55,7 +55,10 @@ Result<void> Hosts::open(const Config& config, Gate& gate) {
   for (const std::string& name : names) {
     const Result<Host*> host = open_host(name, config);
     if (!host) {
-      return Failure{fmt::format("cannot open virtual host '{}': {}", name, host.error().message)};
+      return Failure{fmt::format(
+          "cannot open virtual host '{0}': {1}. If its data is damaged, `koine check --data-dir "
+          "{2}` names each fault, and `koine repair --data-dir {2}` saves the rest",
+          name, host.error().message, config.data_dir)};
     }
     gate.add_host(**host);
   }

@@ -1,0 +1,66 @@
+#include "cli/data.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "tools/data/commands.h"
+
+namespace koine::cli {
+namespace {
+
+struct Options {
+  std::string data_dir = "koine-data";
+  std::string file{data::standard_stream};
+  bool json = false;
+  /// Whether a file that is the standard stream is standard output.
+  bool writes_file = false;
+};
+
+using Tool = Result<data::Report> (*)(const Options&);
+
+ExitCode run(Tool tool, const Options& options) {
+  // Then a limit on file size is an error that is reported and cleaned up after.
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  const Result<data::Report> report = tool(options);
+  if (!report) {
+    fmt::print(stderr, "koine: {}\n", report.error().message);
+    return ExitCode::Failed;
+  }
+  const bool is_output_taken = options.writes_file && options.file == data::standard_stream;
+  fmt::print(is_output_taken ? stderr : stdout, "{}",
+             options.json ? to_json(*report) : to_text(*report));
+  return report->ok ? ExitCode::Done : ExitCode::Failed;
+}
+
+}  // namespace
+
+std::vector<Command> add_data_commands(CLI::App& app) {
+  // Only one subcommand is parsed, so they can share these.
+  const auto options = std::make_shared<Options>();
+  std::vector<Command> commands;
+  const auto add = [&](const char* name, const char* description, Tool tool) {
+    CLI::App* command = app.add_subcommand(name, description);
+    command->add_option("--data-dir", options->data_dir, "Where data is kept (default: koine-data)")
+        ->type_name("DIR");
+    command->add_flag("--json", options->json, "Print the report as JSON");
+    commands.push_back({command, [tool, options] { return run(tool, *options); }});
+    return command;
+  };
+  add("check", "Verify a stopped broker's data, and change nothing",
+      [](const Options& it) { return data::check(it.data_dir); });
+  add("repair", "Rebuild damaged data, keep the original, and report what was lost",
+      [](const Options& it) { return data::repair(it.data_dir); });
+  add("export", "Write a stopped broker's topology and messages as JSON Lines",
+      [](const Options& it) { return data::export_lines(it.data_dir, it.file); })
+      ->callback([options] { options->writes_file = true; })
+      ->add_option("file", options->file, "The file to write (default: standard output)");
+  add("import", "Add exported JSON Lines to a stopped broker's data, or make new data of them",
+      [](const Options& it) { return data::import_lines(it.data_dir, it.file); })
+      ->add_option("file", options->file, "The file to read, or - for standard input")
+      ->required();
+  return commands;
+}
+
+}  // namespace koine::cli

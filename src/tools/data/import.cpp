@@ -1,0 +1,105 @@
+#include <fmt/core.h>
+
+#include "tools/data/commands.h"
+#include "tools/data/line_codec.h"
+#include "tools/data/line_file.h"
+#include "tools/data/progress.h"
+#include "tools/data/staging.h"
+#include "tools/data/stored_hosts.h"
+
+namespace koine::data {
+namespace {
+
+class Import {
+ public:
+  explicit Import(Staging& staging) : staging_(staging) {}
+
+  Result<void> add(std::string_view line) {
+    const Result<item::Item> item = decode_line(line);
+    KOINE_TRY(item);
+    if (std::holds_alternative<item::Start>(*item)) {
+      KOINE_TRY(require_end());
+      awaits_end_ = true;
+      return {};
+    }
+    if (std::holds_alternative<item::End>(*item)) {
+      awaits_end_ = false;
+      return {};
+    }
+    if (const auto* host = std::get_if<item::Host>(&*item)) return enter(host->name);
+    if (builder_ == nullptr) KOINE_TRY(enter("/"));
+    KOINE_TRY(builder_->add(*item));
+    if (const auto* queue = std::get_if<item::Queue>(&*item)) counts_->try_emplace(queue->name);
+    if (const auto* message = std::get_if<item::Message>(&*item)) ++(*counts_)[message->queue];
+    if (std::holds_alternative<item::Delayed>(*item)) ++(*counts_)[""];
+    return {};
+  }
+
+  [[nodiscard]] Result<void> require_end() const {
+    if (awaits_end_) return Failure{R"(the export is cut short: it has no line of type "end")"};
+    return {};
+  }
+
+  [[nodiscard]] Report report() const {
+    Report report;
+    for (const auto& [name, counts] : hosts_) {
+      report.hosts.push_back({.name = name});
+      for (const auto& [queue, count] : counts)
+        report.hosts.back().queues.push_back({queue, count});
+    }
+    report.verdict = fmt::format("Messages imported: {}.", report.message_count());
+    return report;
+  }
+
+ private:
+  /// Messages by queue.
+  using Counts = std::map<std::string, std::uint64_t>;
+
+  Result<void> enter(const std::string& host) {
+    const Result<Staging::Host*> staged = staging_.stage(host);
+    KOINE_TRY(staged);
+    builder_ = (*staged)->builder.get();
+    counts_ = &hosts_[host];
+    return require_whole((*staged)->before);
+  }
+
+  Staging& staging_;
+  StoreBuilder* builder_ = nullptr;
+  std::map<std::string, Counts> hosts_;
+  Counts* counts_ = nullptr;
+  bool awaits_end_ = false;
+};
+
+Result<Report> import_into(const std::string& data_dir, LineReader& lines) {
+  const auto directory = DataDirectory::open(data_dir, DataDirectory::IfMissing::Create);
+  KOINE_TRY(directory);
+  Staging staging(*directory, data_dir);
+  Import job(staging);
+  Progress progress("importing");
+  for (;;) {
+    const auto line = lines.next();
+    if (!line) return lines.at_line(line.error());
+    const Result<void> added = *line ? job.add(**line) : job.require_end();
+    if (!added) return lines.at_line(added.error());
+    if (!*line) break;
+    progress.add((*line)->size());
+  }
+  Report report = job.report();
+  if (report.hosts.empty()) return Failure{"the input has no lines to import"};
+  KOINE_TRY(staging.install());
+  return report;
+}
+
+}  // namespace
+
+Result<Report> import_lines(const std::string& data_dir, const std::string& file) {
+  LineReader lines;
+  KOINE_TRY(lines.open(file));
+  std::error_code ignored;
+  const bool is_new = !std::filesystem::exists(data_dir, ignored);
+  Result<Report> report = import_into(data_dir, lines);
+  if (!report && is_new) std::filesystem::remove(data_dir, ignored);
+  return report;
+}
+
+}  // namespace koine::data

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <functional>
+#include <variant>
+
+#include "core/trail.h"
+#include "message/message.h"
+
+// What a host holds, by name and free of any store's ids and positions. Reading a store or an
+// export gives these in an order in which each refers only to those before it.
+namespace koine::data::item {
+
+/// Opens an export, and promises an `End`.
+struct Start {
+  std::uint32_t version = 1;
+};
+
+/// What follows is in this host.
+struct Host {
+  std::string name;
+};
+
+struct Queue {
+  std::string name;
+  QueueSpec spec;
+  /// The work group, whose name is empty, need not be listed.
+  std::vector<std::string> groups;
+  /// For each partition, the lowest offset that a new message may take.
+  std::vector<Offset> next_offsets;
+};
+
+struct Exchange {
+  std::string name;
+  ExchangeSpec spec;
+};
+
+/// Leads to a queue or to an exchange.
+struct Binding {
+  std::string exchange;
+  std::optional<std::string> to_queue;
+  std::optional<std::string> to_exchange;
+  std::string key;
+  Table arguments;
+};
+
+struct Content {
+  Format format = Format::Amqp09;
+  std::string exchange;
+  std::string routing_key;
+  /// Empty for a message with no properties.
+  std::string head;
+  std::string body;
+  /// Now, if it is not given.
+  std::optional<WallTime> stored_at;
+  std::optional<Millis> time_to_live;
+  std::uint8_t priority = 0;
+  std::optional<Trail> trail;
+};
+
+/// A group that has not settled a message.
+struct Holder {
+  std::string group;
+  std::uint32_t deliveries = 0;
+  std::uint32_t failures = 0;
+  bool redelivered = false;
+  /// Set while it waits to be dead-lettered.
+  std::optional<DeathReason> doomed;
+};
+
+struct Message {
+  std::string queue;
+  std::uint32_t partition = 0;
+  /// It takes the partition's next offset if that is higher.
+  Offset offset = 0;
+  /// Every group, if it is not given.
+  std::optional<std::vector<Holder>> held_by;
+  Content content;
+};
+
+struct Delayed {
+  WallTime due;
+  /// The exchange that delayed it, where its routing goes on.
+  std::optional<std::string> resume_at;
+  Content content;
+};
+
+struct End {};
+
+using Item = std::variant<Start, Host, Queue, Exchange, Binding, Message, Delayed, End>;
+using Sink = std::function<Result<void>(const Item&)>;
+
+}  // namespace koine::data::item

@@ -1,0 +1,178 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <span>
+
+#include "tools/data/item.h"
+
+// The names in an export. Each `fields` tells a reader or a writer of every field of one struct:
+// `required` for one that a line must have, `raw` for one that is always written as base64.
+namespace koine::data::line {
+
+using Names = std::span<const std::string_view>;
+
+/// In the order of `Item`.
+inline constexpr auto item_types = std::to_array<std::string_view>(
+    {"export", "host", "queue", "exchange", "binding", "message", "delayed", "end"});
+/// In the order of `Value::Variant`.
+inline constexpr auto value_types = std::to_array<std::string_view>(
+    {"null", "bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64",
+     "float", "double", "decimal", "timestamp", "string", "binary", "array", "table"});
+
+/// In the order of the enumerators. An empty name is for one that no export has.
+template <typename Enum>
+inline constexpr std::array<std::string_view, 0> names_of{};
+template <>
+inline constexpr auto names_of<Format> = std::to_array<std::string_view>({"", "amqp09", "stomp"});
+template <>
+inline constexpr auto names_of<QueueKind> =
+    std::to_array<std::string_view>({"work", "topic", "log"});
+template <>
+inline constexpr auto names_of<PartitionOrder> =
+    std::to_array<std::string_view>({"round_robin", "priority", "two_to_one"});
+template <>
+inline constexpr auto names_of<Overflow> =
+    std::to_array<std::string_view>({"drop_oldest", "refuse", "refuse_and_dead_letter"});
+template <>
+inline constexpr auto names_of<DeathReason> =
+    std::to_array<std::string_view>({"rejected", "expired", "overflowed", "delivery_limit"});
+template <>
+inline constexpr auto names_of<ExchangeType> = std::to_array<std::string_view>(
+    {"direct", "fanout", "topic", "headers", "pattern", "consistent_hash"});
+template <>
+inline constexpr auto names_of<HashSource> =
+    std::to_array<std::string_view>({"key", "header", "message_id", "correlation_id", "timestamp"});
+
+/// `T` is `Struct`, const or not.
+template <typename T, typename Struct>
+concept Is = std::same_as<std::remove_const_t<T>, Struct>;
+
+// The structured bindings stop the build when a struct gains a field that is not listed.
+
+void fields(auto& io, Is<QueueRules> auto& rules) {
+  auto& [message_ttl, unused_ttl, max_messages, max_bytes, max_age, overflow, exchange, key,
+         delivery_limit, pause_above, resume_at] = rules;
+  io("message_ttl_ms", message_ttl);
+  io("unused_ttl_ms", unused_ttl);
+  io("max_messages", max_messages);
+  io("max_bytes", max_bytes);
+  io("max_age_ms", max_age);
+  io("overflow", overflow);
+  io("dead_letter_exchange", exchange);
+  io("dead_letter_key", key);
+  io("delivery_limit", delivery_limit);
+  io("pause_above_bytes", pause_above);
+  io("resume_at_bytes", resume_at);
+}
+
+void fields(auto& io, Is<item::Queue> auto& queue) {
+  auto& [kind, durable, exclusive, auto_delete, implicit, partitions, arguments, order,
+         single_active, outlives_owner, rules] = queue.spec;
+  io.required("name", queue.name);
+  io("kind", kind);
+  io("durable", durable);
+  io("exclusive", exclusive);
+  io("auto_delete", auto_delete);
+  io("implicit", implicit);
+  io("partitions", partitions);
+  io("arguments", arguments);
+  io("order", order);
+  io("single_active", single_active);
+  io("outlives_owner", outlives_owner);
+  io("rules", rules);
+  io("groups", queue.groups);
+  io("next_offsets", queue.next_offsets);
+}
+
+void fields(auto& io, Is<item::Exchange> auto& exchange) {
+  auto& [type, durable, auto_delete, internal, alternate, arguments, delays, hash_source,
+         hash_header] = exchange.spec;
+  io.required("name", exchange.name);
+  io("kind", type);
+  io("durable", durable);
+  io("auto_delete", auto_delete);
+  io("internal", internal);
+  io("alternate", alternate);
+  io("arguments", arguments);
+  io("delays", delays);
+  io("hash_source", hash_source);
+  io("hash_header", hash_header);
+}
+
+void fields(auto& io, Is<item::Binding> auto& binding) {
+  io.required("exchange", binding.exchange);
+  io("to_queue", binding.to_queue);
+  io("to_exchange", binding.to_exchange);
+  io("key", binding.key);
+  io("arguments", binding.arguments);
+}
+
+void fields(auto& io, Is<Death> auto& death) {
+  auto& [queue, reason, count, time, exchange, keys, time_to_live, is_first] = death;
+  io.required("queue", queue);
+  io.required("reason", reason);
+  io("count", count);
+  io("time_ms", time);
+  io("exchange", exchange);
+  io("keys", keys);
+  io("ttl_ms", time_to_live);
+  io("first", is_first);
+}
+
+void fields(auto& io, Is<Trail> auto& trail) {
+  auto& [more_keys, hidden_key_count, deaths] = trail;
+  io("more_keys", more_keys);
+  io("hidden_key_count", hidden_key_count);
+  io("deaths", deaths);
+}
+
+void fields(auto& io, Is<item::Content> auto& content) {
+  io("format", content.format);
+  io("exchange", content.exchange);
+  io("routing_key", content.routing_key);
+  io("stored_at_ms", content.stored_at);
+  io("ttl_ms", content.time_to_live);
+  io("priority", content.priority);
+  io("trail", content.trail);
+  io.raw("head", content.head);
+  io.raw("body", content.body);
+}
+
+void fields(auto& io, Is<item::Holder> auto& holder) {
+  io("group", holder.group);
+  io("deliveries", holder.deliveries);
+  io("failures", holder.failures);
+  io("redelivered", holder.redelivered);
+  io("doomed", holder.doomed);
+}
+
+void fields(auto& io, Is<item::Message> auto& message) {
+  io.required("queue", message.queue);
+  io("partition", message.partition);
+  io("offset", message.offset);
+  io("held_by", message.held_by);
+  fields(io, message.content);
+}
+
+void fields(auto& io, Is<item::Delayed> auto& delayed) {
+  io.required("due_ms", delayed.due);
+  io("resume_at", delayed.resume_at);
+  fields(io, delayed.content);
+}
+
+void fields(auto& io, Is<Field> auto& field) {
+  io.required("name", field.name);
+  io.required("value", field.value);
+}
+
+void fields(auto& io, Is<Decimal> auto& decimal) {
+  io.required("scale", decimal.scale);
+  io.required("unscaled", decimal.unscaled);
+}
+
+void fields(auto& io, Is<item::Start> auto& start) { io.required("version", start.version); }
+void fields(auto& io, Is<item::Host> auto& host) { io.required("name", host.name); }
+void fields(auto&, Is<item::End> auto&) {}
+
+}  // namespace koine::data::line

@@ -1,0 +1,149 @@
+#include "tools/data/mender.h"
+
+#include "core/record_codec.h"
+#include "core/stored_message.h"
+
+namespace koine::data {
+namespace {
+
+/// Stands for a hole of unknown size. It is more than ten terabytes of log could give out.
+constexpr std::uint64_t unseen_max = std::uint64_t{1} << 40;
+
+std::string rescue_name(Id queue) { return "koine.rescued." + std::to_string(queue); }
+
+}  // namespace
+
+Result<void> Mender::replay(ByteView records) {
+  std::size_t contradictions = 0;
+  const Result<void> read = record::read_each(records, [&](const record::Record& record) {
+    if (has_holes_) {
+      std::visit([this](const auto& held) { this->mend(held); }, record);
+    } else if (!apply(record)) {
+      ++contradictions;
+    }
+    return true;
+  });
+  KOINE_TRY(read);
+  if (contradictions > 0) return Failure{"a record contradicts the ones before it"};
+  return {};
+}
+
+void Mender::skip_hole(std::optional<std::uint64_t> size) {
+  has_holes_ = true;
+  for (const auto& [id, queue] : state_.queues()) {
+    for (const Partition& partition : queue->partitions) {
+      Harm& harm = harm_[partition.id];
+      harm.suspect_end = partition.index.end();
+      harm.unseen += size ? *size / stored_size_min : unseen_max;
+    }
+  }
+}
+
+std::string Mender::name_of(const Queue& queue) const {
+  const auto renamed = names_.find(queue.id);
+  return renamed == names_.end() ? queue.name : renamed->second;
+}
+
+bool Mender::is_rescued(const Queue& queue) const {
+  return names_.contains(queue.id) && name_of(queue) == rescue_name(queue.id);
+}
+
+void Mender::apply_change(const record::Record& record) {
+  if (!apply(record)) ++dropped_changes_;
+}
+
+void Mender::mend(const record::QueueCreated& record) {
+  // A hole took the deletion of any queue that still has this name, so that one steps aside.
+  for (auto& [id, name] : names_) {
+    if (name == record.name) name = rescue_name(id);
+  }
+  const Queue* namesake = state_.find_queue(record.name);
+  if (namesake == nullptr) {
+    apply_change(record);
+    return;
+  }
+  names_[namesake->id] = rescue_name(namesake->id);
+  names_[record.queue] = record.name;
+  const std::string stand_in = rescue_name(record.queue);
+  apply_change(record::QueueCreated{record.queue, stand_in, record.spec});
+}
+
+void Mender::mend(const record::GroupCreated& record) {
+  const Queue* queue = state_.find_queue(record.queue);
+  if (const Group* namesake = queue != nullptr ? queue->find_group(record.name) : nullptr) {
+    apply_change(record::GroupDeleted{namesake->id});
+  }
+  apply_change(record);
+}
+
+void Mender::mend(const record::ExchangeCreated& record) {
+  if (const Exchange* namesake = state_.find_exchange(record.name)) {
+    apply_change(record::ExchangeDeleted{namesake->id});
+  }
+  apply_change(record);
+}
+
+void Mender::mend(const record::Bound& record) { apply_change(record); }
+
+void Mender::mend(const record::Published& record) {
+  for (const auto [id, offset] : record.targets) {
+    Partition* partition = state_.find_partition(id);
+    if (partition == nullptr) partition = rescue(id);
+    if (partition == nullptr) continue;
+    const Queue& queue = *partition->queue;
+    // A topic takes a message only while it has a group.
+    if (queue.spec.kind == QueueKind::Topic && queue.groups.empty()) add_group(queue, "rescued");
+    reach(*partition, offset);
+    harm_[id].unseen = 0;
+    if (is_rescued(queue)) harm_[id].suspect_end = offset + 1;
+  }
+  std::ignore = apply(record);
+}
+
+void Mender::mend(const record::Delivered& record) {
+  Lane* lane = state_.find_lane(record.lane);
+  if (lane == nullptr) return;
+  reach(*lane->partition, record.first + record.count);
+  std::ignore = apply(record);
+}
+
+void Mender::mend(const record::Settled& record) {
+  Lane* lane = state_.find_lane(record.lane);
+  if (lane == nullptr) return;
+  const Run run{record.first, record.first + record.count};
+  reach(*lane->partition, run.end);
+  const Queue& queue = *lane->group->queue;
+  if (apply(record) && queue.spec.kind != QueueKind::Log && queue.groups.size() == 1) {
+    harm_[lane->partition->id].lost.erase(run);
+  }
+}
+
+void Mender::mend(const record::Doomed& record) {
+  Lane* lane = state_.find_lane(record.lane);
+  if (lane == nullptr) return;
+  reach(*lane->partition, record.first + record.count);
+  std::ignore = apply(record);
+}
+
+Partition* Mender::rescue(Id partition) {
+  const std::string name = rescue_name(partition);
+  if (!apply(record::QueueCreated{partition, name})) return nullptr;
+  names_[partition] = name;
+  // Which lanes were its own cannot be told, so no settlement counts: better twice than never.
+  add_group(*state_.find_queue(partition), "");
+  return state_.find_partition(partition);
+}
+
+void Mender::add_group(const Queue& queue, std::string_view name) {
+  apply_change(record::GroupCreated{next_made_up_id_, queue.id, name});
+  next_made_up_id_ += queue.partitions.size();
+}
+
+void Mender::reach(Partition& partition, Offset end) {
+  const Offset known_end = partition.index.end();
+  if (end > known_end && apply(record::PartitionRestored{partition.id, end})) {
+    harm_[partition.id].lost.insert({known_end, end});
+  }
+}
+
+}  // namespace koine::data

@@ -1,0 +1,220 @@
+#include "tools/data/store_builder.h"
+
+#include <fmt/core.h>
+
+#include <random>
+
+#include "base/text.h"
+#include "core/checkpoint.h"
+#include "core/record_codec.h"
+#include "journal/file/file_journal.h"
+#include "tools/data/payload_log.h"
+
+namespace koine::data {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How often a log's arrival times are marked, as the broker does.
+constexpr Offset mark_messages = 1024;
+constexpr Millis mark_time = 60s;
+
+Failure about(std::string_view kind, std::string_view name, std::string_view what) {
+  return {fmt::format("{} '{}' {}", kind, printable(name), what)};
+}
+
+bool are_same(const record::Record& left, const record::Record& right) {
+  Buffer left_bytes;
+  Buffer right_bytes;
+  record::write(left_bytes, left);
+  record::write(right_bytes, right);
+  return left_bytes.view() == right_bytes.view();
+}
+
+WallTime wall_now() { return std::chrono::floor<Millis>(std::chrono::system_clock::now()); }
+
+void mark_arrival(Partition& log, Offset offset, WallTime time) {
+  std::vector<TimeMark>& marks = log.marks;
+  const Millis time_max = std::min(mark_time, log.queue->rules.max_age.value_or(mark_time));
+  if (marks.empty()) {
+    marks.push_back({offset, time});
+  } else if (offset >= marks.back().offset + mark_messages ||
+             time >= marks.back().time + time_max) {
+    marks.push_back({offset, std::max(time, marks.back().time)});
+  }
+}
+
+class Builder final : public StoreBuilder {
+ public:
+  explicit Builder(const Store& store) : state_(store.segment_size()), log_(store) {}
+
+  Result<void> add(const item::Item& item) override {
+    return std::visit([this](const auto& held) { return this->take(held); }, item);
+  }
+
+  void close_offsets() override {
+    for (const auto& [id, offset] : next_offsets_) {
+      MessageIndex& index = state_.find_partition(id)->index;
+      index.restore_end(std::max(index.end(), offset));
+    }
+  }
+
+  Result<void> finish(Epoch epoch) override {
+    close_offsets();
+    return log_.seal(epoch, take_checkpoint(state_));
+  }
+
+ private:
+  // These frame a host's items, and are not among them.
+  Result<void> take(const item::Start&) { return {}; }
+  Result<void> take(const item::Host&) { return {}; }
+  Result<void> take(const item::End&) { return {}; }
+
+  Result<void> take(const item::Queue& given) {
+    if (state_.find_queue(given.name) == nullptr) {
+      const Id id = state_.next_id();
+      if (!try_apply(record::QueueCreated{id, given.name, given.spec})) {
+        return about("queue", given.name, "cannot be made");
+      }
+      if (given.spec.kind == QueueKind::Work) add_group(id, "");
+    }
+    const Queue& queue = *state_.find_queue(given.name);
+    if (!are_same(record::QueueCreated{.spec = queue.spec},
+                  record::QueueCreated{.spec = given.spec})) {
+      return about("queue", given.name, "exists already, with other settings");
+    }
+    for (const std::string& group : given.groups) {
+      if (queue.find_group(group) == nullptr) add_group(queue.id, group);
+    }
+    for (std::size_t slot = 0; slot < given.next_offsets.size(); ++slot) {
+      Offset& next = next_offsets_[queue.partitions.at(slot).id];
+      next = std::max(next, given.next_offsets[slot]);
+    }
+    return {};
+  }
+
+  Result<void> take(const item::Exchange& given) {
+    if (const Exchange* exchange = state_.find_exchange(given.name)) {
+      if (are_same(record::ExchangeCreated{.spec = exchange->spec},
+                   record::ExchangeCreated{.spec = given.spec})) {
+        return {};
+      }
+      return about("exchange", given.name, "exists already, with other settings");
+    }
+    if (try_apply(record::ExchangeCreated{state_.next_id(), given.name, given.spec})) return {};
+    return about("exchange", given.name, "cannot be made");
+  }
+
+  Result<void> take(const item::Binding& given) {
+    const Exchange* source = state_.find_exchange(given.exchange);
+    if (source == nullptr) return about("exchange", given.exchange, "does not exist");
+    Destination* destination = nullptr;
+    if (given.to_queue) {
+      destination = state_.find_queue(*given.to_queue);
+      if (destination == nullptr) return about("queue", *given.to_queue, "does not exist");
+    } else {
+      destination = state_.find_exchange(given.to_exchange.value());
+      if (destination == nullptr) return about("exchange", *given.to_exchange, "does not exist");
+    }
+    const auto same = destination->find_binding(source->id, given.key, given.arguments);
+    if (same != destination->bindings.end() ||
+        try_apply(record::Bound{source->id, destination->id, given.key, given.arguments})) {
+      return {};
+    }
+    return about("exchange", given.exchange, "cannot have a binding with this key and arguments");
+  }
+
+  Result<void> take(const item::Message& given) {
+    Queue* queue = state_.find_queue(given.queue);
+    if (queue == nullptr) return about("queue", given.queue, "does not exist");
+    if (given.partition >= queue->partitions.size()) {
+      return about("queue", given.queue, fmt::format("has no partition {}", given.partition));
+    }
+    const bool is_log = queue->spec.kind == QueueKind::Log;
+    if (!is_log && (given.held_by ? given.held_by->empty() : queue->groups.empty())) {
+      return Failure{"no group holds the message"};
+    }
+    const Result<Entry> entry = store(given.content);
+    KOINE_TRY(entry);
+    Partition& partition = queue->partitions[given.partition];
+    const Offset offset = std::max(given.offset, partition.index.end());
+    partition.index.append(offset, *entry);
+    if (is_log) mark_arrival(partition, offset, given.content.stored_at.value_or(now_));
+    if (!given.held_by) {
+      for (const auto& group : queue->groups) hold(group->lanes[given.partition], offset, {});
+      return {};
+    }
+    for (const item::Holder& holder : *given.held_by) {
+      Group* group = queue->find_group(holder.group);
+      if (group == nullptr) return about("group", holder.group, "does not exist");
+      Lane& lane = group->lanes[given.partition];
+      if (lane.holds(offset)) return about("group", holder.group, "is named twice");
+      hold(lane, offset, holder);
+    }
+    return {};
+  }
+
+  Result<void> take(const item::Delayed& given) {
+    const Exchange* exchange = given.resume_at ? state_.find_exchange(*given.resume_at) : nullptr;
+    if (given.resume_at && exchange == nullptr) {
+      return about("exchange", *given.resume_at, "does not exist");
+    }
+    if (state_.delay_queue() == nullptr) {
+      apply(record::QueueCreated{state_.next_id(), "", {.kind = QueueKind::Delay}});
+    }
+    const Result<Entry> entry = store(given.content);
+    KOINE_TRY(entry);
+    MessageIndex& index = state_.delay_queue()->partitions.front().index;
+    const Offset ticket = index.end();
+    index.append(ticket, *entry);
+    apply(record::Delayed{given.due, ticket, exchange != nullptr ? exchange->id : 0});
+    return {};
+  }
+
+  bool try_apply(const record::Record& record) { return state_.apply(record); }
+  void apply(const record::Record& record) { KOINE_CHECK(try_apply(record)); }
+
+  void add_group(Id queue, std::string_view name) {
+    apply(record::GroupCreated{state_.next_id(), queue, name});
+  }
+
+  void hold(Lane& lane, Offset offset, const item::Holder& holder) {
+    if (holder.redelivered) lane.horizon = offset + 1;
+    if (holder.doomed) {
+      apply(record::Doomed{lane.id, offset, 1, *holder.doomed});
+    } else if (holder.deliveries > 0 || holder.failures > 0) {
+      apply(record::TakenRestored{lane.id, offset, holder.deliveries, holder.failures});
+    } else {
+      lane.fresh.insert(Run::of(offset));
+    }
+  }
+
+  Result<Entry> store(const item::Content& content) {
+    const std::string trail = content.trail ? encode_trail(*content.trail) : std::string();
+    return log_.add(
+        {.raw = {content.format, content.exchange, content.routing_key, content.head, content.body},
+         .stored_at = content.stored_at.value_or(now_),
+         .time_to_live = content.time_to_live,
+         .priority = content.priority,
+         .trail = trail});
+  }
+
+  State state_;
+  PayloadLog log_;
+  /// By partition. They count only at the end, as the messages below them are still to come.
+  std::map<Id, Offset> next_offsets_;
+  const WallTime now_ = wall_now();
+};
+
+}  // namespace
+
+Result<std::unique_ptr<StoreBuilder>> StoreBuilder::create(Disk& disk) {
+  std::random_device random;
+  const Result<Store> store = Store::open(
+      disk, file_format::Identity{std::uniform_int_distribution<std::uint64_t>()(random),
+                                  FileJournalOptions{}.segment_size});
+  KOINE_TRY(store);
+  return std::make_unique<Builder>(*store);
+}
+
+}  // namespace koine::data

@@ -1,0 +1,120 @@
+#include "tools/data/validation.h"
+
+#include <fmt/core.h>
+
+#include "wire/amqp09/properties.h"
+#include "wire/stomp/stored_head.h"
+
+namespace koine::data {
+namespace {
+
+/// In the 23rd century. Much later, a time would not fit a count of nanoseconds.
+constexpr WallTime time_max{Millis(8'000'000'000'000)};
+constexpr Offset offset_max = Offset{1} << 62;
+
+Result<void> require(bool holds, std::string_view otherwise) {
+  if (holds) return {};
+  return Failure{std::string(otherwise)};
+}
+
+Result<void> require_key(std::string_view field, std::string_view key) {
+  if (key.size() <= name_size_max) return {};
+  return Failure{fmt::format("\"{}\" is longer than {} bytes", field, name_size_max)};
+}
+
+Result<void> require_name(std::string_view field, std::string_view name) {
+  if (name.empty()) return Failure{fmt::format("\"{}\" is empty", field)};
+  return require_key(field, name);
+}
+
+Result<void> require_time(std::string_view field, WallTime time) {
+  if (time >= WallTime() && time <= time_max) return {};
+  return Failure{fmt::format("\"{}\" must be milliseconds since 1970", field)};
+}
+
+bool is_valid_head(Format format, ByteView head) {
+  switch (format) {
+    case Format::Amqp09: return amqp09::parse_properties(head).has_value();
+    case Format::Stomp: {
+      stomp::StoredHeadReader reader(head);
+      while (reader.next()) {
+      }
+      return reader.ok();
+    }
+  }
+  return false;
+}
+
+Result<void> validate(const Trail& trail) {
+  for (const std::string& key : trail.more_keys) KOINE_TRY(require_key("more_keys", key));
+  for (const Death& death : trail.deaths) KOINE_TRY(require_time("time_ms", death.time));
+  return require(trail.hidden_key_count <= trail.more_keys.size(),
+                 R"("hidden_key_count" is more than there are keys)");
+}
+
+Result<void> validate(item::Content& content) {
+  // In either format, these are the flags of a head that has nothing in it.
+  if (content.head.empty()) content.head.assign(content.format == Format::Amqp09 ? 2 : 1, '\0');
+  KOINE_TRY(require_key("exchange", content.exchange));
+  KOINE_TRY(require_key("routing_key", content.routing_key));
+  KOINE_TRY(require_time("stored_at_ms", content.stored_at.value_or(WallTime())));
+  if (content.trail) KOINE_TRY(validate(*content.trail));
+  return require(is_valid_head(content.format, content.head),
+                 R"("head" is not valid in the message's format)");
+}
+
+Result<void> validate(const item::Queue& queue) {
+  const QueueSpec& spec = queue.spec;
+  KOINE_TRY(require_name("name", queue.name));
+  for (const std::string& group : queue.groups) KOINE_TRY(require_name("groups", group));
+  KOINE_TRY(require_key("dead_letter_exchange", spec.rules.dead_letter_exchange.value_or("")));
+  KOINE_TRY(require_key("dead_letter_key", spec.rules.dead_letter_key.value_or("")));
+  KOINE_TRY(require(spec.durable && (!spec.exclusive || spec.outlives_owner),
+                    "a queue that is exclusive or not durable would be gone at the next start"));
+  KOINE_TRY(require(spec.partitions > 0 && spec.partitions <= partitions_max,
+                    fmt::format("\"partitions\" must be from 1 to {}", partitions_max)));
+  KOINE_TRY(require(spec.order != PartitionOrder::TwoToOne || spec.partitions == 2,
+                    "the order two_to_one needs 2 partitions"));
+  for (const Offset offset : queue.next_offsets) {
+    KOINE_TRY(require(offset <= offset_max, R"("next_offsets" is too large)"));
+  }
+  return require(queue.next_offsets.size() <= spec.partitions,
+                 R"("next_offsets" has more entries than there are partitions)");
+}
+
+Result<void> validate(const item::Exchange& exchange) {
+  KOINE_TRY(require_key("name", exchange.name));
+  return require(exchange.spec.durable,
+                 "an exchange that is not durable would be gone at the next start");
+}
+
+Result<void> validate(const item::Binding& binding) {
+  KOINE_TRY(require_key("key", binding.key));
+  return require(binding.to_queue.has_value() != binding.to_exchange.has_value(),
+                 R"(a binding needs either "to_queue" or "to_exchange")");
+}
+
+Result<void> validate(item::Message& message) {
+  KOINE_TRY(require(message.offset <= offset_max, R"("offset" is too large)"));
+  return validate(message.content);
+}
+
+Result<void> validate(item::Delayed& delayed) {
+  KOINE_TRY(require_time("due_ms", delayed.due));
+  return validate(delayed.content);
+}
+
+Result<void> validate(const item::Start& start) {
+  return require(start.version <= item::Start{}.version, "the export is from a newer Koine");
+}
+
+Result<void> validate(const item::Host& host) { return require_name("name", host.name); }
+Result<void> validate(const item::End&) { return {}; }
+
+}  // namespace
+
+Result<void> complete_and_validate(item::Item& item) {
+  return std::visit([](auto& held) { return validate(held); }, item);
+}
+
+}  // namespace koine::data

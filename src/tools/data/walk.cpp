@@ -1,0 +1,220 @@
+#include "tools/data/walk.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "core/stored_message.h"
+#include "journal/file/segment_reader.h"
+#include "tools/data/mender.h"
+#include "tools/data/progress.h"
+
+namespace koine::data {
+namespace {
+
+std::optional<DeathReason> doom_of(const Lane& lane, Offset offset) {
+  for (std::size_t reason = 0; lane.doomed && reason < death_reason_count; ++reason) {
+    if ((*lane.doomed)[reason].contains(offset)) return static_cast<DeathReason>(reason);
+  }
+  return std::nullopt;
+}
+
+item::Content content_of(const StoredMessage& stored) {
+  const RawMessage& raw = stored.raw;
+  item::Content content{raw.format,
+                        std::string(raw.exchange),
+                        std::string(raw.routing_key),
+                        std::string(raw.head),
+                        std::string(raw.body),
+                        stored.stored_at,
+                        stored.time_to_live,
+                        stored.priority};
+  if (!stored.trail.empty()) content.trail = decode_trail(stored.trail);
+  return content;
+}
+
+class Walk {
+ public:
+  Walk(const Store& store, Mender& mender, const item::Sink& sink, HostReport& report)
+      : store_(store),
+        mender_(mender),
+        state_(mender.state()),
+        sink_(sink),
+        report_(report),
+        reader_(store, UINT64_MAX),
+        progress_(fmt::format("reading the messages of host '{}'", report.name)) {}
+
+  Result<void> run() {
+    for (const auto& [id, queue] : state_.queues()) {
+      if (is_given(*queue)) KOINE_TRY(give_queue(*queue));
+    }
+    for (const auto& [id, exchange] : state_.exchanges()) {
+      if (exchange->spec.durable) KOINE_TRY(sink_(item::Exchange{exchange->name, exchange->spec}));
+    }
+    for (const auto& [id, exchange] : state_.exchanges()) {
+      if (exchange->spec.durable) KOINE_TRY(give_bindings(*exchange));
+    }
+    for (const auto& [id, queue] : state_.queues()) {
+      if (is_given(*queue)) KOINE_TRY(give_messages(*queue));
+    }
+    return give_delayed();
+  }
+
+ private:
+  static bool is_given(const Queue& queue) {
+    return queue.is_kept() && queue.spec.kind != QueueKind::Delay;
+  }
+
+  Result<void> give_queue(const Queue& queue) {
+    item::Queue given{mender_.name_of(queue), queue.spec};
+    for (const auto& group : queue.groups) {
+      if (group->durable && !group->name.empty()) given.groups.push_back(group->name);
+    }
+    for (const Partition& partition : queue.partitions) {
+      given.next_offsets.push_back(partition.index.end() + mender_.harm_to(partition).unseen);
+    }
+    return sink_(std::move(given));
+  }
+
+  Result<void> give_bindings(const Exchange& source) {
+    for (const Binding& binding : source.outgoing) {
+      item::Binding given{source.name, {}, {}, binding.key, binding.arguments};
+      if (const Queue* queue = state_.find_queue(binding.destination->id)) {
+        if (!is_given(*queue) || mender_.is_rescued(*queue)) continue;
+        given.to_queue = mender_.name_of(*queue);
+      } else {
+        if (!state_.find_exchange(binding.destination->id)->spec.durable) continue;
+        given.to_exchange = binding.destination->name;
+      }
+      KOINE_TRY(sink_(std::move(given)));
+    }
+    return {};
+  }
+
+  Result<void> give_messages(const Queue& queue) {
+    QueueReport summary{.name = mender_.name_of(queue), .is_rescued = mender_.is_rescued(queue)};
+    for (const Partition& partition : queue.partitions) {
+      OffsetSet damaged;
+      Result<void> outcome;
+      partition.index.for_each([&](const IndexPage&) { return static_cast<bool>(outcome); },
+                               [&](Offset offset, const Entry& entry) {
+                                 if (!outcome) return;
+                                 outcome = give_message(partition, offset, entry, summary, damaged);
+                               });
+      KOINE_TRY(outcome);
+      list_lost(partition, damaged, summary);
+    }
+    report_.queues.push_back(std::move(summary));
+    return {};
+  }
+
+  Result<void> give_message(const Partition& partition, Offset offset, const Entry& entry,
+                            QueueReport& summary, OffsetSet& damaged) {
+    const Queue& queue = *partition.queue;
+    const auto slot = static_cast<std::uint32_t>(partition.id - queue.id);
+    std::vector<item::Holder> holders = holders_of(queue, slot, offset);
+    if (holders.empty() && queue.spec.kind != QueueKind::Log) return {};
+    auto content = read(entry, summary, offset, damaged);
+    KOINE_TRY(content);
+    if (!*content) return {};
+    if (!holders.empty() && offset < mender_.harm_to(partition).suspect_end) ++summary.may_repeat;
+    return sink_(
+        item::Message{summary.name, slot, offset, std::move(holders), std::move(**content)});
+  }
+
+  std::vector<item::Holder> holders_of(const Queue& queue, std::size_t slot, Offset offset) const {
+    std::vector<item::Holder> holders;
+    for (const auto& group : queue.groups) {
+      const Lane& lane = group->lanes[slot];
+      if (!group->durable || !lane.holds(offset)) continue;
+      const auto found = lane.taken.find(offset);
+      const Taken taken = found == lane.taken.end() ? Taken{} : found->second;
+      // A hole may have taken the record that moved the horizon.
+      holders.push_back({group->name, taken.deliveries, taken.failures,
+                         offset < lane.horizon || mender_.has_holes(), doom_of(lane, offset)});
+    }
+    return holders;
+  }
+
+  Result<void> give_delayed() {
+    if (state_.delay_queue() == nullptr) return {};
+    Partition& partition = state_.delay_queue()->partitions.front();
+    QueueReport summary;
+    OffsetSet damaged;
+    for (const record::Delayed& delayed : state_.delayed()) {
+      const Entry* entry = partition.index.find(delayed.ticket);
+      if (entry == nullptr) continue;
+      item::Delayed given{delayed.due};
+      if (delayed.exchange != 0) {
+        // An exchange that has gone routes nowhere.
+        const Exchange* exchange = state_.find_exchange(delayed.exchange);
+        if (exchange == nullptr || !exchange->spec.durable) continue;
+        given.resume_at = exchange->name;
+      }
+      auto content = read(*entry, summary, delayed.ticket, damaged);
+      KOINE_TRY(content);
+      if (!*content) continue;
+      if (delayed.ticket < mender_.harm_to(partition).suspect_end) ++summary.may_repeat;
+      given.content = std::move(**content);
+      KOINE_TRY(sink_(std::move(given)));
+    }
+    list_lost(partition, damaged, summary);
+    report_.queues.push_back(std::move(summary));
+    return {};
+  }
+
+  /// Counts the message in `summary`, or else gives nothing and adds it to `damaged`.
+  Result<std::optional<item::Content>> read(const Entry& entry, QueueReport& summary, Offset offset,
+                                            OffsetSet& damaged) {
+    const std::string name = file_format::segment_name(store_.segment_of(entry.position));
+    bytes_.resize(entry.size);
+    if (const Io<void> done = reader_.read_what_is_left(entry.position, bytes_); !done) {
+      return store_.disk().failure("read", name, done.error());
+    }
+    progress_.add(entry.size);
+    const auto stored = is_intact(bytes_, entry.position) ? parse_stored(bytes_) : std::nullopt;
+    if (stored) {
+      ++summary.messages;
+      return content_of(*stored);
+    }
+    // One fault stands for a run, or a lost segment would have one for each of its messages.
+    if (!damaged.contains(offset - 1)) {
+      report_.faults.push_back(
+          {store_.disk().path_of(name), store_.file_offset_of(entry.position),
+           fmt::format("damage to {} starts with the message at offset {}",
+                       summary.name.empty() ? "the delayed messages"
+                                            : "queue '" + printable(summary.name) + "'",
+                       offset)});
+    }
+    if (!damaged.contains(offset)) damaged.insert(Run::of(offset));
+    return std::nullopt;
+  }
+
+  void list_lost(const Partition& partition, OffsetSet& lost, QueueReport& summary) {
+    mender_.harm_to(partition).lost.for_each_run(OffsetSet::everything, [&](Run run) {
+      lost.insert(run);
+      return true;
+    });
+    lost.for_each_run(OffsetSet::everything, [&](Run run) {
+      summary.lost.push_back({partition.id - partition.queue->id, run});
+      return true;
+    });
+  }
+
+  const Store& store_;
+  Mender& mender_;
+  const State& state_;
+  const item::Sink& sink_;
+  HostReport& report_;
+  SegmentReader reader_;
+  Progress progress_;
+  std::string bytes_;
+};
+
+}  // namespace
+
+Result<void> walk_host(const Store& store, Mender& mender, const item::Sink& sink,
+                       HostReport& report) {
+  return Walk(store, mender, sink, report).run();
+}
+
+}  // namespace koine::data
