@@ -1,6 +1,9 @@
 find_package(GTest CONFIG REQUIRED)
 
 add_subdirectory(support)
+if(KOINE_SANITIZE)
+  add_subdirectory(fuzz)
+endif()
 
 file(GLOB_RECURSE unclaimed_sources CONFIGURE_DEPENDS unit/*.cpp)
 

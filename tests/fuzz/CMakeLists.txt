@@ -1,0 +1,17 @@
+add_executable(koine_fuzz main.cpp door_targets.cpp storage_targets.cpp wire_targets.cpp)
+target_link_libraries(koine_fuzz PRIVATE koine_test_support koine_doors_amqp09 koine_doors_stomp
+                      koine_tools_data)
+target_link_options(koine_fuzz PRIVATE -fsanitize=fuzzer)
+
+# A short run of each of the other arguments, from its seeds alone and with a fixed random seed.
+function(koine_fuzz_tests runs)
+  foreach(target IN LISTS ARGN)
+    add_test(NAME fuzz_${target}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/short_run $<TARGET_FILE:koine_fuzz> ${target} ${runs})
+  endforeach()
+endfunction()
+
+koine_fuzz_tests(10000 amqp_frames amqp_methods amqp_tables amqp_properties stomp_heads records
+                 index_pages stored_messages)
+koine_fuzz_tests(3000 stomp_frames export_lines)
+koine_fuzz_tests(300 amqp_door stomp_door recovery)

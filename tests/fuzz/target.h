@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/bytes.h"
+
+namespace koine::fuzz {
+
+/// Something that must survive any bytes at all.
+struct Target {
+  std::string_view name;
+  void (*run)(ByteView input);
+  /// Valid inputs, for the fuzzer to start from.
+  std::vector<std::string> seeds;
+};
+
+std::vector<Target> wire_targets();
+std::vector<Target> door_targets();
+std::vector<Target> storage_targets();
+
+}  // namespace koine::fuzz
