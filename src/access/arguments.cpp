@@ -13,8 +13,9 @@ namespace {
 using namespace std::chrono_literals;
 
 Result<LogStart, ArgumentFault> to_log_start(const Value& value, WallTime now) {
-  if (const auto offset = value.as_integer(); offset && *offset >= 0) {
-    return LogStart{.kind = LogStart::Kind::AtOffset, .offset = static_cast<Offset>(*offset)};
+  if (const auto offset = value.as_integer()) {
+    return LogStart{.kind = LogStart::Kind::AtOffset,
+                    .offset = static_cast<Offset>(std::max<std::int64_t>(*offset, 0))};
   }
   if (const auto* time = value.get_if<WallTime>()) {
     return LogStart{.kind = LogStart::Kind::AtTime, .time = *time};
@@ -38,8 +39,22 @@ ArgumentFault invalid_argument(std::string_view name, std::string_view reason) {
   return {fmt::format("invalid arg '{}'", name), fmt::format(": {}", reason)};
 }
 
-Result<void, ArgumentFault> apply_consumer_arguments(const Table& arguments, WallTime now,
-                                                     ConsumerSpec& spec) {
+ArgumentFault foreign_argument(std::string_view name, QueueType type) {
+  return {fmt::format("invalid arg '{}'", name),
+          fmt::format(" of queue type rabbit_{}_queue", type_name_of(type))};
+}
+
+Result<void, ArgumentFault> check_exchange_name(const Table& arguments, std::string_view name) {
+  const Value* value = find_field(arguments, name);
+  if (value == nullptr || value->get_if<std::string>() != nullptr) return {};
+  return ArgumentFault{fmt::format("invalid type '{}' for arg '{}'", type_name(*value), name), "",
+                       " in "};
+}
+
+Result<void, ArgumentFault> apply_consumer_arguments(const Table& arguments, QueueType type,
+                                                     WallTime now, ConsumerSpec& spec) {
+  const std::string_view foreign = type == QueueType::Stream ? "x-priority" : "x-stream-offset";
+  if (find_field(arguments, foreign) != nullptr) return foreign_argument(foreign, type);
   if (const Value* priority = find_field(arguments, "x-priority")) {
     const std::optional<std::int64_t> number = priority->as_integer();
     if (!number) {

@@ -74,6 +74,7 @@ Result<void, ArgumentFault> apply_exchange_arguments(std::string_view type, Exch
   }
   if (!routing) return ArgumentFault{fmt::format("unknown exchange type '{}'", type)};
   spec.type = *routing;
+  KOINE_TRY(check_exchange_name(spec.arguments, "alternate-exchange"));
   const auto alternate = text_of(spec.arguments, "alternate-exchange");
   KOINE_TRY(alternate);
   spec.alternate = *alternate;

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <vector>
+#include <initializer_list>
 
 #include "access/arguments.h"
+#include "base/check.h"
 
 namespace koine {
 namespace {
@@ -14,14 +15,22 @@ using Applied = Result<void, std::string>;
 constexpr std::int64_t ten_years = 315'360'000'000;
 constexpr std::uint32_t quorum_delivery_limit = 20;
 
-// The queue types that take an argument.
-constexpr unsigned classic = 1U << static_cast<unsigned>(QueueType::Classic);
-constexpr unsigned quorum = 1U << static_cast<unsigned>(QueueType::Quorum);
-constexpr unsigned stream = 1U << static_cast<unsigned>(QueueType::Stream);
+constexpr auto classic_arguments = std::to_array<std::string_view>(
+    {"x-expires", "x-message-ttl", "x-dead-letter-exchange", "x-dead-letter-routing-key",
+     "x-max-length", "x-max-length-bytes", "x-max-priority", "x-overflow", "x-queue-mode",
+     "x-queue-version", "x-single-active-consumer", "x-queue-type", "x-queue-leader-locator",
+     "x-qpid-capacity", "x-qpid-flow-resume-capacity"});
+constexpr auto quorum_arguments = std::to_array<std::string_view>(
+    {"x-dead-letter-exchange", "x-dead-letter-routing-key", "x-dead-letter-strategy", "x-expires",
+     "x-max-length", "x-max-length-bytes", "x-max-in-memory-length", "x-max-in-memory-bytes",
+     "x-overflow", "x-single-active-consumer", "x-queue-type", "x-quorum-initial-group-size",
+     "x-delivery-limit", "x-message-ttl", "x-queue-leader-locator"});
+constexpr auto stream_arguments = std::to_array<std::string_view>(
+    {"x-max-length-bytes", "x-queue-type", "x-max-age", "x-stream-max-segment-size-bytes",
+     "x-initial-cluster-size", "x-queue-leader-locator"});
 
 struct Argument {
   std::string_view name;
-  unsigned types = 0;
   Applied (*apply)(const Value&, QueueSpec&) = nullptr;
 };
 
@@ -63,6 +72,39 @@ Applied check_count(const Value& value, QueueSpec& /*spec*/) {
   return {};
 }
 
+Applied check_positive(const Value& value, QueueSpec& spec) {
+  if (value.as_integer() == 0) return std::string("{value_zero,0}");
+  return check_count(value, spec);
+}
+
+Applied check_word(const Value& value, QueueSpec& spec,
+                   std::initializer_list<std::string_view> words, std::string otherwise) {
+  KOINE_TRY(check_text(value, spec));
+  if (std::ranges::find(words, *value.get_if<std::string>()) != words.end()) return {};
+  return otherwise;
+}
+
+Applied check_strategy(const Value& value, QueueSpec& spec) {
+  return check_word(value, spec, {"at-most-once", "at-least-once"}, "invalid_dlx_strategy");
+}
+
+Applied check_locator(const Value& value, QueueSpec& spec) {
+  return check_word(value, spec, {"client-local", "balanced", "random", "least-leaders"},
+                    "invalid_queue_locator_arg");
+}
+
+Applied check_mode(const Value& value, QueueSpec& spec) {
+  return check_word(value, spec, {"default", "lazy"},
+                    fmt::format("\"unsupported queue mode '{}'\"", to_text(value).value_or("")));
+}
+
+Applied check_version(const Value& value, QueueSpec& /*spec*/) {
+  const auto version = to_count(value);
+  KOINE_TRY(version);
+  if (*version == 1 || *version == 2) return {};
+  return fmt::format("\"unsupported queue version '{}'\"", *version);
+}
+
 template <std::optional<std::string> QueueRules::* Rule>
 Applied set_name(const Value& value, QueueSpec& spec) {
   KOINE_TRY(check_text(value, spec));
@@ -72,7 +114,7 @@ Applied set_name(const Value& value, QueueSpec& spec) {
 }
 
 Applied set_expires(const Value& value, QueueSpec& spec) {
-  if (value.as_integer() == 0) return std::string("{value_zero,0}");
+  KOINE_TRY(check_positive(value, spec));
   return set_duration<&QueueRules::unused_ttl>(value, spec);
 }
 
@@ -103,17 +145,17 @@ Applied set_max_priority(const Value& value, QueueSpec& spec) {
 
 Applied set_single_active(const Value& value, QueueSpec& spec) {
   const bool* flag = value.get_if<bool>();
-  if (flag == nullptr) return fmt::format("\"expected boolean, got {}\"", type_name(value));
+  if (flag == nullptr) return fmt::format("{{unacceptable_type,{}}}", type_name(value));
   spec.single_active = *flag;
   return {};
 }
 
 Applied set_delivery_limit(const Value& value, QueueSpec& spec) {
-  const auto limit = to_integer(value);
-  KOINE_TRY(limit);
+  // RabbitMQ takes anything but a count to mean no limit.
+  const std::int64_t limit = value.as_integer().value_or(-1);
   // No limit is one that cannot be passed, so that a policy can tell it from none being declared.
   spec.rules.delivery_limit =
-      *limit < 0 || *limit > UINT32_MAX ? UINT32_MAX : static_cast<std::uint32_t>(*limit);
+      limit < 0 || limit > UINT32_MAX ? UINT32_MAX : static_cast<std::uint32_t>(limit);
   return {};
 }
 
@@ -125,43 +167,49 @@ Applied set_max_age(const Value& value, QueueSpec& spec) {
 }
 
 constexpr std::array arguments{
-    Argument{"x-expires", classic | quorum, set_expires},
-    Argument{"x-message-ttl", classic | quorum, set_duration<&QueueRules::message_ttl>},
-    Argument{"x-dead-letter-exchange", classic | quorum,
-             set_name<&QueueRules::dead_letter_exchange>},
-    Argument{"x-dead-letter-routing-key", classic | quorum, set_dead_letter_key},
-    Argument{"x-max-length", classic | quorum, set_count<&QueueRules::max_messages>},
-    Argument{"x-max-length-bytes", classic | quorum | stream, set_count<&QueueRules::max_bytes>},
-    Argument{"x-max-priority", classic, set_max_priority},
-    Argument{"x-overflow", classic | quorum, set_overflow},
-    Argument{"x-single-active-consumer", classic | quorum, set_single_active},
-    Argument{"x-delivery-limit", quorum, set_delivery_limit},
-    Argument{"x-max-age", stream, set_max_age},
-    Argument{"x-qpid-capacity", classic, set_count<&QueueRules::pause_above_bytes>},
-    Argument{"x-qpid-flow-resume-capacity", classic, set_count<&QueueRules::resume_at_bytes>},
+    Argument{"x-expires", set_expires},
+    Argument{"x-message-ttl", set_duration<&QueueRules::message_ttl>},
+    Argument{"x-dead-letter-exchange", set_name<&QueueRules::dead_letter_exchange>},
+    Argument{"x-dead-letter-routing-key", set_dead_letter_key},
+    Argument{"x-max-length", set_count<&QueueRules::max_messages>},
+    Argument{"x-max-length-bytes", set_count<&QueueRules::max_bytes>},
+    Argument{"x-max-priority", set_max_priority},
+    Argument{"x-overflow", set_overflow},
+    Argument{"x-single-active-consumer", set_single_active},
+    Argument{"x-delivery-limit", set_delivery_limit},
+    Argument{"x-max-age", set_max_age},
+    Argument{"x-qpid-capacity", set_count<&QueueRules::pause_above_bytes>},
+    Argument{"x-qpid-flow-resume-capacity", set_count<&QueueRules::resume_at_bytes>},
     // These tune storage and clustering, and change nothing that a client can see here. Every
     // dead letter is at least once.
-    Argument{"x-dead-letter-strategy", quorum, check_text},
-    Argument{"x-max-in-memory-length", quorum, check_count},
-    Argument{"x-max-in-memory-bytes", quorum, check_count},
-    Argument{"x-queue-mode", classic, check_text},
-    Argument{"x-queue-version", classic, check_count},
-    Argument{"x-quorum-initial-group-size", quorum, check_count},
-    Argument{"x-initial-cluster-size", stream, check_count},
-    Argument{"x-queue-leader-locator", classic | quorum | stream, check_text},
-    Argument{"x-stream-max-segment-size-bytes", stream, check_count},
-    Argument{"x-stream-filter-size-bytes", stream, check_count},
+    Argument{"x-dead-letter-strategy", check_strategy},
+    Argument{"x-max-in-memory-length", check_count},
+    Argument{"x-max-in-memory-bytes", check_count},
+    Argument{"x-queue-mode", check_mode},
+    Argument{"x-queue-version", check_version},
+    Argument{"x-quorum-initial-group-size", check_positive},
+    Argument{"x-initial-cluster-size", check_positive},
+    Argument{"x-queue-leader-locator", check_locator},
+    Argument{"x-stream-max-segment-size-bytes", check_count},
 };
 
 std::optional<QueueType> declared_type(const Table& table) {
   const Value* value = find_field(table, "x-queue-type");
   if (value == nullptr) return QueueType::Classic;
   const auto* name = value->get_if<std::string>();
-  if (name == nullptr) return std::nullopt;
-  if (*name == "classic") return QueueType::Classic;
-  if (*name == "quorum") return QueueType::Quorum;
-  if (*name == "stream") return QueueType::Stream;
+  for (const QueueType type : {QueueType::Classic, QueueType::Quorum, QueueType::Stream}) {
+    if (name != nullptr && *name == type_name_of(type)) return type;
+  }
   return std::nullopt;
+}
+
+Result<void, ArgumentFault> check_filter_size(const Table& table) {
+  constexpr std::int64_t size_min = 16;
+  const Value* value = find_field(table, "x-stream-filter-size-bytes");
+  if (value == nullptr) return {};
+  const std::int64_t size = value->as_integer().value_or(0);
+  if (size >= size_min && size <= UINT8_MAX) return {};
+  return ArgumentFault{"Invalid value for  x-stream-filter-size-bytes", "", ""};
 }
 
 Result<void, ArgumentFault> apply_type(QueueType type, QueueSpec& spec) {
@@ -171,7 +219,7 @@ Result<void, ArgumentFault> apply_type(QueueType type, QueueSpec& spec) {
   if (!spec.durable) return ArgumentFault{"invalid property 'non-durable'"};
   if (type == QueueType::Stream) {
     spec.kind = QueueKind::Log;
-    return {};
+    return check_filter_size(spec.arguments);
   }
   spec.order = PartitionOrder::TwoToOne;
   spec.partitions = 2;
@@ -186,8 +234,17 @@ QueueType type_of(const QueueSpec& spec) {
   return spec.order == PartitionOrder::TwoToOne ? QueueType::Quorum : QueueType::Classic;
 }
 
+std::string_view type_name_of(QueueType type) {
+  switch (type) {
+    case QueueType::Classic: return "classic";
+    case QueueType::Quorum: return "quorum";
+    case QueueType::Stream: return "stream";
+  }
+  KOINE_UNREACHABLE();
+}
+
 Result<void, ArgumentFault> apply_queue_arguments(QueueSpec& spec) {
-  static constexpr std::array type_names{"classic", "quorum", "stream"};
+  KOINE_TRY(check_exchange_name(spec.arguments, "x-dead-letter-exchange"));
   const std::optional<QueueType> type = declared_type(spec.arguments);
   if (!type) {
     return invalid_argument(
@@ -195,26 +252,26 @@ Result<void, ArgumentFault> apply_queue_arguments(QueueSpec& spec) {
         fmt::format("\"unsupported queue type '{}'\"",
                     to_text(*find_field(spec.arguments, "x-queue-type")).value_or("")));
   }
-  const auto type_index = static_cast<unsigned>(*type);
+  const std::span<const std::string_view> known = known_queue_arguments(*type);
   for (const Argument& argument : arguments) {
     const Value* value = find_field(spec.arguments, argument.name);
     if (value == nullptr) continue;
+    if (std::ranges::find(known, argument.name) == known.end()) {
+      return foreign_argument(argument.name, *type);
+    }
     const Applied applied = argument.apply(*value, spec);
     if (!applied) return invalid_argument(argument.name, applied.error());
-    if ((argument.types & (1U << type_index)) != 0) continue;
-    return ArgumentFault{fmt::format("invalid arg '{}'", argument.name),
-                         fmt::format(" of queue type rabbit_{}_queue", type_names[type_index])};
   }
   return apply_type(*type, spec);
 }
 
-std::span<const std::string_view> known_queue_arguments() {
-  static constexpr auto names = [] {
-    std::array<std::string_view, arguments.size()> all;
-    std::ranges::transform(arguments, all.begin(), &Argument::name);
-    return all;
-  }();
-  return names;
+std::span<const std::string_view> known_queue_arguments(QueueType type) {
+  switch (type) {
+    case QueueType::Classic: return classic_arguments;
+    case QueueType::Quorum: return quorum_arguments;
+    case QueueType::Stream: return stream_arguments;
+  }
+  KOINE_UNREACHABLE();
 }
 
 }  // namespace koine

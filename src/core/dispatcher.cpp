@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/turns.h"
+
 namespace koine {
 namespace {
 
@@ -9,27 +11,10 @@ namespace {
 constexpr std::size_t offers_per_turn = 8192;
 constexpr std::size_t offers_per_group = 256;
 
-/// The lane that has the `rank`-th claim to the group's next turn.
-std::size_t lane_by_rank(const Group& group, std::size_t rank) {
-  const std::size_t count = group.lanes.size();
-  if (count == 1) return 0;
-  switch (group.queue->spec.order) {
-    case PartitionOrder::RoundRobin: break;
-    case PartitionOrder::Priority: return count - 1 - rank;
-    case PartitionOrder::TwoToOne: return group.next_lane < 2 ? count - 1 - rank : rank;
-  }
-  return (group.next_lane + rank) % count;
-}
-
-void end_turn_of(const Lane& lane) {
-  Group& group = *lane.group;
-  const std::size_t slot = group.slot_of(lane);
-  if (group.queue->spec.order == PartitionOrder::TwoToOne) {
-    // Counts the turns that the high priority has had while the other waited.
-    group.next_lane = slot == 0 || group.lanes.front().ready_count() == 0 ? 0 : group.next_lane + 1;
-  } else {
-    group.next_lane = slot + 1;
-  }
+/// A reader may ask for a time within a stretch, or for an offset that is still to come.
+bool is_before(const LogStart& start, Offset offset, const StoredMessage& message) {
+  return (start.kind == LogStart::Kind::AtTime && message.stored_at < start.time) ||
+         (start.kind == LogStart::Kind::AtOffset && offset < start.offset);
 }
 
 }  // namespace
@@ -152,7 +137,10 @@ Dispatcher::Offer Dispatcher::offer(Pick pick, const TakeSpec& spec, Sink& sink,
     return Offer::Dropped;
   }
   const Taken before = lane.returned.contains(offset) ? lane.taken.at(offset) : Taken{};
-  if (consumer != nullptr && is_for_another(*consumer, before, message)) return Offer::PassedOver;
+  if (consumer != nullptr && (is_for_another(*consumer, before, message) ||
+                              is_before(consumer->spec.log_start, offset, message))) {
+    return Offer::PassedOver;
+  }
   const Delivery delivery{
       .message = message.raw,
       .stored_at = message.stored_at,
@@ -165,7 +153,7 @@ Dispatcher::Offer Dispatcher::offer(Pick pick, const TakeSpec& spec, Sink& sink,
   if (!sink.deliver(delivery)) return Offer::Declined;
   context_.recorder.demand(delivery.barrier);
   lane.group->remove_ready_bytes(loaded->entry.body_size);
-  end_turn_of(lane);
+  end_turn_of(lane, before.deliveries > 0);
   if (spec.settle_on_delivery) {
     context_.recorder.record_settled(lane, Run::of(offset));
   } else {
@@ -179,8 +167,7 @@ bool Dispatcher::is_for_another(const Consumer& consumer, const Taken& taken,
   const ConsumerSpec& spec = consumer.spec;
   return (taken.holder != 0 && taken.holder != consumer.id &&
           roster_.find(taken.holder) != nullptr) ||
-         (spec.not_from != 0 && spec.not_from == message.origin) ||
-         (spec.log_start.kind == LogStart::Kind::AtTime && message.stored_at < spec.log_start.time);
+         (spec.not_from != 0 && spec.not_from == message.origin);
 }
 
 void Dispatcher::pass_over(Consumer& consumer, Pick pick) {

@@ -12,6 +12,10 @@ bool is_past_limit(const Lane& lane, const Taken& taken) {
   return limit && taken.deliveries > *limit;
 }
 
+bool is_reader(const Group& group) {
+  return group.queue->spec.kind == QueueKind::Log && !group.durable;
+}
+
 }  // namespace
 
 void Leases::recover(Lane& lane) {
@@ -51,6 +55,8 @@ Answer<Barrier> Leases::settle(const LeaseToken& token, Settlement settlement) {
     return Error::StaleLease;
   }
   Taken& taken = found->second;
+  // A log's reader only goes forward.
+  if (settlement == Settlement::Fail && is_reader(*lane->group)) settlement = Settlement::Accept;
   // A lease that ran out may still be accepted, as long as nobody else has been given the message.
   const bool was_leased = taken.leased;
   if (was_leased) end(*lane, token.offset, taken);

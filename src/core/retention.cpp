@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/turns.h"
+
 namespace koine {
 namespace {
 
@@ -21,6 +23,14 @@ std::uint64_t count_ready_bytes(const Group& group) {
 bool overflows(const Group& group, const QueueRules& rules) {
   return (rules.max_messages && group.ready_count() > *rules.max_messages) ||
          (rules.max_bytes && group.ready_bytes > *rules.max_bytes);
+}
+
+Lane* first_ready_lane(Group& group) {
+  for (std::size_t rank = 0; rank < group.lanes.size(); ++rank) {
+    Lane& lane = group.lanes[lane_by_rank(group, rank)];
+    if (lane.ready_count() > 0) return &lane;
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -76,9 +86,9 @@ Retention::Outcome Retention::drop_overflow(Group& group) const {
   for (std::size_t drops = 0; overflows(group, rules); ++drops) {
     if (drops == drops_per_call) return Outcome::Unfinished;
     // The head is what would be delivered next, which in a priority queue is of the highest.
-    const auto lane = std::find_if(group.lanes.rbegin(), group.lanes.rend(),
-                                   [](const Lane& it) { return it.ready_count() > 0; });
-    if (lane == group.lanes.rend()) break;
+    Lane* lane = first_ready_lane(group);
+    if (lane == nullptr) break;
+    end_turn_of(*lane, !lane->returned.empty());
     discard(*lane, lane->next_ready(), DeathReason::Overflowed);
   }
   return Outcome::Done;

@@ -153,6 +153,7 @@ std::uint64_t Topology::purge(Group& group) {
     while (!lane.fresh.empty()) recorder_.record_settled(lane, lane.fresh.first_run());
   }
   if (group.ready_bytes) group.ready_bytes = 0;
+  group.next_lane = 0;
   context_.agenda.wake(group);
   return count;
 }

@@ -19,7 +19,9 @@ std::string_view difference(const QueueSpec& one, const QueueSpec& other) {
   if (one.durable != other.durable) return "durable";
   if (one.exclusive != other.exclusive) return "exclusive";
   if (one.auto_delete != other.auto_delete) return "auto_delete";
-  for (const std::string_view name : known_queue_arguments()) {
+  for (const std::string_view name : known_queue_arguments(type_of(one))) {
+    // A classic queue need not name its type.
+    if (name == "x-queue-type") continue;
     if (!has_same_argument(name, one.arguments, other.arguments)) return name;
   }
   return {};

@@ -30,6 +30,10 @@ std::optional<std::string> read_name(const JsonObject& keys, std::string_view ke
 }
 
 QueueRules read_rules(const JsonObject& keys) {
+  // The argument takes any value, but a policy does not.
+  if (const Value* limit = keys.find("delivery-limit"); limit != nullptr && !limit->as_integer()) {
+    keys.fail("delivery-limit", "must be a whole number");
+  }
   return {.message_ttl = read_as_argument(keys, "message-ttl").message_ttl,
           .unused_ttl = read_as_argument(keys, "expires").unused_ttl,
           .max_messages = read_as_argument(keys, "max-length").max_messages,

@@ -73,8 +73,7 @@ void read_queue(const JsonObject& item, Definitions& definitions) {
   omit_others(definitions, subject, item,
               {"name", "vhost", "type", "durable", "auto_delete", "arguments"});
   for (const Field& argument : spec.arguments) {
-    if (argument.name == "x-queue-type") continue;
-    if (std::ranges::count(known_queue_arguments(), argument.name) > 0) continue;
+    if (std::ranges::count(known_queue_arguments(type_of(spec)), argument.name) > 0) continue;
     omit(definitions, subject, fmt::format("'{}' is not supported", argument.name));
   }
   definitions.hosts[host].queues.emplace_back(name, std::move(spec));

@@ -139,14 +139,18 @@ Result<std::unique_ptr<Subscription>, Refusal> Consuming::subscribe(const BasicC
   KOINE_TRY(queue);
   KOINE_TRY(check_type(*queue, method.no_ack));
   HostHandle& host = context_.host();
+  const Subject subject = context_.about_queue(*queue);
+  const Answer<QueueInfo> info = host.peek_queue(*queue);
   ConsumerSpec spec{.take = {.settle_on_delivery = method.no_ack}, .exclusive = method.exclusive};
   if (consumer_prefetch_ != 0) spec.credit.messages = consumer_prefetch_;
   if (method.no_local && context_.profile().honours_no_local) spec.not_from = host.client();
-  const Subject subject = context_.about_queue(*queue);
-  const auto applied = apply_consumer_arguments(method.arguments.decode(), host.wall_time(), spec);
-  if (!applied) {
-    return channel_error(ReplyCode::PreconditionFailed, "{}",
-                         applied.error().describe(subject.the_queue()));
+  if (info) {
+    const auto applied = apply_consumer_arguments(method.arguments.decode(), type_of(*info->spec),
+                                                  host.wall_time(), spec);
+    if (!applied) {
+      return channel_error(ReplyCode::PreconditionFailed, "{}",
+                           applied.error().describe(subject.the_queue()));
+    }
   }
   auto subscription = host.subscribe(*queue, spec, sink);
   if (!subscription) return to_refusal(subscription.error(), subject);

@@ -71,6 +71,23 @@ Refusal default_exchange_refusal() {
   return channel_error(ReplyCode::AccessRefused, "operation not permitted on the default exchange");
 }
 
+Refusal invalid_binding_refusal(const ChannelContext& channel, const BindingSpec& binding) {
+  const auto source = channel.host().find_exchange(binding.exchange);
+  const Value* mode = find_field(binding.arguments, "x-match");
+  if (!source || (*source)->type != ExchangeType::Headers || mode == nullptr) {
+    return to_refusal(Error::InvalidBinding, channel.about_exchange(binding.exchange));
+  }
+  if (const auto* text = mode->get_if<std::string>()) {
+    return channel_error(
+        ReplyCode::PreconditionFailed,
+        "Invalid x-match field value <<\"{}\">>; expected all, any, all-with-x, or any-with-x",
+        *text);
+  }
+  return channel_error(ReplyCode::PreconditionFailed,
+                       "Invalid x-match field type {} (value {}); expected longstr",
+                       type_name(*mode), to_text(*mode).value_or("..."));
+}
+
 Verdict handle(ChannelContext& channel, const ExchangeDeclare& method) {
   if (method.exchange.empty()) return default_exchange_refusal();
   if (!method.passive) {
@@ -100,7 +117,9 @@ Verdict handle(ChannelContext& channel, const ExchangeDelete& method) {
 
 Verdict handle(ChannelContext& channel, const ExchangeBind& method) {
   if (method.source.empty() || method.destination.empty()) return default_exchange_refusal();
-  if (const Answer<void> bound = channel.host().bind(to_binding(method)); !bound) {
+  const BindingSpec binding = to_binding(method);
+  if (const Answer<void> bound = channel.host().bind(binding); !bound) {
+    if (bound.error() == Error::InvalidBinding) return invalid_binding_refusal(channel, binding);
     const bool blames_destination =
         bound.error() == Error::ExchangeNotFound && channel.host().find_exchange(method.source);
     return to_refusal(bound.error(), channel.about_exchange(blames_destination ? method.destination

@@ -10,6 +10,8 @@ Verdict handle(ChannelContext& channel, const ExchangeBind& method);
 Verdict handle(ChannelContext& channel, const ExchangeUnbind& method);
 
 [[nodiscard]] Refusal default_exchange_refusal();
+[[nodiscard]] Refusal invalid_binding_refusal(const ChannelContext& channel,
+                                              const BindingSpec& binding);
 
 /// Names with this prefix are the broker's to give.
 inline constexpr std::string_view reserved_prefix = "amq.";

@@ -61,7 +61,12 @@ Verdict Publishing::on_header(ByteView payload) {
                          "message size {} is larger than configured max size {}", header->body_size,
                          limit);
   }
-  KOINE_TRY(head_.read(header->properties, *properties, context_));
+  if (Verdict read = head_.read(header->properties, *properties, context_); !read) {
+    // RabbitMQ looks at the exchange first.
+    const Answer<void> open = context_.host().check_publish(exchange_.view());
+    if (!open) return to_refusal(open.error(), context_.about_exchange(exchange_.view()));
+    return read;
+  }
   body_size_ = header->body_size;
   if (body_size_ == 0) return publish({});
   expected_ = FrameType::Body;

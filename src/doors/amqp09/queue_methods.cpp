@@ -7,15 +7,13 @@
 namespace koine::amqp09 {
 namespace {
 
+constexpr std::string_view type_argument = "x-queue-type";
+
 Verdict require_same_type(const QueueSpec& received, const QueueSpec& current,
                           const std::string& object) {
-  if (type_of(received) == type_of(current)) return {};
-  const auto with_type = [](const QueueSpec& spec) {
-    return find_field(spec.arguments, "x-queue-type") != nullptr
-               ? spec.arguments
-               : Table{{"x-queue-type", {"classic"}}};
-  };
-  return require_same_argument("x-queue-type", with_type(received), with_type(current), object);
+  const Value* type = find_field(received.arguments, type_argument);
+  return require_same(type_argument, type != nullptr ? to_text(*type).value_or("...") : "classic",
+                      type_name_of(type_of(current)), object);
 }
 
 Verdict require_equivalent(const ChannelContext& channel, const QueueSpec& received,
@@ -32,33 +30,31 @@ Verdict require_equivalent(const ChannelContext& channel, const QueueSpec& recei
     KOINE_TRY(require_same_flag("durable", received.durable, current.durable, object));
     KOINE_TRY(require_same_flag("auto_delete", received.auto_delete, current.auto_delete, object));
   }
-  for (const std::string_view name : known_queue_arguments()) {
-    KOINE_TRY(require_same_argument(name, received.arguments, current.arguments, object));
+  for (const std::string_view name : known_queue_arguments(type_of(is_open ? received : current))) {
+    if (name != type_argument) {
+      KOINE_TRY(require_same_argument(name, received.arguments, current.arguments, object));
+    } else if (!is_open) {
+      KOINE_TRY(require_same_type(received, current, object));
+    }
   }
-  return is_open ? Verdict{} : require_same_type(received, current, object);
+  return {};
 }
 
-Result<QueueSpec, Refusal> to_spec(const ChannelContext& channel, const QueueDeclare& method,
-                                   const Subject& subject) {
-  QueueSpec spec{.durable = method.durable,
-                 .exclusive = method.exclusive,
-                 .auto_delete = method.auto_delete,
-                 .arguments = method.arguments.decode(),
-                 .outlives_owner = method.exclusive && method.durable && !method.auto_delete &&
-                                   channel.profile().durable_exclusive_outlives_owner};
-  if (const auto applied = apply_queue_arguments(spec); !applied) {
-    return channel_error(ReplyCode::PreconditionFailed, "{}",
-                         applied.error().describe(subject.the_queue()));
-  }
-  return spec;
+QueueSpec to_spec(const ChannelContext& channel, const QueueDeclare& method) {
+  return {.durable = method.durable,
+          .exclusive = method.exclusive,
+          .auto_delete = method.auto_delete,
+          .arguments = method.arguments.decode(),
+          .outlives_owner = method.exclusive && method.durable && !method.auto_delete &&
+                            channel.profile().durable_exclusive_outlives_owner};
 }
 
 Result<QueueInfo, Refusal> declare(ChannelContext& channel, const QueueDeclare& method,
                                    std::string_view name) {
   const Subject subject = channel.about_queue(name);
-  const auto spec = to_spec(channel, method, subject);
-  KOINE_TRY(spec);
-  if (const Answer<void> allowed = channel.host().check_declare_queue(name, *spec); !allowed) {
+  QueueSpec spec = to_spec(channel, method);
+  const Result<void, ArgumentFault> applied = apply_queue_arguments(spec);
+  if (const Answer<void> allowed = channel.host().check_declare_queue(name, spec); !allowed) {
     return to_refusal(allowed.error(), subject);
   }
   if (method.queue.starts_with(reserved_prefix)) {
@@ -67,11 +63,16 @@ Result<QueueInfo, Refusal> declare(ChannelContext& channel, const QueueDeclare& 
   }
 
   Answer<QueueInfo> info = channel.host().find_queue(name);
+  // A queue that was declared before is only compared: what its type does not take is ignored.
+  if (!applied && (info ? info->spec->implicit : info.error() == Error::QueueNotFound)) {
+    return channel_error(ReplyCode::PreconditionFailed, "{}",
+                         applied.error().describe(subject.the_queue()));
+  }
   if (info) {
-    KOINE_TRY(require_equivalent(channel, *spec, *info->spec, subject));
+    KOINE_TRY(require_equivalent(channel, spec, *info->spec, subject));
     std::ignore = channel.host().adopt_queue(name);
   } else if (info.error() == Error::QueueNotFound) {
-    info = channel.host().create_queue(name, *spec);
+    info = channel.host().create_queue(name, spec);
   }
   if (!info) return to_refusal(info.error(), subject);
   return *info;
@@ -98,6 +99,7 @@ Result<BindingSpec, Refusal> to_binding(const ChannelContext& channel, const Met
 }
 
 Refusal refusal_of(Error error, const ChannelContext& channel, const BindingSpec& binding) {
+  if (error == Error::InvalidBinding) return invalid_binding_refusal(channel, binding);
   return to_refusal(error, {channel.host(), binding.destination, binding.exchange});
 }
 
@@ -167,6 +169,14 @@ Verdict handle(ChannelContext& channel, const QueuePurge& method) {
 Verdict handle(ChannelContext& channel, const QueueDelete& method) {
   const auto queue = channel.resolve_queue(method.queue);
   KOINE_TRY(queue);
+  if (const auto info = channel.host().peek_queue(*queue);
+      info && type_of(*info->spec) == QueueType::Quorum && (method.if_unused || method.if_empty)) {
+    return connection_error(
+        ReplyCode::NotImplemented,
+        "cannot delete {}. queue.delete operations with {} flag set are not supported by quorum "
+        "queues",
+        channel.about_queue(*queue).the_queue(), method.if_unused ? "if-unused" : "if-empty");
+  }
   const Answer<std::uint64_t> count =
       channel.host().delete_queue(*queue, {method.if_unused, method.if_empty});
   if (!count &&
