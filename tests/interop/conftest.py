@@ -87,6 +87,31 @@ def channel(connect_pika):
 
 
 @pytest.fixture
+def confirmed(channel):
+    """`channel`, on which a publish returns once it is confirmed."""
+    channel.confirm_delivery()
+    return channel
+
+
+@pytest.fixture(params=["stop", "kill"])
+def restart(request, broker, connect_pika, channel):
+    """`restart()` returns a confirming channel to `broker`, after a clean stop or `kill -9`."""
+
+    def start_again():
+        nonlocal channel
+        if request.param == "stop":
+            # The broker would wait for it to answer, and pika answers only when it is called.
+            channel.connection.close()
+        getattr(broker, request.param)()
+        broker.start()
+        channel = connect_pika().channel()
+        channel.confirm_delivery()
+        return channel
+
+    return start_again
+
+
+@pytest.fixture
 def connect_raw_amqp(broker):
     """`connect_raw_amqp()` returns a `RawClient` connected to `broker`."""
     with ExitStack() as cleanup:
