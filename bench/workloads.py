@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from comparisons import SideBySide, Start, median_p99
+from delay_case import Delays
 from outcome import Row, at_least, at_most
 from rig import Rig
 from scale_cases import Backlog, Crowd, Stragglers
@@ -87,6 +88,9 @@ SCALE: tuple[Workload, ...] = (
         total_bytes=5 * GIB,
         keep_every=10_000,
         disk=at_most(512, "MiB"),
+    ),
+    Delays(
+        "delayed", "Delayed messages", count=1_000_000, seconds=60, lateness=at_most(1000, "ms")
     ),
 )
 
