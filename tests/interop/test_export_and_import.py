@@ -71,6 +71,13 @@ def test_names_values_and_groups_come_back_as_they_went_in(empty):
     assert message_line == message_line | message | {"body": encoded(b"hello")}
 
 
+def test_a_delayed_message_keeps_the_queue_that_it_waits_for(empty):
+    delayed = {"type": "delayed", "due_ms": 4 * 10**12, "to_queue": "orders"}
+    load(empty, QUEUE, delayed)
+    [line] = [line for line in exported(empty) if line["type"] == "delayed"]
+    assert line == line | delayed
+
+
 def test_an_import_goes_behind_what_is_there(broker):
     publish(broker, "orders", [b"first"])
     publish(broker, "other", [b"untouched"])

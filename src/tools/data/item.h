@@ -81,6 +81,8 @@ struct Delayed {
   WallTime due;
   /// The exchange that delayed it, where its routing goes on.
   std::optional<std::string> resume_at;
+  /// Instead of routing, the one queue that it is still owed to.
+  std::optional<std::string> to_queue;
   Content content;
 };
 

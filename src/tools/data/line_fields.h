@@ -158,6 +158,7 @@ void fields(auto& io, Is<item::Message> auto& message) {
 void fields(auto& io, Is<item::Delayed> auto& delayed) {
   io.required("due_ms", delayed.due);
   io("resume_at", delayed.resume_at);
+  io("to_queue", delayed.to_queue);
   fields(io, delayed.content);
 }
 

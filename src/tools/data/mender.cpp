@@ -40,12 +40,15 @@ void Mender::skip_hole(std::optional<std::uint64_t> size) {
 }
 
 std::string Mender::name_of(const Queue& queue) const {
+  // A deleted queue gives up its name at once, but stays until its dead letters have left.
+  if (state_.find_queue(queue.name) != &queue) return rescue_name(queue.id);
   const auto renamed = names_.find(queue.id);
   return renamed == names_.end() ? queue.name : renamed->second;
 }
 
 bool Mender::is_rescued(const Queue& queue) const {
-  return names_.contains(queue.id) && name_of(queue) == rescue_name(queue.id);
+  const bool is_renamed = names_.contains(queue.id) || state_.find_queue(queue.name) != &queue;
+  return is_renamed && &queue != state_.delay_queue() && name_of(queue) == rescue_name(queue.id);
 }
 
 void Mender::apply_change(const record::Record& record) {

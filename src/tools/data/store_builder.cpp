@@ -155,9 +155,13 @@ class Builder final : public StoreBuilder {
   }
 
   Result<void> take(const item::Delayed& given) {
-    const Exchange* exchange = given.resume_at ? state_.find_exchange(*given.resume_at) : nullptr;
-    if (given.resume_at && exchange == nullptr) {
-      return about("exchange", *given.resume_at, "does not exist");
+    const Destination* next = nullptr;
+    if (given.resume_at) {
+      next = state_.find_exchange(*given.resume_at);
+      if (next == nullptr) return about("exchange", *given.resume_at, "does not exist");
+    } else if (given.to_queue) {
+      next = state_.find_queue(*given.to_queue);
+      if (next == nullptr) return about("queue", *given.to_queue, "does not exist");
     }
     if (state_.delay_queue() == nullptr) {
       apply(record::QueueCreated{state_.next_id(), "", {.kind = QueueKind::Delay}});
@@ -167,7 +171,7 @@ class Builder final : public StoreBuilder {
     MessageIndex& index = state_.delay_queue()->partitions.front().index;
     const Offset ticket = index.end();
     index.append(ticket, *entry);
-    apply(record::Delayed{given.due, ticket, exchange != nullptr ? exchange->id : 0});
+    apply(record::Delayed{given.due, ticket, next != nullptr ? next->id : 0});
     return {};
   }
 

@@ -101,6 +101,8 @@ Result<void> validate(item::Message& message) {
 
 Result<void> validate(item::Delayed& delayed) {
   KOINE_TRY(require_time("due_ms", delayed.due));
+  KOINE_TRY(require(!delayed.resume_at || !delayed.to_queue,
+                    R"("resume_at" and "to_queue" exclude each other)"));
   return validate(delayed.content);
 }
 

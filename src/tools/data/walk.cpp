@@ -144,7 +144,10 @@ class Walk {
       const Entry* entry = partition.index.find(delayed.ticket);
       if (entry == nullptr) continue;
       item::Delayed given{delayed.due};
-      if (delayed.exchange != 0) {
+      if (const Queue* queue = state_.find_queue(delayed.exchange)) {
+        if (!is_given(*queue) || mender_.is_rescued(*queue)) continue;
+        given.to_queue = mender_.name_of(*queue);
+      } else if (delayed.exchange != 0) {
         // An exchange that has gone routes nowhere.
         const Exchange* exchange = state_.find_exchange(delayed.exchange);
         if (exchange == nullptr || !exchange->spec.durable) continue;
