@@ -7,7 +7,8 @@ target_link_options(koine_fuzz PRIVATE -fsanitize=fuzzer)
 function(koine_fuzz_tests runs)
   foreach(target IN LISTS ARGN)
     add_test(NAME fuzz_${target}
-             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/short_run $<TARGET_FILE:koine_fuzz> ${target} ${runs})
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/short_run $<TARGET_FILE:koine_fuzz>
+                     ${target} ${runs})
   endforeach()
 endfunction()
 
