@@ -5,8 +5,6 @@
 namespace koine::amqp09 {
 namespace {
 
-constexpr std::uint16_t heartbeat_seconds = 60;
-
 struct Credentials {
   std::string user;
   std::string password;
@@ -121,7 +119,8 @@ Verdict Handshake::on(const ConnectionStartOk& method) {
   session_.hears_cancel = has_capability(properties, "consumer_cancel_notify");
   session_.hears_blocked = has_capability(properties, "connection.blocked");
   write_method(session_.link.out(), 0,
-               ConnectionTune{session_.gate.limits().channels, frame_size_max, heartbeat_seconds});
+               ConnectionTune{session_.gate.limits().channels, frame_size_max,
+                              session_.profile->heartbeat_seconds});
   expected_ = ConnectionTuneOk::id;
   return {};
 }

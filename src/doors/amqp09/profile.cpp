@@ -21,7 +21,8 @@ constexpr Profile legacy(const Dialect& dialect) {
           .qos_is_per_channel = true,
           .recovers_in_place = true,
           .rollback_requeues = true,
-          .close_ok_is_optional = true};
+          .close_ok_is_optional = true,
+          .heartbeat_seconds = 0};
 }
 
 constexpr Profile profile_0_9_1{};

@@ -37,6 +37,8 @@ struct Profile {
   bool rollback_requeues = false;
   /// A channel that the broker closed may be opened again without a `channel.close-ok`.
   bool close_ok_is_optional = false;
+  /// Only a proposal. Qpid's Python client agrees to any, and then sends no heartbeats.
+  std::uint16_t heartbeat_seconds = 60;
 };
 
 /// Null for a protocol header that this door does not speak.
