@@ -1,5 +1,7 @@
 """Opening, keeping and closing an AMQP 0-9-1 connection."""
 
+import select
+
 import pika
 import pytest
 from pika.spec import Basic, Connection
@@ -123,9 +125,16 @@ def test_heartbeats_both_ways_keep_an_idle_connection_open(connect_raw_amqp):
     client.call(1, Basic.Qos(), Basic.QosOk)
 
 
-def test_a_close_is_answered_and_ends_the_socket(connect_raw_amqp):
+def test_a_new_secret_is_answered(connect_raw_amqp):
+    client = connect_raw_amqp().open()
+    client.call(0, Connection.UpdateSecret("token", "renewed"), Connection.UpdateSecretOk)
+    client.call(1, Basic.Qos(), Basic.QosOk)
+
+
+def test_a_close_is_answered_and_the_socket_ends_only_later(connect_raw_amqp):
     client = connect_raw_amqp().open()
     client.call(0, Connection.Close(200, "bye", 0, 0), Connection.CloseOk)
+    assert select.select([client.socket], [], [], 0.1)[0] == []
     assert client.read_to_end() == b""
 
 

@@ -35,7 +35,7 @@ MethodId method_of(const Frame& frame) {
 Door::Progress Connection::receive(ByteView input) {
   Progress progress;
   if (stage_ == Stage::Header) progress.consumed = read_protocol_header(input);
-  while (stage_ == Stage::Running || stage_ == Stage::AwaitingCloseOk) {
+  while (stage_ == Stage::Running || stage_ == Stage::Closing) {
     const ByteView rest = input.substr(progress.consumed);
     // Only a body can be split, so clients send other frames whole whatever was agreed.
     const bool is_body = rest.starts_with(static_cast<char>(FrameType::Body));
@@ -83,7 +83,7 @@ Frame Connection::translate(Frame frame) {
 }
 
 Verdict Connection::on_frame(const Frame& frame) {
-  if (stage_ == Stage::AwaitingCloseOk) {
+  if (stage_ == Stage::Closing) {
     const MethodId id = frame.channel == 0 ? method_of(frame) : 0;
     if (id == ConnectionClose::id) session_.send_renamed(0, ConnectionCloseOk{});
     if (id == ConnectionClose::id || id == ConnectionCloseOk::id) finish();
@@ -103,12 +103,21 @@ Verdict Connection::on_connection_method(ByteView payload) {
   if (id == ConnectionClose::id) {
     end_all_channels();
     session_.send_renamed(0, ConnectionCloseOk{});
-    finish();
+    // The client closes the socket. Go's reports an error if the end comes with the answer.
+    stage_ = Stage::Closing;
+    session_.link.close_soon();
     return {};
   }
   if (!session_.host) return handshake_.on_method(payload);
   // Some clients report their own state with these; there is nothing to do about it.
   if (id == ConnectionBlocked::id || id == ConnectionUnblocked::id) return {};
+  if (id == ConnectionUpdateSecret::id) {
+    // It renews a token that expires. A password login does not, so RabbitMQ too only answers.
+    return with_method<ConnectionUpdateSecret>(payload, [this](const ConnectionUpdateSecret&) {
+      write_method(session_.link.out(), 0, ConnectionUpdateSecretOk{});
+      return Verdict{};
+    });
+  }
   return connection_error(ReplyCode::ChannelError, "unexpected method in connection state running");
 }
 
@@ -237,7 +246,7 @@ void Connection::close(const Refusal& refusal, MethodId cause) {
   log::warning("closing {}: {}", session_.link.peer(), reply_text(refusal));
   end_all_channels();
   write_close<ConnectionClose>(session_, 0, refusal, cause);
-  stage_ = Stage::AwaitingCloseOk;
+  stage_ = Stage::Closing;
   session_.link.close_soon();
 }
 

@@ -20,7 +20,7 @@ class Connection final : public Door {
   void on_shutdown() override;
 
  private:
-  enum class Stage : std::uint8_t { Header, Running, AwaitingCloseOk, Closed };
+  enum class Stage : std::uint8_t { Header, Running, Closing, Closed };
 
   /// Returns how much of the input it took.
   std::size_t read_protocol_header(ByteView input);

@@ -78,6 +78,16 @@ struct ConnectionUnblocked {
   static constexpr MethodId id = method_id(10, 61);
 };
 
+struct ConnectionUpdateSecret {
+  static constexpr MethodId id = method_id(10, 70);
+  LongString new_secret;
+  ShortString reason;
+};
+
+struct ConnectionUpdateSecretOk {
+  static constexpr MethodId id = method_id(10, 71);
+};
+
 struct ChannelOpen {
   static constexpr MethodId id = method_id(20, 10);
   ShortString out_of_band;
