@@ -1,0 +1,80 @@
+"""The integration tests of RabbitMQ's Go client. They come in its module."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+from broker import Broker
+from installing import WORK, call, installing, is_installed, require_program
+from suite import Suite, Tally, output_of
+
+MODULE = "github.com/rabbitmq/amqp091-go"
+VERSION = "v1.17.0"
+HOME = WORK / f"amqp091-go-{VERSION}"
+SOURCE = HOME / "source"
+PROGRAM = HOME / "integration.test"
+
+# The suite's ways to rabbitmqctl and to the management API.
+NEEDS_RABBITMQ = re.compile(r"\b(rabbitmqctl\(|dropConnection\(|utils\.\w+\()")
+TEST_FUNCTION = re.compile(r"^func (Test\w+)\(\w+ \*testing\.T\)(.*?)^}", re.MULTILINE | re.DOTALL)
+VERDICT = re.compile(r"^--- (PASS|FAIL|SKIP): (\w+) ", re.MULTILINE)
+
+
+def install() -> None:
+    if is_installed(HOME):
+        return
+    require_program("go", "golang-go")
+    with installing(HOME):
+        download = json.loads(call("go", "mod", "download", "-json", f"{MODULE}@{VERSION}"))
+        # The module cache is read-only, and a copy that kept its modes could not be removed.
+        for path in Path(download["Dir"]).rglob("*"):
+            if path.is_file():
+                copy = SOURCE / path.relative_to(download["Dir"])
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, copy)
+        # Three tests check nothing, yet report a pass, unless the server has the name they expect.
+        tests = SOURCE / "integration_test.go"
+        tests.write_text(tests.read_text().replace('== "RabbitMQ"', '== "Koine"'))
+        call("go", "test", "-c", "-vet=off", "-tags=integration", "-o", PROGRAM, cwd=SOURCE)
+
+
+def integration_tests() -> dict[str, str]:
+    """Each test's body, by its name."""
+    texts = (path.read_text() for path in sorted(SOURCE.glob("*_test.go")))
+    tagged = (text for text in texts if "//go:build integration" in text)
+    return {name: body for text in tagged for name, body in TEST_FUNCTION.findall(text)}
+
+
+def run(broker: Broker) -> Tally:
+    tests = integration_tests()
+    chosen = [name for name, body in tests.items() if not NEEDS_RABBITMQ.search(body)]
+    left_out = [name for name in tests if name not in chosen]
+    (broker.directory / "left-out.txt").write_text("".join(f"{name}\n" for name in left_out))
+
+    broker.start()
+    host, port = broker.address("amqp")
+    output, status = output_of(
+        [PROGRAM, "-test.v", f"-test.run=^({'|'.join(chosen)})$"],
+        broker.directory,
+        {"AMQP_URL": f"amqp://guest:guest@{host}:{port}/"},
+    )
+    verdicts = {name: verdict for verdict, name in VERDICT.findall(output)}
+    tally = Tally()
+    lists = {"PASS": tally.passed, "FAIL": tally.failed, "SKIP": tally.skipped}
+    for name in chosen:
+        # A panic ends the run, and leaves the remaining tests without a verdict.
+        lists[verdicts.get(name, "FAIL")].append(name)
+    if status != 0 and not tally.failed:
+        # It looks for leaked goroutines after the last test.
+        tally.failed.append("TestMain")
+    return tally
+
+
+SUITE = Suite(
+    "go",
+    f"amqp091-go {VERSION}, its integration tests, told the server's name",
+    bar=77,
+    install=install,
+    run=run,
+)

@@ -1,0 +1,102 @@
+"""Installs the chosen suites, runs each against a fresh Koine, and judges the counts."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+
+import amqplib_suite
+import go_suite
+import java_suite
+import network
+import qpid_suite
+import results_table
+from broker import KOINE, Broker
+from installing import ROOT, WORK, ConformanceError, say
+from suite import Suite
+
+SUITES = {
+    suite.name: suite
+    for suite in (*qpid_suite.SUITES, amqplib_suite.SUITE, go_suite.SUITE, java_suite.SUITE)
+}
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="scripts/conformance",
+        description="Runs other projects' test suites against Koine, writes the counts into "
+        "docs/compatibility.md, and exits with 1 if a suite is below its bar.",
+    )
+    parser.add_argument(
+        "suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (default: all)"
+    )
+    # scripts/conformance takes this one and passes it on as KOINE.
+    parser.add_argument("--koine", metavar="PATH", help="test this program, and build nothing")
+    parser.add_argument("--installed", action="store_true", help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.suites if name not in SUITES]:
+        parser.error(f"no such suite: {', '.join(unknown)}")
+    return arguments
+
+
+def prepare(suites: list[Suite]) -> None:
+    if "KOINE" not in os.environ:
+        subprocess.run([ROOT / "scripts/build"], stdout=sys.stderr, check=True)
+    if not os.access(KOINE, os.X_OK):
+        raise ConformanceError(f"{KOINE} is not a program")
+    for suite in suites:
+        suite.install()
+
+
+def measure(suite: Suite) -> bool:
+    directory = WORK / "runs" / suite.name
+    shutil.rmtree(directory, ignore_errors=True)
+    say(f"running {suite.name}; its output is in {directory}")
+    # With a user defined, a wrong password is refused, as some of the tests expect.
+    broker = Broker(directory, "--user", "guest:guest")
+    try:
+        tally = suite.run(broker)
+    finally:
+        broker.close()
+    results_table.record(suite, tally)
+    shortfalls = suite.shortfalls(tally)
+    verdict = "BELOW" if shortfalls else "meets"
+    print(
+        f"{suite.name}: {len(tally.passed)} passed, {len(tally.failed)} failed, "
+        f"{len(tally.skipped)} skipped; {verdict} the bar of {suite.bar}",
+        *(f"  {shortfall}" for shortfall in shortfalls),
+        sep="\n",
+        flush=True,
+    )
+    return not shortfalls
+
+
+def holds(suite: Suite) -> bool:
+    """One suite's trouble does not keep the others from running."""
+    try:
+        return measure(suite)
+    except (ConformanceError, AssertionError) as error:
+        print(f"{suite.name}: no result: {error}", flush=True)
+        return False
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    suites = [SUITES[name] for name in arguments.suites or SUITES]
+    if arguments.installed:
+        network.raise_loopback()
+    else:
+        prepare(suites)
+        # Only now, because no registry can be reached from in there.
+        network.isolate_if_allowed([sys.executable, *sys.argv, "--installed"])
+    verdicts = [holds(suite) for suite in suites]
+    return 0 if all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except (ConformanceError, subprocess.CalledProcessError) as error:
+        say(str(error))
+        sys.exit(1)
