@@ -17,6 +17,13 @@ constexpr std::size_t window_growth_max = 32;
 constexpr std::size_t window_messages_max = 1024;
 constexpr Duration failure_pause = 1s;
 
+/// Whether most of the bytes between this message and some way on are other queues'.
+bool is_scattered(MessageIndex& index, Offset offset, const Entry& entry) {
+  constexpr Offset distance = 32;
+  const Entry* later = index.find(offset + distance);
+  return later != nullptr && later->position > entry.position + (4 * distance * entry.size);
+}
+
 }  // namespace
 
 Loader::Loader(Journal& journal, State& state, Recorder& recorder, const HostLimits& limits,
@@ -25,7 +32,9 @@ Loader::Loader(Journal& journal, State& state, Recorder& recorder, const HostLim
       recorder_(recorder),
       now_(now),
       cache_(journal, limits.cache_size / 2),
-      window_size_max_(limits.cache_size / 2 / windows_in_cache) {}
+      window_size_max_(limits.cache_size / 2 / windows_in_cache),
+      segment_size_(journal.segment_size()),
+      shared_(2 * window_size_max_) {}
 
 Result<Loader::Loaded, Loader::Absence> Loader::fetch(Lane& lane, Offset offset,
                                                       const OffsetSet& upcoming) {
@@ -39,7 +48,7 @@ Result<Loader::Loaded, Loader::Absence> Loader::fetch(Lane& lane, Offset offset,
     Result<Loaded, Absence> loaded = find(entry);
     if (loaded) return loaded;
     if (loaded.error() == Absence::Loading) {
-      read_ahead(lane, upcoming, offset, true);
+      if (!read_shared(lane, offset, entry)) read_ahead(lane, upcoming, offset, true);
       return loaded;
     }
     report_damage(*lane.group->queue, offset, entry);
@@ -54,6 +63,7 @@ Result<Loader::Loaded, Loader::Absence> Loader::find(const Entry& entry) {
   if (!bytes) {
     bytes = cache_.find(entry.extent());
     if (!bytes) return Absence::Loading;
+    shared_.count_served(entry.size);
     if (!is_intact(*bytes, entry.position)) return Absence::Gone;
   }
   const std::optional<StoredMessage> message = parse_stored(*bytes);
@@ -84,6 +94,25 @@ void Loader::advance() {
   if (now_.instant < retry_at_) return;
   retry_at_ = never;
   ++progress_;
+}
+
+bool Loader::read_shared(const Lane& lane, Offset offset, const Entry& entry) {
+  if (lane.read_ahead.loading) return false;
+  if (cache_.is_loading(entry.extent())) return true;
+  if (retry_at_ != never || !cache_.can_load() ||
+      !is_scattered(lane.partition->index, offset, entry) ||
+      !shared_.wants_block(lane.id, entry.position)) {
+    return false;
+  }
+  const auto start_of = [&entry](std::size_t size) {
+    return entry.position - (entry.position % size);
+  };
+  const std::size_t size = shared_.block_size();
+  const Position first = std::max(start_of(size), start_of(segment_size_));
+  // A little more, for the message that lies across the block's end.
+  const Position end = std::max(entry.extent().end(),
+                                std::min(start_of(size) + size + (size / 16), recorder_.durable()));
+  return load({{first, static_cast<std::uint32_t>(end - first)}}, [] {});
 }
 
 void Loader::read_ahead(Lane& lane, const OffsetSet& upcoming, Offset first, bool is_awaited) {

@@ -2,6 +2,7 @@
 
 #include "core/read_cache.h"
 #include "core/recorder.h"
+#include "core/shared_reads.h"
 
 namespace koine {
 
@@ -47,6 +48,8 @@ class Loader {
   [[nodiscard]] std::uint64_t progress() const { return progress_; }
 
  private:
+  /// True if a read that other lanes share brings the message.
+  bool read_shared(const Lane& lane, Offset offset, const Entry& entry);
   void read_ahead(Lane& lane, const OffsetSet& upcoming, Offset first, bool is_awaited);
 
   State& state_;
@@ -54,6 +57,8 @@ class Loader {
   const Now& now_;
   ReadCache cache_;
   const std::size_t window_size_max_;
+  const std::size_t segment_size_;
+  SharedReads shared_;
   std::uint64_t progress_ = 0;
   std::uint64_t damaged_count_ = 0;
   Instant retry_at_ = never;

@@ -39,6 +39,12 @@ std::optional<ByteView> ReadCache::find(Extent extent) {
   return ByteView(recent_.bytes + (extent.position - recent_.extent.position), extent.size);
 }
 
+bool ReadCache::is_loading(Extent extent) const {
+  return std::ranges::any_of(loading_, [extent](const Read& read) {
+    return read.extents.size() == 1 && Piece{read.extents.front()}.covers(extent);
+  });
+}
+
 void ReadCache::load(std::vector<Extent> extents,
                      std::function<void(const std::optional<Failure>&)> done) {
   const auto read = loading_.insert(loading_.end(), Read{.extents = joined(std::move(extents))});
@@ -62,12 +68,15 @@ void ReadCache::load(std::vector<Extent> extents,
 void ReadCache::add(const Read& read) {
   const char* bytes = read.bytes.view().data();
   for (const Extent& extent : read.extents) {
-    // An older piece that starts inside this one would hide the rest of it.
-    const auto after =
-        pieces_.erase(pieces_.lower_bound(extent.position), pieces_.lower_bound(extent.end()));
-    pieces_.emplace_hint(after, extent.position, Piece{extent, bytes});
+    // Pieces may not lie inside one another: the inner one would hide the rest of the outer.
+    if (!find(extent)) {
+      const auto after =
+          pieces_.erase(pieces_.lower_bound(extent.position), pieces_.lower_bound(extent.end()));
+      pieces_.emplace_hint(after, extent.position, Piece{extent, bytes});
+    }
     bytes += extent.size;
   }
+  recent_ = {};
 }
 
 void ReadCache::drop_oldest() {

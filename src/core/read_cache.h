@@ -20,6 +20,9 @@ class ReadCache {
   /// Unverified bytes, valid until the next `load`.
   [[nodiscard]] std::optional<ByteView> find(Extent extent);
 
+  /// Whether a read of one unbroken stretch, which has this in it, is under way.
+  [[nodiscard]] bool is_loading(Extent extent) const;
+
   /// False while as much is being read as the cache can take.
   [[nodiscard]] bool can_load() const { return loading_size_ < size_max_ / 2; }
 
