@@ -288,7 +288,7 @@ Answer<std::unique_ptr<Subscription>> HostHandle::subscribe_to_replies(std::stri
 Answer<std::unique_ptr<Subscription>> HostHandle::add_consumer(Group& group,
                                                                const ConsumerSpec& spec,
                                                                Sink& sink) {
-  auto subscription = std::make_unique<Subscription>(*this, sink);
+  auto subscription = std::make_unique<Subscription>(*this, sink, spec.take);
   const Answer<Consumer*> consumer = host_.roster().add(group, spec, *subscription);
   if (!consumer && !group.durable && group.consumer_count == 0)
     host_.topology().delete_group(group);
@@ -303,7 +303,7 @@ Answer<bool> HostHandle::pull(std::string_view queue, const TakeSpec& spec, Sink
   KOINE_TRY(group);
   if (link_.is_congested()) return Error::Busy;
   host_.topology().mark_used(*(*group)->queue);
-  Subscription once(*this, sink);
+  Subscription once(*this, sink, spec);
   return host_.dispatcher().pull(**group, spec, once);
 }
 

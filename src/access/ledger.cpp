@@ -37,11 +37,25 @@ void Ledger::take_all(std::vector<Item>& taken) {
 }
 
 void Ledger::restore(const std::vector<Item>& taken) {
-  std::erase_if(items_, is_removed);
-  front_ = 0;
-  items_.insert(items_.end(), taken.begin(), taken.end());
-  std::ranges::sort(items_, {}, &Item::number);
-  size_ = items_.size();
+  const auto sorted_size = static_cast<std::ptrdiff_t>(items_.size());
+  for (const Item& item : taken) {
+    // Usually its removed entry is still in place, which spares sorting.
+    const auto end = items_.begin() + sorted_size;
+    const auto place =
+        std::ranges::lower_bound(items_.begin(), end, item.number, {}, &Item::number);
+    if (place != end && place->number == item.number) {
+      *place = item;
+      front_ = std::min<std::size_t>(front_, place - items_.begin());
+    } else {
+      items_.push_back(item);
+    }
+  }
+  if (const auto added = items_.begin() + sorted_size; added != items_.end()) {
+    std::ranges::sort(added, items_.end(), {}, &Item::number);
+    std::ranges::inplace_merge(items_, added, {}, &Item::number);
+    front_ = 0;
+  }
+  size_ += taken.size();
   pulled_count_ += std::ranges::count(taken, true, &Item::pulled);
   for (const Item& item : taken) bytes_ += item.body_size;
 }

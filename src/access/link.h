@@ -52,7 +52,8 @@ class Link {
   void close();
   /// Closes as `close` does if the door has not done so shortly: it is waiting for a goodbye.
   void close_soon();
-  /// Asks for `Door::on_wake`, for work that may not be done inside a delivery.
+  /// Asks for `Door::on_wake`, for work that may not be done inside a delivery. A stalled door also
+  /// gets the next turn.
   void wake();
 
   // For the host handle.

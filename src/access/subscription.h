@@ -13,7 +13,8 @@ struct InHandle;
 /// hold each delivery until it is durable and to pause while the link is congested.
 class Subscription final : public ListHook<InHandle>, private Sink {
  public:
-  Subscription(HostHandle& handle, Sink& sink) : handle_(handle), sink_(sink) {}
+  Subscription(HostHandle& handle, Sink& sink, const TakeSpec& take)
+      : handle_(handle), sink_(sink), settles_on_delivery_(take.settle_on_delivery) {}
   Subscription(const Subscription&) = delete;
   Subscription& operator=(const Subscription&) = delete;
   ~Subscription() override;
@@ -27,6 +28,7 @@ class Subscription final : public ListHook<InHandle>, private Sink {
 
   HostHandle& handle_;
   Sink& sink_;
+  const bool settles_on_delivery_;
   /// Null for a pull, and once the host has cancelled it.
   Consumer* consumer_ = nullptr;
 };

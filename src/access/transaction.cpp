@@ -1,5 +1,7 @@
 #include "access/transaction.h"
 
+#include "core/host.h"
+
 namespace koine {
 
 Transaction::~Transaction() {
@@ -38,7 +40,15 @@ void Transaction::settle(const std::vector<Ledger::Item>& items, Settlement sett
 }
 
 Answer<void> Transaction::commit(const OnPublished& on_published) {
-  if (size_ > 0) KOINE_TRY(handle_.admit(size_));
+  // Each queue that a message enters costs time and a record, and a commit cannot be sliced.
+  constexpr std::size_t targets_max = 1'000'000;
+  constexpr std::size_t target_size_max = 2 * varint_size_max;
+  std::size_t targets = 0;
+  for (const Publish& publish : publishes_) {
+    targets += handle_.host_.publisher().count_targets(publish.message(), publish.more_keys);
+    if (targets > targets_max) return Error::LimitReached;
+  }
+  if (size_ > 0) KOINE_TRY(handle_.admit(size_ + (targets * target_size_max)));
   for (const Publish& publish : publishes_) {
     PublishOptions options = publish.options;
     options.more_keys = publish.more_keys;

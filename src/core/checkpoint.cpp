@@ -69,6 +69,7 @@ void write_lane(CheckpointWriter& out, const Lane& lane) {
 
 void write_queue(CheckpointWriter& out, Queue& queue) {
   out.write(record::QueueCreated{queue.id, queue.name, queue.spec});
+  if (queue.is_retired) out.write(record::QueueRetired{queue.id});
   for (Partition& partition : queue.partitions) {
     out.write(record::PartitionRestored{partition.id, partition.index.end()});
     partition.index.pack_each(

@@ -89,7 +89,7 @@ bool DeadLetters::forward(const Queue& source, ByteView stored, DeathReason reas
   }
   const std::string encoded = encode_trail(trail);
   message.trail = encoded;
-  const bool moved = publisher_.forward(message, trail, 0);
+  const bool moved = publisher_.forward_dead_letter(message, trail);
   copy_.clear();
   copy_.trim(kept_capacity);
   return moved;

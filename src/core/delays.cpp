@@ -1,5 +1,7 @@
 #include "core/delays.h"
 
+#include <algorithm>
+
 namespace koine {
 namespace {
 
@@ -7,6 +9,9 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t routes_per_turn = 1024;
 constexpr Millis retry_interval = 250ms;
+/// A full queue is tried again less often, the longer the message has waited.
+constexpr Millis refused_pause_min = 1s;
+constexpr Millis refused_pause_max = 60s;
 /// Messages that fall due this soon are read with the one that is needed now.
 constexpr Millis read_ahead_time = 100ms;
 constexpr std::size_t read_ahead_messages_max = 2048;
@@ -39,7 +44,8 @@ bool Delays::awaits_disk() const {
 }
 
 bool Delays::route(const record::Delayed& delayed) {
-  bool is_refused = false;
+  std::vector<Id> refusing;
+  Millis pause{};
   const Entry* found = index().find(delayed.ticket);
   const Entry entry = found != nullptr ? *found : Entry{};
   const auto loaded = found != nullptr ? context_.loader.find(entry) : Loader::Absence::Gone;
@@ -47,10 +53,9 @@ bool Delays::route(const record::Delayed& delayed) {
     if (!context_.recorder.admit(entry.size)) return false;
     copy_.append(loaded->stored);
     const StoredMessage message = parse_stored(copy_.view()).value_or(StoredMessage{});
-    // Having waited is not looping: a retry may well go round through a delay.
-    Trail trail = decode_trail(message.trail);
-    trail.deaths.clear();
-    is_refused = !publisher_.forward(message, trail, delayed.exchange);
+    refusing = publisher_.forward_delayed(message, delayed.exchange);
+    pause = std::clamp((context_.now.wall - message.stored_at) / 8, refused_pause_min,
+                       refused_pause_max);
     copy_.clear();
     copy_.trim(kept_capacity);
   } else if (loaded.error() == Loader::Absence::Loading) {
@@ -59,12 +64,11 @@ bool Delays::route(const record::Delayed& delayed) {
   } else {
     context_.loader.report_damage(*context_.state.delay_queue(), delayed.ticket, entry);
   }
-  if (is_refused) {
+  for (const Id queue : refusing) {
     // It takes a new ticket for the same bytes, so that those behind it are not held up.
     const std::array target{record::Target{context_.state.delay_queue()->id, index().end()}};
     context_.recorder.record(record::Published{entry, target});
-    context_.recorder.record(record::Delayed{context_.now.wall + (4 * retry_interval),
-                                             target[0].offset, delayed.exchange});
+    context_.recorder.record(record::Delayed{context_.now.wall + pause, target[0].offset, queue});
   }
   context_.recorder.record(record::Undelayed{delayed});
   return true;

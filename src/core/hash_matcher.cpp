@@ -1,6 +1,7 @@
 #include "core/hash_matcher.h"
 
 #include <cmath>
+#include <map>
 
 #include "base/crc32c.h"
 #include "base/text.h"
@@ -25,22 +26,21 @@ class HashMatcher final : public Matcher {
   }
 
   void add(Binding& binding) override {
-    shares_.push_back({&binding, crc32c(binding.destination->name),
-                       static_cast<double>(parse_integer<std::uint32_t>(binding.key).value_or(1))});
+    shares_.emplace(
+        &binding,
+        Share{&binding, crc32c(binding.destination->name),
+              static_cast<double>(parse_integer<std::uint32_t>(binding.key).value_or(1))});
   }
 
-  void remove(Binding& binding) override {
-    std::erase_if(shares_, [&binding](const Share& share) { return share.binding == &binding; });
-  }
+  void remove(Binding& binding) override { shares_.erase(&binding); }
 
   void match(std::string_view key, Routable& message, std::vector<Destination*>& found) override {
-    // A message with several keys still goes to one destination.
-    if (shares_.empty() || !found.empty()) return;
+    if (shares_.empty()) return;
     const std::uint32_t hash =
         source_ == HashSource::Key ? crc32c(key) : crc32c(hashed_part(message.message()));
     const Share* best = nullptr;
     double best_score = 0;
-    for (const Share& share : shares_) {
+    for (const auto& [binding, share] : shares_) {
       const double score = -share.weight / std::log(draw(hash, share.name_hash));
       if (best != nullptr && score <= best_score) continue;
       best = &share;
@@ -68,7 +68,7 @@ class HashMatcher final : public Matcher {
 
   HashSource source_;
   std::string header_;
-  std::vector<Share> shares_;
+  std::map<const Binding*, Share> shares_;
 };
 
 }  // namespace

@@ -85,6 +85,7 @@ Instant Host::deadline() const {
 
 void Host::stop() {
   stopping_ = true;
+  topology_.stop();
   dispatcher_.stop();
   recorder_.demand(recorder_.barrier());
   reclaimer_.stop();

@@ -41,7 +41,7 @@ class Host {
   /// Once set, no barrier will be reached again.
   [[nodiscard]] const std::optional<Failure>& failure() const { return recorder_.failure(); }
 
-  /// Begins a clean stop, which `advance` completes. Requires: no client is connected.
+  /// Begins a clean stop, which `advance` completes. Clients may then only leave.
   void stop();
   [[nodiscard]] bool has_stopped() const;
 

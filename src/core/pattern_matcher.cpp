@@ -2,6 +2,8 @@
 
 #include <re2/re2.h>
 
+#include <map>
+
 namespace koine {
 namespace {
 
@@ -19,22 +21,28 @@ class PatternMatcher final : public Matcher {
     return compile(key)->ok();
   }
 
-  void add(Binding& binding) override { patterns_.emplace_back(&binding, compile(binding.key)); }
+  void add(Binding& binding) override {
+    patterns_[&binding] = compile(binding.key);
+    bindings_.push_back(binding);
+  }
 
   void remove(Binding& binding) override {
-    std::erase_if(patterns_, [&binding](const auto& pattern) { return pattern.first == &binding; });
+    unlist<UnderKey>(binding);
+    patterns_.erase(&binding);
   }
 
   void match(std::string_view key, Routable& /*message*/,
              std::vector<Destination*>& found) override {
-    for (const auto& [binding, pattern] : patterns_) {
-      if (RE2::PartialMatch({key.data(), key.size()}, *pattern))
-        found.push_back(binding->destination);
+    for (const Binding& binding : bindings_) {
+      if (RE2::PartialMatch({key.data(), key.size()}, *patterns_.at(&binding))) {
+        found.push_back(binding.destination);
+      }
     }
   }
 
  private:
-  std::vector<std::pair<const Binding*, std::unique_ptr<RE2>>> patterns_;
+  BindingsUnderKey bindings_;
+  std::map<const Binding*, std::unique_ptr<RE2>> patterns_;
 };
 
 }  // namespace

@@ -18,6 +18,10 @@ bool is_full(const Queue& queue, std::size_t body_size) {
           (rules.max_bytes && work->ready_bytes.value_or(0) + body_size > *rules.max_bytes));
 }
 
+bool turns_away(const Queue& queue, const StoredMessage& message) {
+  return queue.rules.overflow == Overflow::Refuse && is_full(queue, message.raw.body.size());
+}
+
 bool has_ready_consumer(const Queue& queue) {
   return std::ranges::any_of(queue.groups,
                              [](const auto& group) { return Roster::next_in(*group) != nullptr; });
@@ -75,21 +79,33 @@ Answer<PublishReceipt> Publisher::publish(const RawMessage& message,
   return receipt;
 }
 
-bool Publisher::forward(StoredMessage message, const Trail& trail, Id resume_at) {
-  const Route& route = router_.reroute(message.raw, trail.more_keys, resume_at);
-  unlooped_.clear();
+bool Publisher::forward_dead_letter(StoredMessage message, const Trail& trail) {
+  const Route& route = router_.reroute(message.raw, trail.more_keys, 0);
+  forwarded_.clear();
   for (Queue* queue : route.queues) {
     if (trail.would_loop(queue->name)) continue;
-    if (queue->rules.overflow == Overflow::Refuse && is_full(*queue, message.raw.body.size())) {
-      return false;
-    }
-    unlooped_.push_back(queue);
+    if (turns_away(*queue, message)) return false;
+    forwarded_.push_back(queue);
   }
   message.stored_at = context_.now.wall;
   PublishReceipt ignored;
-  place(message, unlooped_, {}, ignored);
+  place(message, forwarded_, {}, ignored);
   delay(message, route.stops);
   return true;
+}
+
+std::vector<Id> Publisher::forward_delayed(StoredMessage message, Id resume_at) {
+  const Route& route =
+      router_.reroute(message.raw, decode_trail(message.trail).more_keys, resume_at);
+  std::vector<Id> refusing;
+  for (const Queue* queue : route.queues) {
+    if (turns_away(*queue, message)) refusing.push_back(queue->id);
+  }
+  message.stored_at = context_.now.wall;
+  PublishReceipt ignored;
+  place(message, route.queues, {}, ignored);
+  delay(message, route.stops);
+  return refusing;
 }
 
 void Publisher::place(const StoredMessage& message, std::span<Queue* const> queues,

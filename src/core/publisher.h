@@ -18,13 +18,23 @@ class Publisher {
     return router_.check_entry(name);
   }
 
+  /// How many queues a message would enter now.
+  std::size_t count_targets(const RawMessage& message, std::span<const std::string> more_keys) {
+    const Answer<const Route*> route = router_.route(message, more_keys);
+    return route ? (*route)->queues.size() + (*route)->stops.size() : 0;
+  }
+
   /// Requires: its size was admitted by the recorder.
   Answer<PublishReceipt> publish(const RawMessage& message, const PublishOptions& options);
 
-  /// Routes a message that the broker itself moves, as a dead letter or at the end of its delay
-  /// (see `Router::reroute`). False, with nothing done, if a full queue would refuse it.
-  /// Requires: its size was admitted, and it does not point into the recorder.
-  bool forward(StoredMessage message, const Trail& trail, Id resume_at);
+  // These two route a message that the broker itself moves.
+  // Requires: its size was admitted, and it does not point into the recorder.
+
+  /// False, with nothing done, if a full queue would refuse it.
+  bool forward_dead_letter(StoredMessage message, const Trail& trail);
+  /// See `Router::reroute` for `resume_at`. Gives the full queues that refused it; the others have
+  /// it.
+  std::vector<Id> forward_delayed(StoredMessage message, Id resume_at);
 
  private:
   void place(const StoredMessage& message, std::span<Queue* const> queues,
@@ -38,7 +48,7 @@ class Publisher {
   std::vector<record::Target> targets_;
   /// For each target: its queue, and whether it is to be dead-lettered at once.
   std::vector<std::pair<Queue*, bool>> entered_;
-  std::vector<Queue*> unlooped_;
+  std::vector<Queue*> forwarded_;
 };
 
 }  // namespace koine

@@ -1,11 +1,21 @@
 #include "core/queue.h"
 
+#include <algorithm>
+
 namespace koine {
 
 std::uint64_t Group::ready_count() const {
   std::uint64_t count = 0;
   for (const Lane& lane : lanes) count += lane.ready_count();
   return count;
+}
+
+bool Queue::has_doomed() const {
+  return std::ranges::any_of(groups, [](const auto& group) {
+    return std::ranges::any_of(group->lanes, [](const Lane& lane) {
+      return lane.doomed && !std::ranges::all_of(*lane.doomed, &OffsetSet::empty);
+    });
+  });
 }
 
 void Queue::resume_publishers() {

@@ -54,6 +54,9 @@ struct Queue : Destination {
   std::vector<Partition> partitions;
   std::vector<std::unique_ptr<Group>> groups;
 
+  /// See `record::QueueRetired`.
+  bool is_retired = false;
+
   // No restart keeps the rest.
 
   /// As declared, with what a policy adds.
@@ -73,6 +76,7 @@ struct Queue : Destination {
   [[nodiscard]] Group* work_group() const {
     return spec.kind == QueueKind::Work && !groups.empty() ? groups.front().get() : nullptr;
   }
+  [[nodiscard]] bool has_doomed() const;
   void resume_publishers();
   [[nodiscard]] Group* find_group(std::string_view group_name) const;
   [[nodiscard]] std::size_t consumer_count() const;

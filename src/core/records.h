@@ -113,7 +113,7 @@ struct Doomed {
 struct Delayed {
   WallTime due;
   Offset ticket = 0;
-  /// Where its routing goes on; 0 to start at the message's own exchange.
+  /// The exchange or queue where its routing goes on; 0 to start at the message's own exchange.
   Id exchange = 0;
 
   auto operator<=>(const Delayed&) const = default;
@@ -134,6 +134,12 @@ struct TimeMarked {
 struct Trimmed {
   Id partition = 0;
   Offset before = 0;
+};
+
+/// The queue is deleted as far as clients can tell, and stays only until its dead letters have
+/// left.
+struct QueueRetired {
+  Id queue = 0;
 };
 
 // The rest appear only in checkpoints.
@@ -173,6 +179,6 @@ using Record =
     std::variant<QueueCreated, QueueDeleted, GroupCreated, GroupDeleted, ExchangeCreated,
                  ExchangeDeleted, Bound, Unbound, Published, Moved, Delivered, Settled, Failed,
                  HorizonMoved, Doomed, Delayed, Undelayed, TimeMarked, Trimmed, IdsRestored,
-                 PartitionRestored, PageRestored, FreshRestored, TakenRestored>;
+                 PartitionRestored, PageRestored, FreshRestored, TakenRestored, QueueRetired>;
 
 }  // namespace koine::record

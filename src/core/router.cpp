@@ -7,12 +7,20 @@
 namespace koine {
 namespace {
 
+constexpr std::size_t more_keys_max = 1024;
+
 Millis delay_of(const Message& message) {
   const Value* header = find_field(message.headers, "x-delay");
   if (header == nullptr) return {};
   // Doors with only text headers can ask for a delay too.
   const auto delay = parse_integer<std::int64_t>(to_text(*header).value_or(""));
   return std::min(Millis(delay.value_or(0)), duration_max);
+}
+
+bool routes_by_key(const Exchange& exchange) {
+  const ExchangeType type = exchange.spec.type;
+  return type == ExchangeType::Direct || type == ExchangeType::Topic ||
+         type == ExchangeType::Pattern;
 }
 
 }  // namespace
@@ -28,6 +36,7 @@ Answer<void> Router::check_entry(std::string_view exchange) const {
 Answer<const Route*> Router::route_afresh(const RawMessage& message,
                                           std::span<const std::string> more_keys) {
   if (message.routing_key.size() > name_size_max) return Error::InvalidName;
+  if (more_keys.size() > more_keys_max) return Error::LimitReached;
   KOINE_TRY(check_entry(message.exchange));
   const bool read_head = follow(message, more_keys, 0);
   exchange_ = message.exchange;
@@ -49,7 +58,7 @@ bool Router::follow(const RawMessage& message, std::span<const std::string> more
   route_.queues.clear();
   route_.stops.clear();
   if (resume_at != 0) {
-    reach(state_.find_exchange(resume_at));
+    reach(state_.find_destination(resume_at));
   } else {
     if (message.exchange.empty()) reach_named(message, more_keys);
     reach(state_.find_exchange(message.exchange));
@@ -65,18 +74,23 @@ bool Router::follow(const RawMessage& message, std::span<const std::string> more
         continue;
       }
     }
-    matched_.clear();
-    exchange.matcher->match(message.routing_key, routable, matched_);
-    for (const std::string& key : more_keys) {
-      if (key.size() <= name_size_max) exchange.matcher->match(key, routable, matched_);
+    bool has_matched = reach_matches(exchange, message.routing_key, routable);
+    for (const std::string& key : routes_by_key(exchange) ? more_keys : more_keys.first(0)) {
+      has_matched |= key.size() <= name_size_max && reach_matches(exchange, key, routable);
     }
-    for (Destination* destination : matched_) reach(destination);
-    if (matched_.empty() && exchange.alternate) {
+    if (!has_matched && exchange.alternate) {
       if (exchange.alternate->empty()) reach_named(message, more_keys);
       reach(state_.find_exchange(*exchange.alternate));
     }
   }
   return routable.was_read();
+}
+
+bool Router::reach_matches(const Exchange& exchange, std::string_view key, Routable& message) {
+  matched_.clear();
+  exchange.matcher->match(key, message, matched_);
+  for (Destination* destination : matched_) reach(destination);
+  return !matched_.empty();
 }
 
 void Router::reach_named(const RawMessage& message, std::span<const std::string> more_keys) {

@@ -49,6 +49,8 @@ class Router {
                                     std::span<const std::string> more_keys);
   /// Returns whether the route depends on the message's head.
   bool follow(const RawMessage& message, std::span<const std::string> more_keys, Id resume_at);
+  /// Returns whether any binding matched.
+  bool reach_matches(const Exchange& exchange, std::string_view key, Routable& message);
   void reach_named(const RawMessage& message, std::span<const std::string> more_keys);
   void reach(Destination* destination);
 

@@ -24,7 +24,7 @@ Partition* State::find_partition(Id id) const { return find_in(partitions_, id);
 Lane* State::find_lane(Id id) const { return find_in(lanes_, id); }
 
 Destination* State::find_destination(Id id) const {
-  if (Queue* queue = find_queue(id)) return queue;
+  if (Queue* queue = find_queue(id)) return queue->is_retired ? nullptr : queue;
   return find_exchange(id);
 }
 
@@ -77,8 +77,18 @@ bool State::apply(const record::QueueDeleted& record) {
     partition.index.erase(OffsetSet::everything);
     partitions_.erase(partition.id);
   }
-  queues_by_name_.erase(queue->name);
+  if (!queue->is_retired) queues_by_name_.erase(queue->name);
   queues_.erase(record.queue);
+  ++topology_version_;
+  return true;
+}
+
+bool State::apply(const record::QueueRetired& record) {
+  Queue* queue = find_queue(record.queue);
+  if (queue == nullptr || queue == delay_queue_ || queue->is_retired) return false;
+  remove_bindings_to(*queue);
+  queues_by_name_.erase(queue->name);
+  queue->is_retired = true;
   ++topology_version_;
   return true;
 }

@@ -31,6 +31,7 @@ class State {
   [[nodiscard]] Queue* find_queue(Id id) const;
   [[nodiscard]] Exchange* find_exchange(std::string_view name) const;
   [[nodiscard]] Exchange* find_exchange(Id id) const;
+  [[nodiscard]] Destination* find_destination(Id id) const;
   [[nodiscard]] Partition* find_partition(Id id) const;
   [[nodiscard]] Lane* find_lane(Id id) const;
 
@@ -52,6 +53,7 @@ class State {
  private:
   bool apply(const record::QueueCreated& record);
   bool apply(const record::QueueDeleted& record);
+  bool apply(const record::QueueRetired& record);
   bool apply(const record::GroupCreated& record);
   bool apply(const record::GroupDeleted& record);
   bool apply(const record::ExchangeCreated& record);
@@ -74,7 +76,7 @@ class State {
 
   /// Fails if any of the ids is in use.
   bool claim_ids(Id first, std::size_t count);
-  [[nodiscard]] Destination* find_destination(Id id) const;
+
   void remove_binding(Destination& destination, Destination::Bindings::iterator binding);
   void remove_bindings_to(Destination& destination);
 

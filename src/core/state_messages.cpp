@@ -25,7 +25,8 @@ void free_settled(Lane& lane, Run run) {
     index.erase(run);
   } else if (run.size() == 1) {
     const auto holds = [&](const auto& group) { return group->lanes[slot].holds(run.first); };
-    if (std::ranges::none_of(groups, holds)) index.erase(run);
+    // Groups are served in order, so the last one usually answers for all.
+    if (!holds(groups.back()) && std::ranges::none_of(groups, holds)) index.erase(run);
   } else {
     OffsetSet unheld;
     unheld.insert(run);

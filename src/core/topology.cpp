@@ -1,9 +1,13 @@
 #include "core/topology.h"
 
+#include <algorithm>
+
 namespace koine {
 namespace {
 
 constexpr std::size_t deletions_per_turn = 256;
+constexpr Millis retired_check_interval{250};
+constexpr Millis tidy_check_interval{10};
 
 bool is_valid_name(std::string_view name) { return !name.empty() && name.size() <= name_size_max; }
 
@@ -17,7 +21,7 @@ void Topology::drop_transient() {
   std::vector<Queue*> queues;
   std::vector<Group*> groups;
   for (const auto& [id, queue] : state_.queues()) {
-    if (!queue->is_kept()) queues.push_back(queue.get());
+    if (!queue->is_kept() && !queue->is_retired) queues.push_back(queue.get());
     for (const auto& group : queue->groups) {
       if (!group->durable) groups.push_back(group.get());
     }
@@ -46,6 +50,10 @@ void Topology::apply_policy(Exchange& exchange) const {
 }
 
 void Topology::watch(Queue& queue) {
+  if (queue.is_retired) {
+    unused_timers_.set(queue.id, context_.now.instant);
+    return;
+  }
   retention_.watch(queue);
   logs_.watch(queue);
   mark_used(queue);
@@ -56,13 +64,33 @@ void Topology::advance() {
     const std::optional<Id> id = unused_timers_.take_due(context_.now.instant);
     if (!id) return;
     Queue& queue = *state_.find_queue(*id);
+    if (queue.is_retired) {
+      finish_retiring(queue);
+      continue;
+    }
     if (queue.consumer_count() > 0) continue;
     const Instant due = queue.last_used + queue.rules.unused_ttl.value_or(duration_max);
     if (due > context_.now.instant) {
       unused_timers_.set(*id, due);
+    } else if (!has_tidied(queue)) {
+      unused_timers_.set(*id, context_.now.instant + tidy_check_interval);
     } else {
       delete_queue(queue);
     }
+  }
+}
+
+bool Topology::has_tidied(Queue& queue) {
+  return std::ranges::all_of(queue.groups, [this](const auto& group) {
+    return retention_.tidy(*group) == Retention::Outcome::Done;
+  });
+}
+
+void Topology::finish_retiring(Queue& queue) {
+  if (queue.has_doomed()) {
+    unused_timers_.set(queue.id, context_.now.instant + retired_check_interval);
+  } else {
+    recorder_.record(record::QueueDeleted{queue.id});
   }
 }
 
@@ -112,7 +140,12 @@ void Topology::delete_queue(Queue& queue) {
   logs_.forget(queue);
   std::vector<Id> sources;
   add_sources(queue, sources);
-  recorder_.record(record::QueueDeleted{queue.id});
+  if (queue.has_doomed()) {
+    queue.is_watched = false;
+    for (const auto& group : queue.groups) purge(*group);
+    recorder_.record(record::QueueRetired{queue.id});
+  }
+  finish_retiring(queue);
   delete_unbound(std::move(sources));
 }
 
@@ -163,7 +196,7 @@ void Topology::remove_consumer(Consumer& consumer) {
   Queue& queue = *group.queue;
   roster_.remove(consumer);
   mark_used(queue);
-  if (queue.spec.auto_delete && queue.consumer_count() == 0) {
+  if (queue.spec.auto_delete && queue.consumer_count() == 0 && !stopping_) {
     delete_queue(queue);
   } else if (!group.durable && group.consumer_count == 0) {
     delete_group(group);

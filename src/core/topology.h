@@ -31,13 +31,17 @@ class Topology {
   /// Starts the clocks and limits of a queue whose lanes have been recovered.
   void watch(Queue& queue);
 
-  /// Deletes a bounded number of the queues that have gone unused for too long.
+  /// Deletes a bounded number of the queues that have gone unused for too long, or have retired.
   void advance();
   [[nodiscard]] Instant deadline() const { return unused_timers_.deadline(); }
+
+  /// From now on consumers leave because the broker stops, which deletes no durable queue.
+  void stop() { stopping_ = true; }
 
   /// Fails if the queue is exclusive to another client.
   [[nodiscard]] Answer<Queue*> open_queue(std::string_view name, ClientId client) const;
   Answer<Queue*> create_queue(std::string_view name, const QueueSpec& spec, ClientId client);
+  /// Dead letters that are still on their way out of it are not lost.
   void delete_queue(Queue& queue);
   /// A declaration, a pull or a consumer: it restarts the time that the queue may go unused.
   void mark_used(Queue& queue);
@@ -67,6 +71,10 @@ class Topology {
               const Table& arguments);
 
  private:
+  /// Deletes a retired queue, or looks at it again later.
+  void finish_retiring(Queue& queue);
+  /// False while expired messages are still being taken out.
+  bool has_tidied(Queue& queue);
   /// Deletes those of these exchanges that are auto-delete and have no binding left.
   void delete_unbound(std::vector<Id> exchanges);
 
@@ -78,6 +86,7 @@ class Topology {
   Logs& logs_;
   const Policies* policies_;
   QueueTimers unused_timers_;
+  bool stopping_ = false;
   std::set<std::pair<ClientId, Id>> exclusive_queues_;
 };
 

@@ -30,7 +30,8 @@ bool Trail::would_loop(std::string_view queue) const {
     if (death.reason == DeathReason::Rejected) return false;
     if (death.queue == queue) return true;
   }
-  return false;
+  // A full history forgets, so it could not show a longer loop.
+  return deaths.size() == deaths_max;
 }
 
 std::string encode_trail(const Trail& trail) {

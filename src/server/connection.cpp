@@ -13,6 +13,8 @@ using namespace std::chrono_literals;
 constexpr std::size_t unread_answers_size_max = 4 * mebibyte;
 /// A full disk announces no progress when somebody else makes room on it.
 constexpr Duration stall_retry_interval = 250ms;
+/// What a client sent before it hung up is waited on for this long. Then what it held is freed.
+constexpr Duration orphan_time = 5s;
 constexpr Duration goodbye_time = 3s;
 /// How long a closed connection may send nothing of its last output.
 constexpr Duration last_output_time = 30s;
@@ -39,7 +41,7 @@ Connection::Connection(std::unique_ptr<Stream> stream, const DoorKind& kind, Gat
 Connection::~Connection() { log::debug("{} disconnected", link_.peer()); }
 
 void Connection::take_input(std::span<char> scratch) {
-  if (stalled_) input_.consume(feed(input_.view()));
+  if (stalled_) retry();
   if (readable_ && wants_input()) read(scratch);
   // While the broker is not listening, a client shows that it lives by taking its output.
   if (!wants_input() && writable_) last_received_ = now_.instant;
@@ -50,7 +52,10 @@ void Connection::take_input(std::span<char> scratch) {
 void Connection::give_output() {
   link_.acknowledge_change();
   if (finished_) return;
-  if (door_ && link_.take_wake()) door_->on_wake();
+  if (door_ && link_.take_wake()) {
+    door_->on_wake();
+    if (stalled_) on_event_(*this);
+  }
   follow_stage();
   write();
   if (!door_ && link_.unsent_size() == 0 && !std::exchange(output_ended_, true)) {
@@ -69,6 +74,14 @@ void Connection::shut_down() {
 
 bool Connection::wants_input() const {
   return !input_ended_ && !stalled_ && (!door_ || unread_answers_size_ < unread_answers_size_max);
+}
+
+void Connection::retry() {
+  last_fed_ = now_.instant;
+  if (unread_answers_size_ < unread_answers_size_max) input_.consume(feed(input_.view()));
+  if (stalled_ && now_.instant >= last_consumed_ + orphan_time && stream_->has_hung_up()) {
+    drop("it hung up while its request was waiting");
+  }
 }
 
 void Connection::read(std::span<char> scratch) {
@@ -101,6 +114,7 @@ std::size_t Connection::feed(ByteView input) {
   const bool was_congested = link_.is_congested();
   const Door::Progress progress = door_->receive(input);
   unread_answers_size_ = was_congested ? unread_answers_size_ + (link_.unsent_size() - unsent) : 0;
+  if (!stalled_ || progress.consumed > 0) last_consumed_ = now_.instant;
   stalled_ = progress.stalled;
   last_fed_ = now_.instant;
   return progress.consumed;

@@ -42,6 +42,7 @@ class Connection : public ListHook<Attention>, public ListHook<Awaiting> {
 
  private:
   [[nodiscard]] bool wants_input() const;
+  void retry();
   void read(std::span<char> scratch);
   /// Returns how much the door took.
   std::size_t feed(ByteView input);
@@ -76,6 +77,7 @@ class Connection : public ListHook<Attention>, public ListHook<Awaiting> {
   Instant last_received_;
   Instant last_sent_;
   Instant last_fed_;
+  Instant last_consumed_;
   bool is_trimmed_ = false;
 };
 

@@ -7,6 +7,7 @@
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <fmt/core.h>
+#include <poll.h>
 
 #include <csignal>
 #include <list>
@@ -53,6 +54,11 @@ class TcpStream final : public Stream {
   void end_output() override {
     ErrorCode ignored;
     std::ignore = socket_.shutdown(Socket::shutdown_send, ignored);
+  }
+
+  [[nodiscard]] bool has_hung_up() override {
+    pollfd watched{.fd = socket_.native_handle(), .events = POLLRDHUP};
+    return ::poll(&watched, 1, 0) > 0;
   }
 
   void when_readable(std::function<void()> ready) override {

@@ -13,6 +13,13 @@ std::string host_and_port(const LocalAddress& address, std::uint16_t port) {
                : fmt::format("{}:{}", address.text, port);
 }
 
+/// A stock RabbitMQ's definitions have this user, whom RabbitMQ itself confines to localhost.
+bool has_stock_guest(const Users& users) {
+  const auto guest = users.by_name.find("guest");
+  return guest != users.by_name.end() && !guest->second.has_full_rights && guest->second.password &&
+         guest->second.password->matches("guest");
+}
+
 Result<std::vector<LocalAddress>> addresses_of(const Config& config, EventLoop& loop) {
   std::vector<LocalAddress> addresses;
   for (const std::string& name : config.bind) {
@@ -23,6 +30,13 @@ Result<std::vector<LocalAddress>> addresses_of(const Config& config, EventLoop& 
           "no user is defined, so anyone who can reach {} could log in; add --user NAME:PASSWORD, "
           "or --allow-anonymous if that is what you want",
           name)};
+    }
+    if (!address->is_loopback && has_stock_guest(config.users) && !config.allow_anonymous) {
+      return Failure{
+          fmt::format("anyone who can reach {} could log in as guest with the password guest; "
+                      "remove that user, "
+                      "or add --allow-anonymous if that is what you want",
+                      name)};
     }
     if (std::ranges::count(addresses, address->text, &LocalAddress::text) == 0) {
       addresses.push_back(*address);

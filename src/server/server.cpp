@@ -65,8 +65,8 @@ class Server {
     if (const auto removed = remove_ready_file(config_.ready_file); !removed) {
       log::warning("{}", removed.error().message);
     }
-    connections_.shut_down();
     hosts_.stop();
+    connections_.shut_down();
     const Instant began = now_.instant;
     while (!connections_.empty() && now_.instant < began + farewell_time) {
       KOINE_TRY(turn(began + farewell_time));
@@ -99,11 +99,14 @@ class Server {
   }
 
   Result<void> turn(Instant latest) {
+    // A host may have made progress by itself, after the connections had their turn.
+    if (hosts_.progress() != progress_) latest = now_.instant;
     loop_.wait_until(std::min({latest, hosts_.deadline(), connections_.deadline()}));
     // After a failed sync the state on disk is unknown: only a new recovery can say what it is.
     if (const auto failure = hosts_.failure()) return *failure;
     now_ = read_clocks();
-    connections_.take_input(hosts_.progress());
+    progress_ = hosts_.progress();
+    connections_.take_input(progress_);
     hosts_.advance();
     connections_.give_output();
     return {};
@@ -132,6 +135,7 @@ class Server {
   Gate gate_;
   Connections connections_;
   bool stop_wanted_ = false;
+  std::uint64_t progress_ = 0;
 };
 
 }  // namespace

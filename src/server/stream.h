@@ -24,6 +24,8 @@ class Stream {
   virtual Transfer read(std::span<char> into) = 0;
   virtual Transfer write(ByteView bytes) = 0;
   virtual void end_output() = 0;
+  /// Whether the other side has closed, although what it sent may still be unread.
+  [[nodiscard]] virtual bool has_hung_up() = 0;
 
   /// Each calls back once, from the loop. Requires: no earlier wait of the same kind is pending.
   virtual void when_readable(std::function<void()> ready) = 0;

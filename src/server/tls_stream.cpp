@@ -68,6 +68,8 @@ class TlsStream final : public Stream {
     return {total, write_needs_ == Need::Input && input_ended_};
   }
 
+  [[nodiscard]] bool has_hung_up() override { return socket_->has_hung_up(); }
+
   void end_output() override {
     if (is_established_ && !is_broken_) SSL_shutdown(ssl_.get());
     socket_->end_output();

@@ -184,3 +184,13 @@ def test_with_sync_interval_a_message_still_reaches_the_disk_unasked(start_broke
     store(broker, b"at a clean stop")
     broker.restart()
     assert [fetch(broker), fetch(broker)] == [b"in its own time", b"at a clean stop"]
+
+
+def test_a_stock_guest_from_definitions_is_not_served_beyond_loopback(tmp_path):
+    definitions = tmp_path / "definitions.json"
+    definitions.write_text('{"users": [{"name": "guest", "password": "guest"}]}')
+    result = run_koine(
+        "serve", "--definitions", definitions, "--bind", FOREIGN_ADDRESS, cwd=tmp_path
+    )
+    assert result.returncode == 1
+    assert "could log in as guest" in result.stderr

@@ -5,6 +5,10 @@
 namespace koine::amqp09 {
 namespace {
 
+/// Any request but a publish or a settlement may be costly or have a long answer, so a connection
+/// gives way to the others after this many.
+constexpr std::size_t requests_per_turn = 256;
+
 Refusal to_refusal(const Malformed& malformed, std::uint32_t frame_max) {
   switch (malformed.kind) {
     case Malformed::Kind::UnknownType:
@@ -30,10 +34,17 @@ MethodId method_of(const Frame& frame) {
   return frame.type == FrameType::Method ? peek_method_id(frame.payload) : 0;
 }
 
+bool is_request(const Frame& frame) {
+  const MethodId id = method_of(frame);
+  return id != 0 && id != BasicPublish::id && id != BasicAck::id;
+}
+
 }  // namespace
 
 Door::Progress Connection::receive(ByteView input) {
   Progress progress;
+  std::size_t requests = 0;
+  const std::size_t unsent_size_max = session_.link.unsent_size() + Link::congestion_size;
   if (stage_ == Stage::Header) progress.consumed = read_protocol_header(input);
   while (stage_ == Stage::Running || stage_ == Stage::Closing) {
     const ByteView rest = input.substr(progress.consumed);
@@ -47,6 +58,12 @@ Door::Progress Connection::receive(ByteView input) {
       finish();
     }
     if (frame == nullptr) break;
+    if (is_request(*frame) &&
+        (++requests > requests_per_turn || session_.link.unsent_size() > unsent_size_max)) {
+      progress.stalled = true;
+      session_.link.wake();
+      break;
+    }
     const Frame translated = translate(*frame);
     const Verdict verdict = on_frame(translated);
     progress.stalled = !verdict && !act_on(verdict.error(), translated);

@@ -1,12 +1,16 @@
 #include "doors/amqp09/outgoing_head.h"
 
 #include "access/delivery_headers.h"
+#include "doors/amqp09/session.h"
+#include "wire/amqp09/content.h"
 #include "wire/amqp09/message_codec.h"
 #include "wire/amqp09/properties.h"
 
 namespace koine::amqp09 {
 
-ByteView outgoing_head(const Delivery& delivery, const HostHandle& host, Buffer& scratch) {
+namespace {
+
+ByteView full_head(const Delivery& delivery, const HostHandle& host, Buffer& scratch) {
   const RawMessage& raw = delivery.message;
   scratch.clear();
   if (raw.format != Format::Amqp09) {
@@ -23,6 +27,23 @@ ByteView outgoing_head(const Delivery& delivery, const HostHandle& host, Buffer&
   properties.headers = RawTable{fields};
   if (added.drops_time_to_live) properties.expiration.reset();
   write_properties(scratch, properties);
+  return scratch.view();
+}
+
+}  // namespace
+
+ByteView outgoing_head(const Delivery& delivery, const HostHandle& host, Buffer& scratch) {
+  const ByteView head = full_head(delivery, host, scratch);
+  if (header_frame_size(head) <= frame_size_max) return head;
+  // No client could take it, so this delivery goes without what the broker would add.
+  if (delivery.message.format == Format::Amqp09 &&
+      header_frame_size(delivery.message.head) <= frame_size_max) {
+    return delivery.message.head;
+  }
+  Message message = host.decode(delivery.message);
+  message.headers.clear();
+  scratch.clear();
+  write_head(scratch, message);
   return scratch.view();
 }
 
