@@ -121,7 +121,8 @@ void Reclaimer::rescue_reserve() {
 
 bool Reclaimer::needs_review() const {
   return review_again_ || reviewed_removals_ != state_.use().removals() ||
-         reviewed_head_ != recorder_.head();
+         reviewed_head_ != recorder_.head() ||
+         reviewed_room_ != journal_.room(Journal::Purpose::Bookkeeping);
 }
 
 void Reclaimer::review_segments() {
@@ -129,6 +130,7 @@ void Reclaimer::review_segments() {
   review_again_ = false;
   reviewed_removals_ = state_.use().removals();
   reviewed_head_ = recorder_.head();
+  reviewed_room_ = journal_.room(Journal::Purpose::Bookkeeping);
   const bool is_pressed = journal_.is_full();
   const SegmentId floor = journal_.replay_floor() / segment_size_;
   std::vector<std::pair<std::uint64_t, SegmentId>> sparse;
@@ -149,8 +151,9 @@ void Reclaimer::review_segments() {
   const std::uint64_t tolerated =
       is_pressed ? 0 : std::max(live, garbage_segments_tolerated * segment_size_);
   if (garbage > tolerated && !sparse.empty()) {
-    if (!copy_forward_.is_running()) start_copying(std::move(sparse));
-    review_again_ = true;
+    // A copy that finds no room changes nothing, and so is not tried again until something does.
+    review_again_ = copy_forward_.is_running();
+    if (!review_again_) start_copying(std::move(sparse));
   }
   review_unreplayed_segments(is_pressed);
 }
@@ -175,6 +178,7 @@ void Reclaimer::start_copying(std::vector<std::pair<std::uint64_t, SegmentId>> s
   for (const auto& [bytes, segment] : sparse) {
     total += bytes;
     if (total > segment_size_ / 2 || chosen.size() == segments_per_copy_max) break;
+    if (!chosen.empty() && total + segment_size_ > reviewed_room_) break;
     chosen.push_back(segment);
   }
   std::ranges::sort(chosen);

@@ -67,6 +67,7 @@ class Reclaimer {
   bool review_again_ = true;
   std::uint64_t reviewed_removals_ = 0;
   Position reviewed_head_ = 0;
+  std::size_t reviewed_room_ = 0;
   bool stopping_ = false;
 };
 

@@ -1,7 +1,5 @@
 #include "core/segment_use.h"
 
-#include <algorithm>
-
 namespace koine {
 
 void SegmentUse::sweep(std::size_t pages_max) {
@@ -35,7 +33,7 @@ void SegmentUse::adjust_elsewhere(Extent extent, std::int64_t sign, Recent& rece
   for (Position at = extent.position; at < extent.end(); at = recent.end) {
     const SegmentId segment = at / segment_size_;
     recent = {segment * segment_size_, (segment + 1) * segment_size_, &bytes_[segment]};
-    *recent.bytes += sign * static_cast<std::int64_t>(std::min(extent.end(), recent.end) - at);
+    *recent.bytes += sign * extent.size;
   }
 }
 

@@ -7,8 +7,8 @@
 
 namespace koine {
 
-/// How many bytes of each segment the indexes still point to. A message counts once for each
-/// partition that holds it.
+/// How many bytes would have to be copied to empty each segment. A message counts in full for each
+/// segment that it touches, and once for each partition that holds it.
 class SegmentUse {
  public:
   explicit SegmentUse(std::size_t segment_size) : segment_size_(segment_size) {}
