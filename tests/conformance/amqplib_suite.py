@@ -56,8 +56,7 @@ def run(broker: Broker) -> Tally:
 SUITE = Suite(
     "amqplib",
     f"amqplib {VERSION}, its broker tests",
-    bar=75,
+    bar=76,
     install=install,
     run=run,
-    cannot_pass=frozenset({"Connect API serverProperties"}),
 )

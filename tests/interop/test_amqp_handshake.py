@@ -21,6 +21,8 @@ def test_the_greeting_offers_what_rabbitmq_clients_look_for(connect_raw_amqp):
     assert (start.version_major, start.version_minor, start.locales) == (0, 9, b"en_US")
     assert {b"PLAIN", b"AMQPLAIN"} <= set(start.mechanisms.split())
     assert start.server_properties.keys() >= {"cluster_name", "platform", "product", "version"}
+    assert start.server_properties["product"] == "RabbitMQ"
+    assert "koine_version" in start.server_properties
     assert {name for name, on in start.server_properties["capabilities"].items() if on} >= {
         "authentication_failure_close",
         "basic.nack",

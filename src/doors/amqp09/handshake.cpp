@@ -19,10 +19,14 @@ Table server_properties(const Profile& profile) {
   }
   Table properties{{"cluster_name", {"koine"}},
                    {"copyright", {"Copyright (c) The Koine authors"}},
-                   {"information", {"Licensed under the MIT licence"}},
+                   {"information", {"This is Koine, under the MIT licence"}},
                    {"platform", {"C++"}},
-                   {"product", {"Koine"}},
-                   {"version", {std::string(version())}}};
+                   {"koine_version", {std::string(version())}}};
+  // Clients choose behaviour by these two: kombu, for one, how it sets a prefetch. So the version
+  // that is RabbitMQ's dialect gives the product and release whose behaviour it has.
+  const bool is_rabbitmq_dialect = profile.offers_capabilities;
+  properties.push_back({"product", {is_rabbitmq_dialect ? "RabbitMQ" : "Koine"}});
+  properties.push_back({"version", {std::string(is_rabbitmq_dialect ? "4.2.0" : version())}});
   if (profile.offers_capabilities) properties.push_back({"capabilities", {capabilities}});
   return properties;
 }

@@ -36,6 +36,8 @@ std::string describe_broker(const Table& properties) {
     const Value* const value = find_field(properties, name);
     return printable((value != nullptr ? to_text(*value) : std::nullopt).value_or("unknown"));
   };
+  if (find_field(properties, "koine_version") != nullptr)
+    return "Koine " + text_of("koine_version");
   return fmt::format("{} {}", text_of("product"), text_of("version"));
 }
 
