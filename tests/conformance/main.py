@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import amqplib_suite
+import differential_suite
 import go_suite
 import java_suite
 import network
@@ -18,7 +19,13 @@ from suite import Suite
 
 SUITES = {
     suite.name: suite
-    for suite in (*qpid_suite.SUITES, amqplib_suite.SUITE, go_suite.SUITE, java_suite.SUITE)
+    for suite in (
+        *qpid_suite.SUITES,
+        amqplib_suite.SUITE,
+        go_suite.SUITE,
+        java_suite.SUITE,
+        differential_suite.SUITE,
+    )
 }
 
 
