@@ -12,6 +12,9 @@ def record(suite: Suite, tally: Tally) -> None:
     key = f"| `{suite.name}` |"
     row = f"{key} {' | '.join(map(str, [suite.title, sum(counts), *counts, suite.bar]))} |"
     lines = PAGE.read_text().splitlines()
-    if not any(line.startswith(key) for line in lines):
+    # The table of counts comes first; later tables have rows for the same suites.
+    index = next((index for index, line in enumerate(lines) if line.startswith(key)), None)
+    if index is None:
         raise ConformanceError(f"{PAGE} has no row that starts with {key}")
-    PAGE.write_text("".join(f"{row if line.startswith(key) else line}\n" for line in lines))
+    lines[index] = row
+    PAGE.write_text("".join(f"{line}\n" for line in lines))
