@@ -10,7 +10,11 @@ include(cmake/Folder.cmake)
 
 add_subdirectory(src)
 
+enable_testing()
 if(KOINE_TESTS)
-  enable_testing()
   add_subdirectory(tests)
+else()
+  # The simulation needs no test framework, so the optimised build can make it when asked.
+  add_subdirectory(tests/support EXCLUDE_FROM_ALL)
+  add_subdirectory(tests/simulation EXCLUDE_FROM_ALL)
 endif()

@@ -4,6 +4,7 @@ add_subdirectory(support)
 if(KOINE_SANITIZE)
   add_subdirectory(fuzz)
 endif()
+add_subdirectory(simulation)
 
 file(GLOB_RECURSE unclaimed_sources CONFIGURE_DEPENDS unit/*.cpp)
 

@@ -37,8 +37,8 @@ run_ninja() {
     sed --unbuffered -e '/Re-checking globbed directories/d' -e '/^ninja: no work to do/d' >&2
 }
 
-# build_preset NAME: brings build/NAME up to date, silently if it already is.
-build_preset() { exclusively run_ninja "$1"; }
+# build_preset NAME [--target TARGET...]: brings build/NAME up to date, silently if it already is.
+build_preset() { exclusively run_ninja "$@"; }
 
 # configure_preset NAME: brings build/NAME/compile_commands.json up to date and compiles nothing.
 configure_preset() { exclusively run_ninja "$1" --target build.ninja; }

@@ -255,15 +255,58 @@ TEST_F(Crash, F17_ATransactionWithAFanOutHappensWhollyOrNotAtAll) {
   EXPECT_EQ(outcomes.size(), 2U);
 }
 
-TEST_F(Crash, F20_APoisonMessageKeepsItsCountThroughRestarts) {
-  publish("q", "poison");
-  for (std::uint32_t failures = 0; failures < 6; ++failures) {
-    const Received message = *pull("q");
-    ASSERT_EQ(message.failures, failures);
-    settle(message, Settlement::Fail);
+TEST_F(Crash, F17_ADeadLetterIsInExactlyOneQueue) {
+  const std::string body = numbered(1, segment_size);
+  const auto prepare = [&] {
+    declare("work", {.rules = {.dead_letter_exchange = "", .dead_letter_key = "q"}});
+    publish("work", body);
+    ASSERT_TRUE(handle().settle(pull("work")->lease, Settlement::Reject));
+  };
+  at_every_step(
+      prepare, [&] { broker.advance(10ms); }, [&] { broker.cut_power(); },
+      [&] {
+        const Bodies dead = drain("q");
+        EXPECT_TRUE(drain("work") == Bodies(dead.empty() ? 1 : 0, body));
+        EXPECT_TRUE(dead.empty() || dead == Bodies{body});
+      });
+}
+
+TEST_F(Crash, F20_APoisonMessageKeepsItsCountThroughRestartsAndIsDeadLettered) {
+  constexpr std::uint32_t limit = 4;
+  declare("work",
+          {.rules = {.dead_letter_exchange = "", .dead_letter_key = "q", .delivery_limit = limit}});
+  publish("work", "poison");
+  for (std::uint32_t delivery = 1; delivery <= limit + 1; ++delivery) {
+    const Received message = pull("work").value();
+    ASSERT_EQ(message.lease.delivery, delivery);
+    if (delivery < 3) settle(message, Settlement::Fail);
     broker.advance(10ms);
-    failures % 2 == 0 ? cut_power_and_restart() : restart();
+    delivery % 2 == 0 ? restart() : cut_power_and_restart();
   }
+
+  EXPECT_EQ(ready_count("work"), 0U);
+  EXPECT_EQ(drain("q"), Bodies{"poison"});
+}
+
+TEST_F(Crash, F25_DelaysThatFellDueDuringALongDowntimeAreReleasedInSlicesAndInOrder) {
+  const Bodies bodies = numbered_range(0, 1500);
+  for (const std::string& body : bodies) {
+    ASSERT_TRUE(handle().publish({.routing_key = "q", .body = body}, {.delay = 1min}));
+  }
+  ASSERT_TRUE(broker.stop());
+  broker.skip(24h);
+  ASSERT_TRUE(broker.start());
+  const Group& work = *broker.host().state().find_queue("q")->work_group();
+
+  for (std::uint64_t before = 0; before < bodies.size(); before = work.ready_count()) {
+    ASSERT_TRUE(broker.host().deadline() <= broker.now().instant || broker.reads().step() ||
+                broker.housekeeping().step());
+    broker.host().advance();
+    ASSERT_LT(work.ready_count() - before, bodies.size());
+  }
+  restart();
+
+  EXPECT_TRUE(drain("q") == bodies);
 }
 
 }  // namespace

@@ -155,6 +155,39 @@ TEST_F(FailingDisk, F11_AFullDiskStartsDeclaresAndPurges) {
   EXPECT_EQ(drain("another"), Bodies{"room again"});
 }
 
+TEST_F(FailingDisk, F11_TheEdgeOfALargeMessageDoesNotHoldUpCompaction) {
+  declare("bulk");
+  publish("bulk", numbered(0, segment_size * 3 / 4));
+  publish("q", numbered(1, 3 * segment_size));
+  for (std::size_t round = 0; round < 4; ++round) {
+    publish("q", numbered(round, segment_size / 4));
+    publish("bulk", numbered(round, segment_size * 5 / 8));
+  }
+  fill("q", 2000);
+
+  ASSERT_TRUE(handle().purge_queue("bulk"));
+  broker.advance(5s);
+
+  EXPECT_EQ(broker.host().deadline(), never);
+  EXPECT_EQ(try_publish("q", numbered(2, segment_size / 2)), std::nullopt);
+}
+
+TEST_F(FailingDisk, F18_ADeadLetterWaitsInItsSourceUntilItsQueueHasRoom) {
+  declare("dead", {.rules = {.max_messages = 1, .overflow = Overflow::Refuse}});
+  declare("work", {.rules = {.dead_letter_exchange = "", .dead_letter_key = "dead"}});
+  publish("dead", "occupant");
+  publish("work", "rejected");
+  settle(*pull("work"), Settlement::Reject);
+  broker.advance(1s);
+  cut_power_and_restart();
+
+  EXPECT_EQ(drain("dead"), Bodies{"occupant"});
+  broker.advance(1s);
+
+  EXPECT_EQ(drain("dead"), Bodies{"rejected"});
+  EXPECT_EQ(ready_count("work"), 0U);
+}
+
 TEST_F(FailingDisk, F18_AMoveThatIsRefusedLeavesTheMessageInItsSource) {
   declare("target");
   const std::string body = numbered(1, 3000);

@@ -1,0 +1,13 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(koine_simulation ${sources})
+target_link_libraries(koine_simulation PRIVATE koine_test_support)
+
+# The sanitizers make a seed far slower, so the optimised build runs most of them.
+if(KOINE_SANITIZE)
+  add_test(NAME simulation COMMAND koine_simulation --first 1000001 --seeds 8)
+else()
+  add_test(NAME simulation COMMAND koine_simulation)
+  foreach(sabotage no-sync no-name-sync early-confirm no-copy-forward no-release)
+    add_test(NAME simulation_catches_${sabotage} COMMAND koine_simulation --sabotage ${sabotage})
+  endforeach()
+endif()

@@ -1,0 +1,274 @@
+#include <array>
+
+#include "access/transaction.h"
+#include "simulation/operation.h"
+#include "simulation/violation.h"
+
+namespace koine::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t queue_names = 5;
+
+struct GroupName {
+  std::string queue;
+  std::string group;
+};
+
+/// Whether the host took a request that it may only put off.
+template <typename T>
+bool was_taken(const Answer<T>& answer, std::string_view request) {
+  require(answer || answer.error() == Error::Busy || answer.error() == Error::DiskFull,
+          "{} was refused", request);
+  return static_cast<bool>(answer);
+}
+
+std::optional<GroupName> any_group(World& world) {
+  const std::string* queue = world.any_queue();
+  if (queue == nullptr) return std::nullopt;
+  const auto& groups = world.model.contents().queues.at(*queue).groups;
+  if (groups.empty()) return std::nullopt;
+  return GroupName{*queue, world.random.pick(groups).first};
+}
+
+TakeSpec any_take(World& world, const std::string& group) {
+  TakeSpec spec{.group = group, .settle_on_delivery = world.random.one_in(4)};
+  if (world.random.one_in(3)) spec.lease_duration = Millis(world.random.between(1, 500));
+  return spec;
+}
+
+Settlement any_settlement(World& world) {
+  constexpr std::array others{Settlement::Release, Settlement::Fail, Settlement::Reject};
+  return world.random.one_in(4) ? world.random.pick(others) : Settlement::Accept;
+}
+
+/// Takes some of the client's leases: mostly the oldest, and sometimes any.
+std::vector<LeaseToken> take_leases(World& world, Client& client) {
+  std::vector<LeaseToken> taken;
+  const bool is_in_order = !world.random.one_in(3);
+  for (auto count = world.random.between(1, 30); count > 0 && !client.leases.empty(); --count) {
+    const std::size_t index = is_in_order ? 0 : world.random.below(client.leases.size());
+    taken.push_back(client.leases[index]);
+    client.leases.erase(client.leases.begin() + static_cast<std::ptrdiff_t>(index));
+  }
+  return taken;
+}
+
+void declare_queue(World& world) {
+  const std::string name = fmt::format("q{}", world.random.below(queue_names));
+  Client& client = world.any_client();
+  if (const auto known = world.model.contents().queues.find(name);
+      known != world.model.contents().queues.end()) {
+    const Answer<QueueInfo> info = client.handle().find_queue(name);
+    world.account_for_losses();
+    require(info && info->ready_count == world.model.ready(name, "").size(),
+            "queue {} is missing or has the wrong count", name);
+    client.answer(known->second.is_kept ? world.model.history().version() : 0);
+    return;
+  }
+  const QueueSpec spec{.kind = world.random.one_in(5) ? QueueKind::Topic : QueueKind::Work,
+                       .durable = !world.random.one_in(6),
+                       .partitions = world.random.one_in(4) ? 3U : 1U};
+  if (!was_taken(client.handle().create_queue(name, spec), "a new queue")) return;
+  client.answer(world.model.add_queue(*world.broker.host().state().find_queue(name)));
+}
+
+void delete_queue(World& world) {
+  const std::string* found = world.any_queue();
+  if (found == nullptr) return;
+  const std::string name = *found;
+  Client& client = world.any_client();
+  const Answer<std::uint64_t> count = client.handle().delete_queue(name);
+  require(count && *count == world.model.ready(name, "").size(), "{} was deleted wrongly", name);
+  client.answer(world.model.remove_queue(name));
+}
+
+void purge(World& world) {
+  const std::optional<GroupName> name = any_group(world);
+  if (!name || !name->group.empty()) return;
+  Client& client = world.any_client();
+  const Answer<std::uint64_t> count = client.handle().purge_queue(name->queue);
+  world.account_for_losses();
+  require(count && *count == world.model.ready(name->queue, "").size(), "{} was purged wrongly",
+          name->queue);
+  client.answer(world.model.purge(name->queue));
+}
+
+void declare_group(World& world) {
+  const std::string* queue = world.any_queue();
+  const std::string name = fmt::format("g{}", world.random.below(2));
+  if (queue == nullptr || world.model.contents().queues.at(*queue).groups.contains(name)) return;
+  const GroupStart start = world.random.one_in(2) ? GroupStart::Oldest : GroupStart::Next;
+  Client& client = world.any_client();
+  if (!was_taken(client.handle().ensure_group(*queue, name, {.start = start}), "a group")) return;
+  const Group& made = *world.broker.host().state().find_queue(*queue)->find_group(name);
+  client.answer(world.model.add_group(made, start));
+}
+
+void delete_group(World& world) {
+  const std::optional<GroupName> name = any_group(world);
+  if (!name || name->group.empty()) return;
+  Client& client = world.any_client();
+  require(bool(client.handle().delete_group(name->queue, name->group)), "a group was not deleted");
+  client.answer(world.model.remove_group(name->queue, name->group));
+}
+
+void bind_or_unbind(World& world) {
+  const std::string* queue = world.any_queue();
+  if (queue == nullptr) return;
+  const Contents::Binding binding{*queue, world.random.one_in(2) ? Model::fanout : Model::direct,
+                                  std::to_string(world.random.below(2))};
+  const BindingSpec spec{binding.exchange, binding.queue, false, binding.key};
+  Client& client = world.any_client();
+  if (world.random.one_in(4)) {
+    require(bool(client.handle().unbind(spec)), "a binding was not removed");
+    client.answer(world.model.unbind(binding));
+  } else if (was_taken(client.handle().bind(spec), "a binding")) {
+    client.answer(world.model.bind(binding));
+  }
+}
+
+void publish(World& world) {
+  Client& client = world.any_client();
+  const std::uint64_t burst = world.random.one_in(10) ? 60 : 6;
+  for (auto count = world.random.between(1, burst); count > 0 && !client.stalled; --count) {
+    client.publish(world.new_letter());
+    world.model.history().end_operation();
+  }
+}
+
+void transact(World& world) {
+  Client& client = world.any_client();
+  Transaction transaction(client.handle());
+  std::vector<Letter> letters(world.random.below(4));
+  for (Letter& letter : letters) {
+    letter = world.new_letter();
+    const std::string head = letter.head();
+    const std::string body = letter.body();
+    require(bool(transaction.publish({Format::Amqp09, letter.exchange, letter.key, head, body})),
+            "a transaction refused message {}", letter.id);
+  }
+  const std::vector<LeaseToken> leases = take_leases(world, client);
+  for (const LeaseToken& lease : leases) transaction.settle({{0, lease}}, Settlement::Accept);
+  if (world.random.one_in(5) || !was_taken(transaction.commit(), "a commit")) {
+    for (const Ledger::Item& item : transaction.roll_back()) client.leases.push_back(item.lease);
+    return;
+  }
+  Model::Version version = 0;
+  for (const Letter& letter : letters) version = std::max(version, world.model.publish(letter));
+  for (const LeaseToken& lease : leases) {
+    version = std::max(version, world.model.settle(lease, Settlement::Accept));
+  }
+  client.answer(version);
+}
+
+void subscribe(Client& client, const std::string& queue, const ConsumerSpec& spec) {
+  Client::Reader& reader = client.readers.emplace_back(client, queue, spec.take);
+  auto subscription = client.handle().subscribe(queue, spec, reader);
+  require(bool(subscription), "a consumer of {} was refused", queue);
+  reader.subscription = std::move(*subscription);
+}
+
+void consume(World& world) {
+  const std::optional<GroupName> name = any_group(world);
+  if (!name) return;
+  ConsumerSpec spec{.take = any_take(world, name->group),
+                    .priority = static_cast<std::int32_t>(world.random.below(2))};
+  if (!world.random.one_in(4)) spec.credit.messages = world.random.between(1, 40);
+  if (world.random.one_in(4)) spec.credit.bytes = world.random.between(1, 10'000);
+  // A consumer whose leases run out is given them again for ever, which only costs time.
+  if (spec.take.lease_duration) spec.take.lease_duration = *spec.take.lease_duration + 1s;
+  subscribe(world.any_client(), name->queue, spec);
+}
+
+void cancel(World& world) {
+  std::list<Client::Reader>& readers = world.any_client().readers;
+  if (!readers.empty()) readers.pop_front();
+}
+
+void pull(World& world) {
+  const std::optional<GroupName> name = any_group(world);
+  if (!name) return;
+  Client& client = world.any_client();
+  Client::Reader reader(client, name->queue, any_take(world, name->group));
+  const Answer<bool> found = client.handle().pull(name->queue, reader.spec, reader);
+  world.account_for_losses();
+  if (!was_taken(found, "a pull") || *found) return;
+  require(world.model.ready(name->queue, name->group).empty(), "a pull missed a ready message");
+}
+
+void settle(World& world) {
+  Client& client = world.any_client();
+  Model::Version version = 0;
+  for (const LeaseToken& lease : take_leases(world, client)) {
+    version = std::max(version, client.settle(lease, any_settlement(world)));
+    world.model.history().end_operation();
+  }
+  if (world.random.one_in(2)) return;
+  client.handle().hold_for_settlements();
+  client.answer(version);
+}
+
+void reconnect(World& world) {
+  world.clients.front().hang_up();
+  world.clients.pop_front();
+  world.clients.emplace_back(world.broker, world.model);
+}
+
+void drain_any_group(World& world) {
+  if (const std::optional<GroupName> name = any_group(world))
+    drain(world, name->queue, name->group);
+}
+
+constexpr Operation operations[] = {
+    {"declare a queue", 8, declare_queue},
+    {"delete a queue", 1, delete_queue},
+    {"purge", 2, purge},
+    {"declare a group", 3, declare_group},
+    {"delete a group", 1, delete_group},
+    {"bind or unbind", 5, bind_or_unbind},
+    {"publish", 50, publish},
+    {"transact", 10, transact},
+    {"consume", 8, consume},
+    {"cancel", 4, cancel},
+    {"pull", 15, pull},
+    {"settle", 40, settle},
+    {"reconnect", 2, reconnect},
+    {"drain a group", 2, drain_any_group},
+};
+
+}  // namespace
+
+std::span<const Operation> client_operations() { return operations; }
+
+void drain(World& world, const std::string& queue, const std::string& group) {
+  std::uint64_t subscribed_in = 0;
+  world.await(fmt::format("group '{}' of {} was drained", group, queue), [&] {
+    // A crash on the way may take the group, and takes the consumer.
+    const auto& queues = world.model.contents().queues;
+    if (!queues.contains(queue) || !queues.at(queue).groups.contains(group)) return true;
+    if (std::exchange(subscribed_in, world.tally["recoveries"]) != world.tally["recoveries"]) {
+      subscribe(world.clients.front(), queue, {.take = {.group = group}});
+    }
+    bool is_waiting = false;
+    for (Client& client : world.clients) {
+      Model::Version version = 0;
+      for (const LeaseToken& lease : client.leases) {
+        version = std::max(version, client.settle(lease, Settlement::Accept));
+        world.model.history().end_operation();
+      }
+      if (!std::exchange(client.leases, {}).empty()) {
+        client.handle().hold_for_settlements();
+        client.answer(version);
+      }
+      is_waiting |= client.is_waiting();
+    }
+    const Contents::Queue& drained = queues.at(queue);
+    return !is_waiting && world.model.contents().places(drained, drained.groups.at(group)).empty();
+  });
+  if (subscribed_in == world.tally["recoveries"]) world.clients.front().readers.pop_back();
+  if (world.is_disk_full()) ++world.tally["drains on a full disk"];
+}
+
+}  // namespace koine::test

@@ -1,0 +1,71 @@
+#include "simulation/contents.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace koine::test {
+
+Contents Contents::of(const State& state) {
+  Contents contents;
+  for (const auto& [id, queue] : state.queues()) {
+    Queue& seen = contents.queues[queue->name] = {id, queue->is_kept()};
+    for (const Partition& partition : queue->partitions) seen.ends.push_back(partition.index.end());
+    for (const auto& [key, binding] : queue->bindings) {
+      contents.bindings.insert({queue->name, binding.source->name, binding.key});
+    }
+    for (const auto& group : queue->groups) {
+      seen.groups[group->name] = group->id;
+      for (const Lane& lane : group->lanes) {
+        for (const auto& taken : lane.taken) contents.held[{lane.id, taken.first}] = 0;
+        lane.fresh.for_each_run(OffsetSet::everything, [&](Run run) {
+          for (Offset at = run.first; at < run.end; ++at) contents.held[{lane.id, at}] = 0;
+          return true;
+        });
+      }
+    }
+  }
+  return contents;
+}
+
+bool Contents::agrees_with(const Contents& other) const {
+  return held.size() == other.held.size() && queues == other.queues && bindings == other.bindings &&
+         std::ranges::equal(held, other.held,
+                            [](const auto& a, const auto& b) { return a.first == b.first; });
+}
+
+std::string Contents::difference_from(const Contents& expected) const {
+  for (const auto& [place, message] : expected.held) {
+    if (held.contains(place)) continue;
+    return fmt::format("message {} is missing from lane {} at offset {}", message, place.lane,
+                       place.offset);
+  }
+  for (const auto& [place, message] : held) {
+    if (expected.held.contains(place)) continue;
+    return fmt::format("lane {} should not hold offset {}", place.lane, place.offset);
+  }
+  if (queues != expected.queues) return "the queues, their groups or their next offsets differ";
+  return bindings != expected.bindings ? "the bindings differ" : "";
+}
+
+std::vector<Place> Contents::places(const Queue& queue, Id group) const {
+  std::vector<Place> found;
+  const auto end = held.lower_bound({group + queue.ends.size(), 0});
+  for (auto copy = held.lower_bound({group, 0}); copy != end; ++copy) found.push_back(copy->first);
+  return found;
+}
+
+void Contents::remove_group(const std::string& queue_name, const std::string& group) {
+  Queue& queue = queues.at(queue_name);
+  for (const Place place : places(queue, queue.groups.at(group))) held.erase(place);
+  queue.groups.erase(group);
+}
+
+void Contents::remove_queue(const std::string& queue) {
+  const auto& groups = queues.at(queue).groups;
+  while (!groups.empty()) remove_group(queue, std::string(groups.begin()->first));
+  std::erase_if(bindings, [&](const Binding& binding) { return binding.queue == queue; });
+  queues.erase(queue);
+}
+
+}  // namespace koine::test

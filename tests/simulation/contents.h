@@ -1,0 +1,64 @@
+#pragma once
+
+#include <compare>
+#include <map>
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "core/state.h"
+
+namespace koine::test {
+
+using MessageId = std::uint64_t;
+
+/// One group's copy of one message.
+struct Place {
+  Id lane = 0;
+  Offset offset = 0;
+
+  auto operator<=>(const Place&) const = default;
+};
+
+/// What a host holds, in the plainest form. The ids are the host's own, and so tell a queue or a
+/// group from an earlier one of the same name.
+struct Contents {
+  struct Queue {
+    Id id = 0;
+    bool is_kept = true;
+    /// The next offset of each partition.
+    std::vector<Offset> ends;
+    /// A group's lanes have the ids from its own on.
+    std::map<std::string, Id> groups;
+
+    bool operator==(const Queue&) const = default;
+  };
+
+  struct Binding {
+    std::string queue;
+    std::string exchange;
+    std::string key;
+
+    auto operator<=>(const Binding&) const = default;
+  };
+
+  /// Does not know which message is which, and leaves every `MessageId` at 0.
+  static Contents of(const State& state);
+
+  /// Empty if they agree in all but which message is which.
+  [[nodiscard]] std::string difference_from(const Contents& expected) const;
+  [[nodiscard]] bool agrees_with(const Contents& other) const;
+
+  /// The copies that a group holds.
+  [[nodiscard]] std::vector<Place> places(const Queue& queue, Id group) const;
+  void remove_group(const std::string& queue, const std::string& group);
+  void remove_queue(const std::string& queue);
+
+  std::map<std::string, Queue> queues;
+  std::set<Binding> bindings;
+  /// Not yet settled.
+  std::map<Place, MessageId> held;
+};
+
+}  // namespace koine::test

@@ -1,0 +1,196 @@
+#include "simulation/model.h"
+
+#include <algorithm>
+
+#include "simulation/violation.h"
+#include "support/random.h"
+
+namespace koine::test {
+
+std::string Letter::mark() const { return fmt::format("<letter {}>", id); }
+std::string Letter::head() const { return Random(~id).bytes(id % 7); }
+std::string Letter::body() const {
+  return (mark() + Random(id).bytes(body_size)).substr(0, body_size);
+}
+
+std::vector<Place> Model::ready(const std::string& queue_name, const std::string& group) const {
+  const Contents::Queue& queue = contents().queues.at(queue_name);
+  if (!queue.groups.contains(group)) return {};
+  std::vector<Place> places = contents().places(queue, queue.groups.at(group));
+  std::erase_if(places, [this](Place place) { return is_leased(place); });
+  return places;
+}
+
+std::size_t Model::held_size() const {
+  constexpr std::size_t overhead = 40;
+  std::size_t size = 0;
+  for (const auto& [place, id] : contents().held) size += letter(id).body_size + overhead;
+  return size;
+}
+
+Model::Version Model::add_queue(const koine::Queue& made) {
+  Contents::Queue queue{made.id, made.is_kept(), std::vector<Offset>(made.spec.partitions)};
+  if (made.spec.kind == QueueKind::Work) queue.groups[""] = made.find_group("")->id;
+  history_.apply(queue.is_kept,
+                 [queue, name = made.name](Contents& it) { it.queues[name] = queue; });
+  return queue.is_kept ? history_.version() : 0;
+}
+
+Model::Version Model::remove_queue(const std::string& queue) {
+  return change(queue, [queue](Contents& it) { it.remove_queue(queue); });
+}
+
+Model::Version Model::add_group(const Group& made, GroupStart start) {
+  const std::string& queue_name = made.queue->name;
+  return change(queue_name, [queue_name, name = made.name, id = made.id, start](Contents& it) {
+    Contents::Queue& queue = it.queues.at(queue_name);
+    for (const auto& [other_name, other] : queue.groups) {
+      if (start != GroupStart::Oldest) break;
+      for (const Place place : it.places(queue, other)) {
+        it.held[{id + (place.lane - other), place.offset}] = it.held.at(place);
+      }
+    }
+    queue.groups[name] = id;
+  });
+}
+
+Model::Version Model::remove_group(const std::string& queue, const std::string& group) {
+  return change(queue, [queue, group](Contents& it) { it.remove_group(queue, group); });
+}
+
+Model::Version Model::bind(const Contents::Binding& binding) {
+  return change(binding.queue, [binding](Contents& it) { it.bindings.insert(binding); });
+}
+
+Model::Version Model::unbind(const Contents::Binding& binding) {
+  return change(binding.queue, [binding](Contents& it) { it.bindings.erase(binding); });
+}
+
+Model::Version Model::purge(const std::string& queue) {
+  return change(queue, [places = ready(queue, "")](Contents& it) {
+    for (const Place place : places) it.held.erase(place);
+  });
+}
+
+std::vector<std::string> Model::route(const Letter& letter) const {
+  std::set<std::string> queues;
+  if (letter.exchange.empty() && contents().queues.contains(letter.key)) queues.insert(letter.key);
+  for (const Contents::Binding& binding : contents().bindings) {
+    if (binding.exchange != letter.exchange) continue;
+    if (binding.exchange == fanout || binding.key == letter.key) queues.insert(binding.queue);
+  }
+  return {queues.begin(), queues.end()};
+}
+
+Model::Version Model::publish(const Letter& letter) {
+  letters_[letter.id] = letter;
+  Version version = 0;
+  for (const std::string& name : route(letter)) {
+    const Contents::Queue& queue = contents().queues.at(name);
+    if (queue.groups.empty()) continue;
+    const std::size_t partition = next_partition_[queue.id]++ % queue.ends.size();
+    version = std::max(version, change(name, [name, partition, id = letter.id](Contents& it) {
+                         Contents::Queue& target = it.queues.at(name);
+                         const Offset offset = target.ends[partition]++;
+                         for (const auto& group : target.groups) {
+                           it.held[{group.second + partition, offset}] = id;
+                         }
+                       }));
+  }
+  return stored_in_[letter.id] = version;
+}
+
+Model::Version Model::deliver(const Delivery& delivery, const TakeSpec& spec, Instant now) {
+  const Place place{delivery.lease.lane, delivery.lease.offset};
+  const auto copy = contents().held.find(place);
+  require(copy != contents().held.end(), "lane {} delivered offset {}, which it does not hold",
+          place.lane, place.offset);
+  const Letter& due = letter(copy->second);
+  const RawMessage& message = delivery.message;
+  require(message.body == due.body() && message.head == due.head() &&
+              message.exchange == due.exchange && message.routing_key == due.key,
+          "message {} was not delivered as it was published", due.id);
+  require(!is_leased(place), "message {} was delivered while it was leased", due.id);
+  require(delivery.redelivered || !seen_.contains(place), "message {} came again unmarked", due.id);
+  check_order(place);
+  const bool is_kept = contents().queues.at(*queue_of(place.lane)).is_kept;
+  if (spec.settle_on_delivery) {
+    drop(place);
+  } else {
+    leases_[place] = {delivery.lease.delivery, true,
+                      spec.lease_duration ? now + *spec.lease_duration : never};
+  }
+  return is_kept ? stored_in_.at(due.id) : 0;
+}
+
+/// A lane delivers the lowest offset that is ready, unless that message is lost.
+void Model::check_order(Place place) const {
+  for (auto copy = contents().held.lower_bound({place.lane, 0}); copy->first != place; ++copy) {
+    require(is_leased(copy->first) || damaged_.contains(copy->second),
+            "lane {} delivered offset {} before {}", place.lane, place.offset, copy->first.offset);
+  }
+}
+
+bool Model::is_stale(const LeaseToken& lease) const {
+  const Place place{lease.lane, lease.offset};
+  return !contents().held.contains(place) || leases_.at(place).delivery != lease.delivery;
+}
+
+Model::Version Model::settle(const LeaseToken& lease, Settlement settlement) {
+  const Place place{lease.lane, lease.offset};
+  const bool is_final = settlement == Settlement::Accept || settlement == Settlement::Reject;
+  if (is_stale(lease)) return is_final && !contents().held.contains(place) ? history_.version() : 0;
+  if (is_final) return drop(place);
+  leases_.at(place).is_live = false;
+  return 0;
+}
+
+void Model::expire_leases(Instant now) {
+  for (auto& [place, lease] : leases_) lease.is_live &= now < lease.deadline;
+}
+
+void Model::account_for_losses(const State& state, std::uint64_t count) {
+  std::vector<Place> lost;
+  for (const auto& [place, id] : contents().held) {
+    if (state.find_lane(place.lane)->holds(place.offset)) continue;
+    require(damaged_.contains(id), "message {} was lost, though nothing had damaged it", id);
+    lost.push_back(place);
+  }
+  require(lost.size() == count, "{} messages were lost and {} reported", lost.size(), count);
+  for (const Place place : lost) drop(place);
+}
+
+void Model::recover(const State& state) {
+  history_.recover(Contents::of(state));
+  leases_.clear();
+  next_partition_.clear();
+  // The place of a message that did not survive may be taken by another.
+  std::erase_if(seen_, [this](Place place) { return !contents().held.contains(place); });
+}
+
+Model::Version Model::change(const std::string& queue, History::Change change) {
+  const bool is_kept = contents().queues.at(queue).is_kept;
+  history_.apply(is_kept, std::move(change));
+  return is_kept ? history_.version() : 0;
+}
+
+Model::Version Model::drop(Place place) {
+  leases_.erase(place);
+  return change(*queue_of(place.lane), [place](Contents& it) { it.held.erase(place); });
+}
+
+const std::string* Model::queue_of(Id lane) const {
+  for (const auto& [name, queue] : contents().queues) {
+    for (const auto& [group_name, group] : queue.groups) {
+      if (lane >= group && lane < group + queue.ends.size()) return &name;
+    }
+  }
+  return nullptr;
+}
+
+bool Model::is_leased(Place place) const {
+  const auto lease = leases_.find(place);
+  return lease != leases_.end() && lease->second.is_live;
+}
+
+}  // namespace koine::test

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <optional>
+
+#include "core/consumer.h"
+#include "simulation/history.h"
+
+namespace koine::test {
+
+/// A message whose bytes all follow from these few fields.
+struct Letter {
+  MessageId id = 0;
+  std::string exchange;
+  std::string key;
+  std::size_t body_size = 0;
+
+  /// The start of the body, by which it can be found on a disk.
+  [[nodiscard]] std::string mark() const;
+  [[nodiscard]] std::string head() const;
+  [[nodiscard]] std::string body() const;
+};
+
+/// What a host should do, with none of its cleverness. It is told of each request that the host
+/// took, and checks each delivery. Every change gives the version that its answer promises.
+class Model {
+ public:
+  using Version = History::Version;
+
+  static constexpr const char* fanout = "fanout";
+  static constexpr const char* direct = "direct";
+
+  [[nodiscard]] const Contents& contents() const { return history_.present(); }
+  [[nodiscard]] History& history() { return history_; }
+  [[nodiscard]] const Letter& letter(MessageId id) const { return letters_.at(id); }
+  [[nodiscard]] std::vector<Place> ready(const std::string& queue, const std::string& group) const;
+  /// Counted once for each copy.
+  [[nodiscard]] std::size_t held_size() const;
+
+  Version add_queue(const koine::Queue& made);
+  Version remove_queue(const std::string& queue);
+  Version add_group(const Group& made, GroupStart start);
+  Version remove_group(const std::string& queue, const std::string& group);
+  Version bind(const Contents::Binding& binding);
+  Version unbind(const Contents::Binding& binding);
+  Version purge(const std::string& queue);
+
+  [[nodiscard]] std::vector<std::string> route(const Letter& letter) const;
+  Version publish(const Letter& letter);
+  /// Checks that this is the very message that is due.
+  Version deliver(const Delivery& delivery, const TakeSpec& spec, Instant now);
+  /// The delivery has left the broker.
+  void mark_seen(const LeaseToken& lease) { seen_.insert({lease.lane, lease.offset}); }
+  [[nodiscard]] bool is_stale(const LeaseToken& lease) const;
+  Version settle(const LeaseToken& lease, Settlement settlement);
+  void expire_leases(Instant now);
+
+  /// From now on the host may report the message as lost.
+  void mark_damaged(MessageId id) { damaged_.insert(id); }
+  /// Finds the `count` copies that the host has just given up as damaged.
+  void account_for_losses(const State& state, std::uint64_t count);
+
+  void recover(const State& state);
+
+ private:
+  struct Lease {
+    std::uint32_t delivery = 0;
+    bool is_live = false;
+    Instant deadline = never;
+  };
+
+  Version change(const std::string& queue, History::Change change);
+  Version drop(Place place);
+  /// Null if the lane has gone.
+  [[nodiscard]] const std::string* queue_of(Id lane) const;
+  [[nodiscard]] bool is_leased(Place place) const;
+  void check_order(Place place) const;
+
+  History history_;
+  std::map<MessageId, Letter> letters_;
+  /// The version that stored each message, if any queue keeps it.
+  std::map<MessageId, Version> stored_in_;
+  std::set<MessageId> damaged_;
+  std::set<Place> seen_;
+  // No restart keeps these.
+  std::map<Place, Lease> leases_;
+  std::map<Id, std::size_t> next_partition_;
+};
+
+}  // namespace koine::test

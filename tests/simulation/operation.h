@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+
+#include "simulation/world.h"
+
+namespace koine::test {
+
+/// Something that may happen next. It starts and ends with the broker up.
+///
+/// A client's request asks the host, compares the reply with the model, tells the model, and passes
+/// the version that the model gives to `Client::answer`.
+struct Operation {
+  const char* name;
+  /// How often it is chosen, beside the others. Each seed bends these.
+  unsigned weight;
+  void (*perform)(World& world);
+};
+
+std::span<const Operation> client_operations();
+/// Time, scheduling, restarts and the disk.
+std::span<const Operation> fault_operations();
+
+/// Takes and settles all that a group holds, and waits until that is answered.
+void drain(World& world, const std::string& queue, const std::string& group);
+
+}  // namespace koine::test
