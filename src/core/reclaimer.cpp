@@ -57,8 +57,8 @@ Instant Reclaimer::deadline() const {
 }
 
 bool Reclaimer::has_stopped() const {
-  const bool has_failed = now_.instant < checkpoint_not_before_;
-  return stopping_ && !storing_ && (has_failed || (!pending_ && !is_checkpoint_due()));
+  const bool has_just_failed = now_.instant < checkpoint_not_before_;
+  return stopping_ && !storing_ && (has_just_failed || (!pending_ && !is_checkpoint_due()));
 }
 
 bool Reclaimer::is_checkpoint_due() const {
@@ -88,6 +88,10 @@ void Reclaimer::advance_checkpoint() {
   if (pending_ && journal_.replay_floor() >= pending_->at) pending_.reset();
   if (now_.instant < checkpoint_not_before_) return;
   if (can_take()) take(false);
+  // One that found no space may be smaller now, after a purge or a deletion.
+  if (has_failed_ && can_store() && recorder_.is_empty() && pending_->at < recorder_.head()) {
+    take(pending_->moves_floor);
+  }
   if (!can_store()) return;
   storing_ = true;
   Pending checkpoint = pending_->moves_floor ? *pending_ : *std::exchange(pending_, std::nullopt);
@@ -96,6 +100,7 @@ void Reclaimer::advance_checkpoint() {
                               storing_ = false;
                               review_again_ = true;
                               next_review_ = {};
+                              has_failed_ = !stored;
                               if (stored) return;
                               log::warning("{}", stored.error().message);
                               checkpoint_not_before_ = now_.instant + failure_pause;

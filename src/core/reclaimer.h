@@ -58,6 +58,7 @@ class Reclaimer {
   /// Taken, and waiting for the log to be durable up to its position.
   std::optional<Pending> pending_;
   bool storing_ = false;
+  bool has_failed_ = false;
   bool checkpoint_wanted_ = false;
   Instant checkpoint_not_before_;
   SegmentId rescued_below_;

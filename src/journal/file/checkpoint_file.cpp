@@ -28,6 +28,11 @@ std::optional<std::string> read_content(File& file, const FileHeader& header) {
   return content;
 }
 
+/// The index of the log between two checkpoints is far smaller than this allows for.
+std::uint64_t space_after(const Store& store, std::size_t size) {
+  return block_ceiling(block_size + (2 * size) + (store.segment_size() / 2));
+}
+
 Io<void> write_slices(const Store& store, std::size_t slot, FileHeader header,
                       const CheckpointPieces& pieces) {
   const auto opened = store.disk().open(checkpoint_name(slot), Disk::Mode::Write);
@@ -52,7 +57,11 @@ Io<void> write_slices(const Store& store, std::size_t slot, FileHeader header,
   KOINE_TRY(write_slice());
   KOINE_TRY(file.write(0, encode(header)));
   KOINE_TRY(file.sync());
-  std::ignore = allocate_checkpoint(store, slot, size);
+  const Io<std::uint64_t> present = file.size();
+  if (present && *present > 4 * space_after(store, size)) {
+    std::ignore = file.truncate(space_after(store, size));
+  }
+  allocate_checkpoints(store, size);
   return store.disk().sync_names();
 }
 
@@ -74,14 +83,11 @@ std::optional<StoredCheckpoint> load_checkpoint(const Store& store, std::size_t 
   return StoredCheckpoint{header->number, header->epoch, std::move(*records)};
 }
 
-Io<void> allocate_checkpoint(const Store& store, std::size_t slot, std::size_t size) {
-  const auto opened = store.disk().open(checkpoint_name(slot), Disk::Mode::Write);
-  KOINE_TRY(opened);
-  File& file = **opened;
-  const Io<std::uint64_t> present = file.size();
-  KOINE_TRY(present);
-  const std::uint64_t wanted = block_ceiling(block_size + (2 * size) + (store.segment_size() / 8));
-  return *present > 4 * wanted ? file.truncate(wanted) : file.allocate(wanted);
+void allocate_checkpoints(const Store& store, std::size_t size) {
+  for (std::size_t slot = 0; slot < checkpoint_slots; ++slot) {
+    const auto file = store.disk().open(checkpoint_name(slot), Disk::Mode::Write);
+    if (file) std::ignore = (*file)->allocate(space_after(store, size));
+  }
 }
 
 Result<void> write_checkpoint(const Store& store, std::size_t slot, Position at, Epoch epoch,

@@ -19,9 +19,9 @@ struct StoredCheckpoint {
 /// Nothing, if the slot is empty, torn or damaged. Blocks.
 [[nodiscard]] std::optional<StoredCheckpoint> load_checkpoint(const Store& store, std::size_t slot);
 
-/// Sets aside space for a checkpoint of `size` bytes, and some more, so that the next one fits
-/// even when the disk has filled. Blocks.
-[[nodiscard]] Io<void> allocate_checkpoint(const Store& store, std::size_t slot, std::size_t size);
+/// Sets aside what space it can in every slot, so that the checkpoints after one of `size` bytes
+/// fit even when the disk has filled. Blocks.
+void allocate_checkpoints(const Store& store, std::size_t size);
 
 /// Blocks.
 [[nodiscard]] Result<void> write_checkpoint(const Store& store, std::size_t slot, Position at,

@@ -28,9 +28,7 @@ class FileJournal final : public Journal {
     durable_end_ = log_end_ = recovered->log_end + block_size;
     KOINE_TRY(supply_->reserve_now(log_end_));
     KOINE_TRY(writer_.write(epoch_, recovered->log_end, Batch{}));
-    for (std::size_t slot = 0; slot < checkpoint_slots; ++slot) {
-      if (checkpoints_[slot] == 0) std::ignore = allocate_checkpoint(store_, slot, 0);
-    }
+    allocate_checkpoints(store_, recovered->checkpoint_size);
     supply_->reserve(log_end_, Purpose::Messages);
     return Claim{epoch_, head(), std::ranges::max(checkpoints_)};
   }

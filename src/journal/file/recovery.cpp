@@ -29,6 +29,7 @@ Result<void> replay_checkpoint(const Store& store, const Journal::Replay& replay
     newest_slot = slot;
   }
   if (!newest) return {};
+  recovered.checkpoint_size = newest->records.size();
   recovered.last_epoch = newest->epoch;
   recovered.last_frame = recovered.log_end = block_floor(newest->at);
   if (const Result<void> replayed = replay(newest->records); !replayed) {

@@ -12,6 +12,8 @@ struct Recovered {
   std::set<SegmentId> segments;
   /// The position of each slot's checkpoint; 0 if it has no good one.
   std::array<Position, checkpoint_slots> checkpoints{};
+  /// Of the one that was replayed.
+  std::size_t checkpoint_size = 0;
   Epoch last_epoch = 0;
   /// The last good frame.
   Position last_frame = 0;

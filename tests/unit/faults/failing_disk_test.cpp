@@ -155,6 +155,23 @@ TEST_F(FailingDisk, F11_AFullDiskStartsDeclaresAndPurges) {
   EXPECT_EQ(drain("another"), Bodies{"room again"});
 }
 
+TEST_F(FailingDisk, F11_ACheckpointThatFoundNoSpaceIsTakenAgainOnceItIsSmaller) {
+  disk().fill_up();
+  declare("bulky", {.arguments = {{"padding", {std::string(segment_size, 'x')}}}});
+  fill("q", 200);
+  while (broker.journal().room(Journal::Purpose::Bookkeeping) >= segment_size / 2) {
+    pull("q", {.settle_on_delivery = true}).value();
+    broker.advance(10ms);
+  }
+  ASSERT_EQ(broker.journal().replay_floor(), 0U);
+
+  ASSERT_TRUE(handle().delete_queue("bulky"));
+  ASSERT_TRUE(handle().purge_queue("q"));
+  broker.advance(5s);
+
+  EXPECT_EQ(try_publish("q", "room again"), std::nullopt);
+}
+
 TEST_F(FailingDisk, F11_TheEdgeOfALargeMessageDoesNotHoldUpCompaction) {
   declare("bulk");
   publish("bulk", numbered(0, segment_size * 3 / 4));

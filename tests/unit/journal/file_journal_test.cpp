@@ -189,6 +189,15 @@ TEST_F(FileJournal, BookkeepingHasRoomWhenMessagesHaveNone) {
   EXPECT_EQ(journal->reserve(segment_size, Purpose::Bookkeeping), Room::Reserved);
 }
 
+TEST_F(FileJournal, BothSlotsHaveSpaceForACheckpointTwiceTheSizeOfTheLast) {
+  ASSERT_TRUE(checkpoint(std::string(2 * segment_size, 'x')));
+  ASSERT_EQ(reopen(), "");
+  disk.fill_up();
+
+  EXPECT_TRUE(checkpoint(std::string(4 * segment_size, 'y')));
+  EXPECT_TRUE(checkpoint(std::string(4 * segment_size, 'z')));
+}
+
 TEST_F(FileJournal, AReleasedSegmentMakesRoomOnAFullDisk) {
   append("r", std::string(2 * segment_size, 'x'));
   ASSERT_TRUE(checkpoint("a") && checkpoint("b"));
