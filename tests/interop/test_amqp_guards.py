@@ -2,6 +2,7 @@
 
 import pika
 import pytest
+
 from broker import wait_until
 
 
