@@ -273,15 +273,15 @@ Answer<std::unique_ptr<Subscription>> HostHandle::subscribe(std::string_view que
   return add_consumer(**group, spec, sink);
 }
 
-Answer<std::unique_ptr<Subscription>> HostHandle::subscribe_to_replies(std::string_view name,
+Answer<std::unique_ptr<Subscription>> HostHandle::subscribe_to_replies(std::string_view queue,
                                                                        Sink& sink) {
   KOINE_TRY(host_.recorder().admit_bookkeeping());
-  const Answer<Queue*> queue =
-      host_.topology().create_queue(name, {.durable = false, .auto_delete = true}, client_);
-  KOINE_TRY(queue);
-  auto subscription = add_consumer(*(*queue)->work_group(),
+  const Answer<Queue*> created =
+      host_.topology().create_queue(queue, {.durable = false, .auto_delete = true}, client_);
+  KOINE_TRY(created);
+  auto subscription = add_consumer(*(*created)->work_group(),
                                    {.take = {.settle_on_delivery = true}, .exclusive = true}, sink);
-  if (!subscription) host_.topology().delete_queue(**queue);
+  if (!subscription) host_.topology().delete_queue(**created);
   return subscription;
 }
 

@@ -90,8 +90,9 @@ bool MessageIndex::restore_page(std::uint64_t number, IndexPage page) {
   if (number > page_of(end_) || (number == page_of(end_) && (page.live() >> slot_of(end_)).any())) {
     return false;
   }
-  const auto [placed, is_new] = pages_.try_emplace(number, std::move(page));
+  const auto [placed, is_new] = pages_.try_emplace(number);
   if (!is_new) return false;
+  placed->second = std::move(page);
   placed->second.for_each_live(
       [this](std::size_t, const Entry& entry) { use_->add(entry.extent()); });
   return true;

@@ -24,7 +24,7 @@ void Roster::remove(Consumer& consumer) {
   Group& group = *consumer.group;
   const std::int32_t priority = consumer.spec.priority;
   --group.consumer_count;
-  consumers_.erase(ConsumerId{consumer.id});
+  consumers_.erase(consumers_.find(consumer.id));
   if (group.lines[priority].empty()) group.lines.erase(priority);
   if (group.consumers.empty()) return;
   wake(group.consumers.front());

@@ -45,6 +45,9 @@ bool lies_in(const Lane* lane, Offset first, std::uint64_t count) {
 
 }  // namespace
 
+// These change what the state owns through pointers, so `const` would compile and be untrue.
+// NOLINTBEGIN(readability-make-member-function-const)
+
 bool State::apply(const record::Published& record) {
   if (!is_plausible(record.entry)) return false;
   bool consistent = true;
@@ -193,5 +196,7 @@ bool State::apply(const record::TakenRestored& record) {
   lane->taken[record.offset] = {.deliveries = record.deliveries, .failures = record.failures};
   return true;
 }
+
+// NOLINTEND(readability-make-member-function-const)
 
 }  // namespace koine
