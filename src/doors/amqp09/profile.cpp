@@ -55,7 +55,8 @@ const Profile& profile_for_client(const Profile& by_header, const Table& propert
   if (&by_header == &profile_0_9 && find_field(properties, "capabilities") != nullptr) {
     return profile_0_9_1;
   }
-  return by_header;
+  // Every profile is static.
+  return by_header;  // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 
 }  // namespace koine::amqp09
