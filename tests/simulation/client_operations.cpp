@@ -88,8 +88,10 @@ void purge(World& world) {
   const std::optional<GroupName> name = any_group(world);
   if (!name || !name->group.empty()) return;
   Client& client = world.any_client();
-  const Answer<std::uint64_t> count = client.handle().purge_queue(name->queue);
+  // A purge may first find its head damaged. Afterwards that could not be told from the rest.
+  require(bool(client.handle().peek_queue(name->queue)), "queue {} is missing", name->queue);
   world.account_for_losses();
+  const Answer<std::uint64_t> count = client.handle().purge_queue(name->queue);
   require(count && *count == world.model.ready(name->queue, "").size(), "{} was purged wrongly",
           name->queue);
   client.answer(world.model.purge(name->queue));
