@@ -145,9 +145,11 @@ Result<LocalAddress> EventLoop::resolve(const std::string& name) {
   if (error || name.empty()) {
     return Failure{fmt::format("cannot bind to '{}': it is no address or known host name", name)};
   }
-  const auto is_v4 = [](const auto& entry) { return entry.endpoint().address().is_v4(); };
-  const auto v4 = std::find_if(found.begin(), found.end(), is_v4);
-  const asio::ip::address address = (v4 != found.end() ? v4 : found.begin())->endpoint().address();
+  asio::ip::address address = found.begin()->endpoint().address();
+  for (const auto& entry : found) {
+    if (!address.is_v4() && entry.endpoint().address().is_v4())
+      address = entry.endpoint().address();
+  }
   return LocalAddress{address.to_string(), address.is_loopback()};
 }
 
