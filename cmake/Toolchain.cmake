@@ -6,12 +6,14 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
-                    -Wno-missing-field-initializers -Werror)
+                    -Wmissing-declarations -Wno-missing-field-initializers -Werror)
 add_compile_options(-ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -fstack-protector-strong)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 reports these inside std::string and std::variant for correct code.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+  # It takes the sources of a unity build for headers.
+  add_compile_options(-Wno-subobject-linkage)
 else()
   # clang 19 reports this inside libstdc++ 12's stable_sort. g++ still reports our own uses.
   add_compile_options(-Wno-deprecated-declarations)

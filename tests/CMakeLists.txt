@@ -1,5 +1,8 @@
 find_package(GTest CONFIG REQUIRED)
 
+# clang-tidy looks for its settings above each unity file, and those are in the build tree.
+configure_file(.clang-tidy .clang-tidy COPYONLY)
+
 add_subdirectory(support)
 if(KOINE_SANITIZE)
   add_subdirectory(fuzz)

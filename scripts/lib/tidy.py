@@ -29,7 +29,7 @@ INCLUDE = re.compile(rb'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 
 @dataclass(frozen=True)
 class Unit:
-    """A translation unit. `files` is its source and every project header that it reaches."""
+    """A translation unit, usually of a whole folder. `files` is every project file it reaches."""
 
     source: Path
     arguments: list[str]
@@ -74,8 +74,7 @@ def digest_of(unit: Unit, root: Path, tool_version: str) -> str:
     configs = {folder / ".clang-tidy" for file in unit.files for folder in file.parents}
     files = unit.files | {path for path in configs if path.is_relative_to(root) and path.exists()}
     words = [tool_version, *TIDY_OPTIONS, *unit.arguments]
-    for file in sorted(files):
-        words += [str(file), hashlib.sha256(file.read_bytes()).hexdigest()]
+    words += [word for file in sorted(files) for word in (str(file), file.read_text())]
     return hashlib.sha256("\0".join(words).replace(str(root), "").encode()).hexdigest()
 
 
@@ -99,6 +98,8 @@ def check_all(units: Iterable[Unit], root: Path, build_dir: Path, jobs: int) -> 
     version = read_tool_version()
     passes = [(unit, CACHE / digest_of(unit, root, version)) for unit in units]
     stale = [(unit, record) for unit, record in passes if not record.exists()]
+    # The largest first, so that none is left to run alone at the end.
+    stale.sort(key=lambda entry: -len(entry[0].files))
     for _, record in passes:
         if record.exists():
             record.touch()

@@ -13,11 +13,9 @@
 namespace koine::cli {
 namespace {
 
-using bench::Options;
-
 struct Arguments {
   std::string url{bench::default_url};
-  Options options;
+  bench::Options options;
   bool json = false;
 };
 
@@ -45,7 +43,7 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Choice& choi
       ->check(CLI::IsMember(choices));
 }
 
-void add_queue_options(CLI::App& command, Options& options) {
+void add_queue_options(CLI::App& command, bench::Options& options) {
   command.option_defaults()->group("Queues");
   command.add_option("--queue", options.queue,
                      "Use this durable queue and leave it in place, instead of a temporary one");
@@ -65,7 +63,7 @@ void add_queue_options(CLI::App& command, Options& options) {
              bench::idle_connections_max, "Also hold this many connections open");
 }
 
-void add_publisher_options(CLI::App& command, Options& options) {
+void add_publisher_options(CLI::App& command, bench::Options& options) {
   command.option_defaults()->group("Publishing");
   add_number(command, "--size", options.size, bench::Stamp::size, bench::body_size_max,
              "Bytes in each body");
@@ -89,7 +87,7 @@ void add_publisher_options(CLI::App& command, Options& options) {
       ->excludes("--backlog");
 }
 
-void add_consumer_options(CLI::App& command, Options& options) {
+void add_consumer_options(CLI::App& command, bench::Options& options) {
   command.option_defaults()->group("Consuming");
   add_number(command, "--consumers", options.consumers, 1, bench::consumers_max,
              "Consuming connections; each reads every queue");
@@ -105,17 +103,17 @@ void add_consumer_options(CLI::App& command, Options& options) {
       ->excludes("--publish-only", "--seconds", "--rate", "--keep-every", "--backlog");
 }
 
-Result<Options> resolve(const Arguments& arguments) {
+Result<bench::Options> resolve(const Arguments& arguments) {
   const Result<bench::Url> url = bench::parse_url(arguments.url);
   if (!url) return url.error();
-  Options options = arguments.options;
+  bench::Options options = arguments.options;
   options.url = *url;
   KOINE_TRY(bench::validate(options));
   return options;
 }
 
 ExitCode run(const Arguments& arguments) {
-  const Result<Options> options = resolve(arguments);
+  const Result<bench::Options> options = resolve(arguments);
   if (!options) {
     fmt::print(stderr, "koine bench: {}\n", options.error().message);
     return ExitCode::WrongUsage;
@@ -133,7 +131,7 @@ ExitCode run(const Arguments& arguments) {
 
 Command add_bench(CLI::App& app) {
   const auto arguments = std::make_shared<Arguments>();
-  Options& options = arguments->options;
+  bench::Options& options = arguments->options;
   CLI::App* const command = app.add_subcommand(
       "bench", "Load any AMQP 0-9-1 broker; check order and loss; show rate and latency");
   command->add_option("url", arguments->url, "The broker")->capture_default_str();

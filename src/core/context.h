@@ -4,6 +4,9 @@
 
 namespace koine {
 
+/// What a buffer for copying one message may keep between turns.
+inline constexpr std::size_t scratch_capacity_kept = 256 * kibibyte;
+
 /// The work that a host has in hand. Any part adds to it, so none needs to know who does the work.
 struct Agenda {
   /// For `Dispatcher`.

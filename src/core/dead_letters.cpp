@@ -10,7 +10,6 @@ using namespace std::chrono_literals;
 constexpr std::size_t moves_per_turn = 2048;
 constexpr std::size_t moves_per_lane = 256;
 constexpr Duration retry_interval = 100ms;
-constexpr std::size_t kept_capacity = 256 * kibibyte;
 
 }  // namespace
 
@@ -91,7 +90,7 @@ bool DeadLetters::forward(const Queue& source, ByteView stored, DeathReason reas
   message.trail = encoded;
   const bool moved = publisher_.forward_dead_letter(message, trail);
   copy_.clear();
-  copy_.trim(kept_capacity);
+  copy_.trim(scratch_capacity_kept);
   return moved;
 }
 

@@ -8,14 +8,13 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t routes_per_turn = 1024;
-constexpr Millis retry_interval = 250ms;
+constexpr Millis routing_retry_interval = 250ms;
 /// A full queue is tried again less often, the longer the message has waited.
 constexpr Millis refused_pause_min = 1s;
 constexpr Millis refused_pause_max = 60s;
 /// Messages that fall due this soon are read with the one that is needed now.
 constexpr Millis read_ahead_time = 100ms;
 constexpr std::size_t read_ahead_messages_max = 2048;
-constexpr std::size_t kept_capacity = 256 * kibibyte;
 
 }  // namespace
 
@@ -26,7 +25,7 @@ void Delays::advance() {
   for (std::size_t count = 0; count < routes_per_turn; ++count) {
     if (delayed.empty() || delayed.begin()->due > context_.now.wall) return;
     if (!route(record::Delayed(*delayed.begin()))) {
-      retry_at_ = context_.now.instant + retry_interval;
+      retry_at_ = context_.now.instant + routing_retry_interval;
       disk_progress_ = context_.disk_progress();
       return;
     }
@@ -57,7 +56,7 @@ bool Delays::route(const record::Delayed& delayed) {
     pause = std::clamp((context_.now.wall - message.stored_at) / 8, refused_pause_min,
                        refused_pause_max);
     copy_.clear();
-    copy_.trim(kept_capacity);
+    copy_.trim(scratch_capacity_kept);
   } else if (loaded.error() == Loader::Absence::Loading) {
     read_ahead();
     return false;

@@ -18,8 +18,8 @@ constexpr std::size_t garbage_segments_tolerated = 8;
 constexpr std::size_t segments_per_copy_max = 32;
 constexpr std::size_t pages_swept_per_turn = 256;
 constexpr Duration review_interval = 50ms;
-constexpr Duration quiet_time = 1s;
-constexpr Duration failure_pause = 1s;
+constexpr Duration idle_time = 1s;
+constexpr Duration pause_after_failure = 1s;
 
 }  // namespace
 
@@ -103,7 +103,7 @@ void Reclaimer::advance_checkpoint() {
                               has_failed_ = !stored;
                               if (stored) return;
                               log::warning("{}", stored.error().message);
-                              checkpoint_not_before_ = now_.instant + failure_pause;
+                              checkpoint_not_before_ = now_.instant + pause_after_failure;
                             });
 }
 
@@ -170,7 +170,7 @@ void Reclaimer::review_unreplayed_segments(bool is_pressed) {
   for (SegmentId segment = journal_.replay_floor() / segment_size_;
        segment < recorder_.head() / segment_size_; ++segment) {
     if (state_.use().live_bytes(segment) >= segment_size_ / 2) continue;
-    checkpoint_wanted_ = is_pressed || now_.instant >= recorder_.last_commit() + quiet_time;
+    checkpoint_wanted_ = is_pressed || now_.instant >= recorder_.last_commit() + idle_time;
     review_again_ = true;
     return;
   }

@@ -12,7 +12,7 @@
 namespace koine {
 namespace {
 
-constexpr std::size_t file_size_max = 256 * mebibyte;
+constexpr std::size_t json_size_max = 256 * mebibyte;
 
 /// Takes the parser's events, so that it sees a repeated key and stops at a depth.
 class ValueBuilder final : public nlohmann::json::json_sax_t {
@@ -103,7 +103,7 @@ class ValueBuilder final : public nlohmann::json::json_sax_t {
 }  // namespace
 
 Result<Value> read_json_file(const std::string& path) {
-  const Result<std::string> text = read_text_file(path, file_size_max);
+  const Result<std::string> text = read_text_file(path, json_size_max);
   KOINE_TRY(text);
   ValueBuilder builder(*text);
   if (!nlohmann::json::sax_parse(*text, &builder)) return Failure{path + builder.complaint()};

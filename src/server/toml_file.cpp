@@ -13,7 +13,7 @@
 namespace koine {
 namespace {
 
-constexpr std::size_t file_size_max = 4 * mebibyte;
+constexpr std::size_t toml_size_max = 4 * mebibyte;
 
 bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(
@@ -92,7 +92,7 @@ void flatten(const toml::table& table, std::vector<std::string>& path,
 }  // namespace
 
 Result<std::vector<TomlEntry>> read_toml_file(const std::string& path) {
-  const Result<std::string> text = read_text_file(path, file_size_max);
+  const Result<std::string> text = read_text_file(path, toml_size_max);
   KOINE_TRY(text);
   try {
     std::vector<TomlEntry> entries;

@@ -223,7 +223,7 @@ void drain_any_group(World& world) {
     drain(world, name->queue, name->group);
 }
 
-constexpr Operation operations[] = {
+constexpr Operation of_clients[] = {
     {"declare a queue", 8, declare_queue},
     {"delete a queue", 1, delete_queue},
     {"purge", 2, purge},
@@ -242,7 +242,7 @@ constexpr Operation operations[] = {
 
 }  // namespace
 
-std::span<const Operation> client_operations() { return operations; }
+std::span<const Operation> client_operations() { return of_clients; }
 
 void drain(World& world, const std::string& queue, const std::string& group) {
   std::uint64_t subscribed_in = 0;

@@ -145,7 +145,7 @@ void rot_a_file_header(World& world) {
   world.start();
 }
 
-constexpr Operation operations[] = {
+constexpr Operation of_faults[] = {
     {"take steps", 120, take_steps},
     {"take an extra turn", 15, take_extra_turn},
     {"lag", 20, lag},
@@ -165,6 +165,6 @@ constexpr Operation operations[] = {
 
 }  // namespace
 
-std::span<const Operation> fault_operations() { return operations; }
+std::span<const Operation> fault_operations() { return of_faults; }
 
 }  // namespace koine::test

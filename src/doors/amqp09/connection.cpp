@@ -9,7 +9,7 @@ namespace {
 /// gives way to the others after this many.
 constexpr std::size_t requests_per_turn = 256;
 
-Refusal to_refusal(const Malformed& malformed, std::uint32_t frame_max) {
+Refusal refusal_of(const Malformed& malformed, std::uint32_t frame_max) {
   switch (malformed.kind) {
     case Malformed::Kind::UnknownType:
       return connection_error(ReplyCode::FrameError, "unknown frame type {}", malformed.type);
@@ -54,7 +54,7 @@ Door::Progress Connection::receive(ByteView input) {
     const auto* frame = std::get_if<Frame>(&parsed);
     if (const auto* malformed = std::get_if<Malformed>(&parsed)) {
       // Nothing after it can be read, not even a close-ok.
-      if (stage_ == Stage::Running) close(to_refusal(*malformed, session_.frame_max), 0);
+      if (stage_ == Stage::Running) close(refusal_of(*malformed, session_.frame_max), 0);
       finish();
     }
     if (frame == nullptr) break;

@@ -59,7 +59,7 @@ std::optional<Credentials> parse_amqplain(ByteView response) {
   return Credentials{*user, *password};
 }
 
-Refusal to_refusal(Denial denial, std::string_view host, std::string_view user) {
+Refusal refusal_of(Denial denial, std::string_view host, std::string_view user) {
   using enum ReplyCode;
   switch (denial) {
     case Denial::NoSuchHost: return connection_error(NotAllowed, "vhost {} not found", host);
@@ -161,7 +161,7 @@ Verdict Handshake::on(const ConnectionTuneOk& method) {
 
 Verdict Handshake::on(const ConnectionOpen& method) {
   auto host = session_.gate.open(*principal_, method.virtual_host, session_.link);
-  if (!host) return to_refusal(host.error(), method.virtual_host, principal_->name());
+  if (!host) return refusal_of(host.error(), method.virtual_host, principal_->name());
   session_.host = std::move(*host);
   write_method(session_.link.out(), 0, ConnectionOpenOk{});
   session_.link.establish({.send_interval = Duration(heartbeat_) / 2,

@@ -8,7 +8,7 @@
 #include "base/log.h"
 #include "support/manual_worker.h"
 
-namespace koine::test {
+namespace koine::test::gate_test {
 namespace {
 
 /// Argon2id at its cheapest.
@@ -187,4 +187,4 @@ TEST_F(GateTest, WithNoUsersAnyCredentialsPass) {
 }
 
 }  // namespace
-}  // namespace koine::test
+}  // namespace koine::test::gate_test

@@ -1,6 +1,6 @@
 #include "support/broker_test.h"
 
-namespace koine::test {
+namespace koine::test::held_output_test {
 namespace {
 
 class HeldOutput : public BrokerTest {
@@ -138,4 +138,4 @@ TEST_F(HeldOutput, BusyQueuesShareACongestedLink) {
 }
 
 }  // namespace
-}  // namespace koine::test
+}  // namespace koine::test::held_output_test

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace koine {
+namespace koine::password_test {
 namespace {
 
 TEST(Password, AnArgon2idHashMatchesItsPasswordAlone) {
@@ -40,4 +40,4 @@ TEST(Password, WhatIsNoHashIsRefused) {
 }
 
 }  // namespace
-}  // namespace koine
+}  // namespace koine::password_test

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace koine {
+namespace koine::rights_test {
 namespace {
 
 Rights to_read(std::string_view pattern) {
@@ -40,4 +40,4 @@ TEST(Rights, AnswersHoldForMoreNamesThanAreRemembered) {
 }
 
 }  // namespace
-}  // namespace koine
+}  // namespace koine::rights_test

@@ -1,6 +1,6 @@
 #include "support/broker_test.h"
 
-namespace koine::test {
+namespace koine::test::sync_test {
 namespace {
 
 class SyncInterval : public BrokerTest {
@@ -39,4 +39,4 @@ TEST_F(SyncInterval, TheTimerCommitsWhatNobodyWaitsFor) {
 }
 
 }  // namespace
-}  // namespace koine::test
+}  // namespace koine::test::sync_test

@@ -3,7 +3,7 @@
 
 #include "support/broker_test.h"
 
-namespace koine::test {
+namespace koine::test::transaction_test {
 namespace {
 
 /// Holds "a" to "d" under the numbers 10 to 40.
@@ -106,4 +106,4 @@ TEST_F(Transactions, ThoseOfOneConnectionShareOneLimit) {
 }
 
 }  // namespace
-}  // namespace koine::test
+}  // namespace koine::test::transaction_test

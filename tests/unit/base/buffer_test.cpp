@@ -5,7 +5,7 @@
 #include "base/byte_reader.h"
 #include "support/random.h"
 
-namespace koine::test {
+namespace koine::test::buffer_test {
 namespace {
 
 TEST(Buffer, AgreesWithAStringWhateverIsDoneToIt) {
@@ -70,4 +70,4 @@ TEST(ByteReader, RefusesAVarintThatIsCutShortOrNeverEnds) {
 }
 
 }  // namespace
-}  // namespace koine::test
+}  // namespace koine::test::buffer_test

@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
-namespace koine {
+namespace koine::crc32c_test {
 namespace {
 
 TEST(Crc32c, GivesTheStandardCheckValue) { EXPECT_EQ(crc32c("123456789"), 0xE3069283U); }
 
 }  // namespace
-}  // namespace koine
+}  // namespace koine::crc32c_test

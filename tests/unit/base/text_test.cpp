@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace koine {
+namespace koine::text_test {
 namespace {
 
 TEST(Text, AnIntegerIsTheWholeTextAndFits) {
@@ -23,4 +23,4 @@ TEST(Text, ShorteningKeepsCharactersWhole) {
 }
 
 }  // namespace
-}  // namespace koine
+}  // namespace koine::text_test

@@ -3,7 +3,7 @@
 #include "access/ledger.h"
 #include "support/broker_test.h"
 
-namespace koine::test {
+namespace koine::test::allocation_test {
 namespace {
 
 /// Counted by the sanitizer's own allocator, so `malloc` and every form of `new` are seen.
@@ -72,4 +72,4 @@ TEST_F(Allocation, PublishDeliverAndAckCostNoneForEachMessage) {
 }
 
 }  // namespace
-}  // namespace koine::test
+}  // namespace koine::test::allocation_test

@@ -1,6 +1,6 @@
 #include "support/broker_test.h"
 
-namespace koine::test {
+namespace koine::test::dispatch_test {
 namespace {
 
 class Dispatch : public BrokerTest {
@@ -258,4 +258,4 @@ TEST_F(Dispatch, AnIdleHostAsksForNoTurn) {
 }
 
 }  // namespace
-}  // namespace koine::test
+}  // namespace koine::test::dispatch_test

@@ -8,7 +8,7 @@
 #include "core/tail_cache.h"
 #include "support/random.h"
 
-namespace koine::test {
+namespace koine::test::index_test {
 namespace {
 
 std::set<Offset> members(const OffsetSet& set, Run within = OffsetSet::everything) {
@@ -137,4 +137,4 @@ TEST(TailCache, HasTheNewestBatchAndNeverTheWrongBytes) {
 }
 
 }  // namespace
-}  // namespace koine::test
+}  // namespace koine::test::index_test

@@ -2,7 +2,7 @@
 #include "core/record_codec.h"
 #include "support/broker_test.h"
 
-namespace koine::test {
+namespace koine::test::recovery_test {
 namespace {
 
 enum class From : std::uint8_t { Log, Checkpoint };
@@ -185,4 +185,4 @@ TEST_F(Replay, RefusesOrAppliesMangledRecordsWithoutCrashing) {
 }
 
 }  // namespace
-}  // namespace koine::test
+}  // namespace koine::test::recovery_test

@@ -1,6 +1,6 @@
 #include "support/broker_test.h"
 
-namespace koine::test {
+namespace koine::test::routing_test {
 namespace {
 
 /// Each character of a head is the name of a header whose value is 1.
@@ -144,4 +144,4 @@ TEST_F(Routing, TheAlternateTakesOnlyWhatIsRoutedNowhere) {
 }
 
 }  // namespace
-}  // namespace koine::test
+}  // namespace koine::test::routing_test

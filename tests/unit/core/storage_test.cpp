@@ -1,6 +1,6 @@
 #include "support/broker_test.h"
 
-namespace koine::test {
+namespace koine::test::storage_test {
 namespace {
 
 constexpr std::size_t segment_size = 64 * kibibyte;
@@ -156,4 +156,4 @@ TEST_F(Storage, ThePublishesOfOneTurnShareASync) {
 }
 
 }  // namespace
-}  // namespace koine::test
+}  // namespace koine::test::storage_test

@@ -1,6 +1,6 @@
 #include "support/broker_test.h"
 
-namespace koine::test {
+namespace koine::test::topology_test {
 namespace {
 
 using Topology = BrokerTest;
@@ -126,4 +126,4 @@ TEST_F(Topology, ADeletedExchangeTakesItsBindingsWithIt) {
 }
 
 }  // namespace
-}  // namespace koine::test
+}  // namespace koine::test::topology_test

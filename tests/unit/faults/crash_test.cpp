@@ -5,7 +5,7 @@
 #include "journal/file/format.h"
 #include "support/broker_test.h"
 
-namespace koine::test {
+namespace koine::test::crash_test {
 namespace {
 
 constexpr std::size_t segment_size = 32 * kibibyte;
@@ -310,4 +310,4 @@ TEST_F(Crash, F25_DelaysThatFellDueDuringALongDowntimeAreReleasedInSlicesAndInOr
 }
 
 }  // namespace
-}  // namespace koine::test
+}  // namespace koine::test::crash_test

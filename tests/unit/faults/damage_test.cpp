@@ -5,7 +5,7 @@
 #include "journal/file/format.h"
 #include "support/broker_test.h"
 
-namespace koine::test {
+namespace koine::test::damage_test {
 namespace {
 
 using file_format::segment_name;
@@ -181,4 +181,4 @@ TEST_F(Damage, F29_ANewerFormatIsRefusedUntouched) {
 }
 
 }  // namespace
-}  // namespace koine::test
+}  // namespace koine::test::damage_test

@@ -2,7 +2,7 @@
 #include "access/transaction.h"
 #include "support/broker_test.h"
 
-namespace koine::test {
+namespace koine::test::failing_disk_test {
 namespace {
 
 using Call = FakeDisk::Call;
@@ -254,4 +254,4 @@ TEST_F(FailingDisk, F24_WithNoDescriptorToSpareTheLogRollsAndThenPublishersWait)
 }
 
 }  // namespace
-}  // namespace koine::test
+}  // namespace koine::test::failing_disk_test

@@ -1,7 +1,7 @@
 // Time, clients or the sheer amount of work put the broker under strain.
 #include "support/broker_test.h"
 
-namespace koine::test {
+namespace koine::test::load_test {
 namespace {
 
 constexpr std::size_t segment_size = 64 * kibibyte;
@@ -113,4 +113,4 @@ TEST_F(Load, F30_ARestartReadsTheLogSinceTheCheckpointAndNotTheBacklog) {
 }
 
 }  // namespace
-}  // namespace koine::test
+}  // namespace koine::test::load_test

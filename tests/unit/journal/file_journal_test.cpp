@@ -9,7 +9,7 @@
 #include "support/fake_disk.h"
 #include "support/manual_worker.h"
 
-namespace koine::test {
+namespace koine::test::file_journal_test {
 namespace {
 
 using Records = std::vector<std::string>;
@@ -261,4 +261,4 @@ TEST_F(FileJournal, WorksOnARealDirectoryAndLocksIt) {
 }
 
 }  // namespace
-}  // namespace koine::test
+}  // namespace koine::test::file_journal_test

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace koine {
+namespace koine::value_test {
 namespace {
 
 TEST(Value, NumbersOfAnyWidthAreEquivalentButNotEqual) {
@@ -31,4 +31,4 @@ TEST(Value, OnlyScalarsHaveText) {
 }
 
 }  // namespace
-}  // namespace koine
+}  // namespace koine::value_test

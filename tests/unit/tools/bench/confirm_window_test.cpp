@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace koine::bench {
+namespace koine::bench::confirm_window_test {
 namespace {
 
 using namespace std::chrono_literals;
@@ -55,4 +55,4 @@ TEST_F(FullConfirmWindow, AnUnknownOrRepeatedTagIsAnError) {
 }
 
 }  // namespace
-}  // namespace koine::bench
+}  // namespace koine::bench::confirm_window_test

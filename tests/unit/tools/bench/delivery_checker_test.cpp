@@ -4,7 +4,7 @@
 
 #include <initializer_list>
 
-namespace koine::bench {
+namespace koine::bench::delivery_checker_test {
 namespace {
 
 using testing::StartsWith;
@@ -90,4 +90,4 @@ TEST_F(DeliveryCheck, AnUnknownPublisherIsRefused) {
 }
 
 }  // namespace
-}  // namespace koine::bench
+}  // namespace koine::bench::delivery_checker_test

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace koine::bench {
+namespace koine::bench::histogram_test {
 namespace {
 
 using namespace std::chrono_literals;
@@ -49,4 +49,4 @@ TEST(Histogram, TheExtremesFit) {
 }
 
 }  // namespace
-}  // namespace koine::bench
+}  // namespace koine::bench::histogram_test

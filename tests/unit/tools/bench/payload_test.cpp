@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace koine::bench {
+namespace koine::bench::payload_test {
 namespace {
 
 constexpr Stamp widest_stamp{publishers_max - 1, sequences_max - 1, Instant(Duration(123456789))};
@@ -38,4 +38,4 @@ TEST(BenchPayload, AShortOrZeroedBodyIsNoticed) {
 }
 
 }  // namespace
-}  // namespace koine::bench
+}  // namespace koine::bench::payload_test

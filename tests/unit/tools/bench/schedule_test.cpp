@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace koine::bench {
+namespace koine::bench::schedule_test {
 namespace {
 
 using namespace std::chrono_literals;
@@ -39,4 +39,4 @@ TEST(BenchSchedule, WithoutACountTheTimeEndsIt) {
 }
 
 }  // namespace
-}  // namespace koine::bench
+}  // namespace koine::bench::schedule_test

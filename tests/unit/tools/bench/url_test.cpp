@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-namespace koine::bench {
+namespace koine::bench::url_test {
 namespace {
 
 using testing::HasSubstr;
@@ -71,4 +71,4 @@ TEST(BenchUrl, ARefusalDoesNotShowThePassword) {
 }
 
 }  // namespace
-}  // namespace koine::bench
+}  // namespace koine::bench::url_test

@@ -8,7 +8,7 @@
 #include "wire/amqp09/content.h"
 #include "wire/amqp09/method_codec.h"
 
-namespace koine::amqp09 {
+namespace koine::amqp09::frames_test {
 namespace {
 
 using namespace std::string_literals;
@@ -162,4 +162,4 @@ TEST(Amqp09Content, ABodyTakesTheFewestFramesThatFit) {
 }
 
 }  // namespace
-}  // namespace koine::amqp09
+}  // namespace koine::amqp09::frames_test

@@ -10,7 +10,7 @@
 #include "wire/amqp09/properties.h"
 #include "wire/amqp09/timestamp.h"
 
-namespace koine::amqp09 {
+namespace koine::amqp09::head_test {
 namespace {
 
 using namespace std::chrono_literals;
@@ -229,4 +229,4 @@ TEST(Amqp09Codec, ATextTooLongForItsPropertyBecomesAHeader) {
 }
 
 }  // namespace
-}  // namespace koine::amqp09
+}  // namespace koine::amqp09::head_test

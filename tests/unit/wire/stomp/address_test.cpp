@@ -4,7 +4,7 @@
 
 #include <optional>
 
-namespace koine::stomp {
+namespace koine::stomp::address_test {
 namespace {
 
 using Form = Address::Form;
@@ -45,4 +45,4 @@ TEST(StompAddress, NamesAnExchangeAsAClientWould) {
 }
 
 }  // namespace
-}  // namespace koine::stomp
+}  // namespace koine::stomp::address_test

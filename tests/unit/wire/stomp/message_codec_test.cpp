@@ -4,7 +4,7 @@
 
 #include "wire/stomp/stored_head.h"
 
-namespace koine::stomp {
+namespace koine::stomp::message_codec_test {
 namespace {
 
 using namespace std::chrono_literals;
@@ -145,4 +145,4 @@ TEST(StompCodec, TextHasALengthOnlyIfItHoldsANul) {
 }
 
 }  // namespace
-}  // namespace koine::stomp
+}  // namespace koine::stomp::message_codec_test

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-namespace koine::stomp {
+namespace koine::stomp::parser_test {
 namespace {
 
 using namespace std::string_literals;
@@ -206,4 +206,4 @@ TEST(StompVersion, PicksTheHighestInCommon) {
 }
 
 }  // namespace
-}  // namespace koine::stomp
+}  // namespace koine::stomp::parser_test

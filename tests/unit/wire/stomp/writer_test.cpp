@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace koine::stomp {
+namespace koine::stomp::writer_test {
 namespace {
 
 using namespace std::string_literals;
@@ -46,4 +46,4 @@ TEST(StompWriter, LeavesOutWhatNoVersionCanCarry) {
 }
 
 }  // namespace
-}  // namespace koine::stomp
+}  // namespace koine::stomp::writer_test
