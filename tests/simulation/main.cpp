@@ -113,9 +113,8 @@ bool catches_sabotage(const Options& options) {
 }  // namespace koine::test
 
 /// Makes a sanitizer's report end in a signal, and so in the seed.
-extern "C" const char* __asan_default_options() {  // NOLINT(readability-identifier-naming)
-  return "abort_on_error=1";
-}
+extern "C" const char* __asan_default_options();  // NOLINT(readability-identifier-naming)
+extern "C" const char* __asan_default_options() { return "abort_on_error=1"; }
 
 int main(int count, char** arguments) {
   using namespace koine::test;
