@@ -2,6 +2,7 @@
 koine_folder(base Boost::headers fmt::fmt spdlog::spdlog PkgConfig::isal)
 koine_folder(message koine_base)
 koine_folder(wire/amqp09 koine_message)
+koine_folder(wire/bmq koine_message nlohmann_json::nlohmann_json ZLIB::ZLIB)
 koine_folder(wire/stomp koine_message)
 koine_folder(journal koine_base)
 koine_folder(journal/file koine_journal)
@@ -13,7 +14,7 @@ koine_folder(server koine_journal_file koine_doors_amqp09 koine_doors_stomp Thre
              nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::re2 tomlplusplus::tomlplusplus)
 koine_folder(tools/bench koine_wire_amqp09 Threads::Threads nlohmann_json::nlohmann_json)
 koine_folder(tools/data koine_core koine_journal_file koine_wire_amqp09 koine_wire_stomp
-             nlohmann_json::nlohmann_json)
+             koine_wire_bmq nlohmann_json::nlohmann_json)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(koine ${cli_sources})

@@ -24,7 +24,8 @@ inline constexpr auto value_types = std::to_array<std::string_view>(
 template <typename Enum>
 inline constexpr std::array<std::string_view, 0> names_of{};
 template <>
-inline constexpr auto names_of<Format> = std::to_array<std::string_view>({"", "amqp09", "stomp"});
+inline constexpr auto names_of<Format> =
+    std::to_array<std::string_view>({"", "amqp09", "stomp", "bmq"});
 template <>
 inline constexpr auto names_of<QueueKind> =
     std::to_array<std::string_view>({"work", "topic", "log"});

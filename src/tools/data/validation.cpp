@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "wire/amqp09/properties.h"
+#include "wire/bmq/message_codec.h"
 #include "wire/stomp/stored_head.h"
 
 namespace koine::data {
@@ -41,6 +42,10 @@ bool is_valid_head(Format format, ByteView head) {
       }
       return reader.ok();
     }
+    case Format::Bmq: {
+      const std::optional<bmq::StoredHead> stored = bmq::parse_stored_head(head);
+      return stored && !stored->properties.repeats_a_name();
+    }
   }
   return false;
 }
@@ -53,7 +58,7 @@ Result<void> validate(const Trail& trail) {
 }
 
 Result<void> validate(item::Content& content) {
-  // In either format, these are the flags of a head that has nothing in it.
+  // These are the flags of a head that has nothing in it. BlazingMQ's needs a GUID.
   if (content.head.empty()) content.head.assign(content.format == Format::Amqp09 ? 2 : 1, '\0');
   KOINE_TRY(require_key("exchange", content.exchange));
   KOINE_TRY(require_key("routing_key", content.routing_key));
