@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <limits>
 
 #include "base/buffer.h"
@@ -94,6 +95,38 @@ Table get_table(ByteView fields) {
   return table;
 }
 
+template <std::integral T>
+Property get_integer(ByteReader& reader) {
+  return {std::int64_t{reader.get<T>()}};
+}
+
+Property get_property(ByteReader& reader) {
+  switch (reader.get<char>()) {
+    case 'V': return {};
+    case 't': return {reader.get<std::uint8_t>() != 0};
+    case 'b': return get_integer<std::int8_t>(reader);
+    case 'B': return get_integer<std::uint8_t>(reader);
+    case 's': return get_integer<std::int16_t>(reader);
+    case 'u': return get_integer<std::uint16_t>(reader);
+    case 'I': return get_integer<std::int32_t>(reader);
+    case 'i': return get_integer<std::uint32_t>(reader);
+    case 'l':
+    case 'L': return get_integer<std::int64_t>(reader);
+    case 'f': return {double{std::bit_cast<float>(reader.get<std::uint32_t>())}};
+    case 'd': return {std::bit_cast<double>(reader.get<std::uint64_t>())};
+    case 'D': {
+      const double divisor = std::pow(10.0, reader.get<std::uint8_t>());
+      return {reader.get<std::int32_t>() / divisor};
+    }
+    case 'T': return {from_timestamp(reader.get<std::uint64_t>()).time_since_epoch().count()};
+    case 'S': return {get_long(reader)};
+    case 'x':
+    case 'A':
+    case 'F': get_long(reader); return {Property::Opaque{}};
+    default: reader.fail(); return {};
+  }
+}
+
 template <typename WriteItems>
 void put_long(Buffer& out, char type, WriteItems write_items) {
   out.put(type);
@@ -154,6 +187,15 @@ bool is_valid_table(ByteView fields) { return are_valid_items(fields, true, 1); 
 std::optional<Table> decode_table(ByteView fields) {
   if (!is_valid_table(fields)) return std::nullopt;
   return get_table(fields);
+}
+
+Property find_property(ByteView fields, std::string_view name) {
+  for (ByteReader reader(fields); !reader.at_end();) {
+    const bool is_wanted = get_short(reader) == name;
+    const Property property = get_property(reader);
+    if (is_wanted && reader.ok()) return property;
+  }
+  return {};
 }
 
 std::string encode_table(const Table& table) {

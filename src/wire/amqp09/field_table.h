@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/bytes.h"
+#include "message/property.h"
 #include "message/value.h"
 
 namespace koine::amqp09 {
@@ -19,6 +20,10 @@ inline constexpr std::size_t short_string_size_max = 255;
 
 /// Fails on an unknown type, a truncated value or nesting past `value_depth_max`.
 [[nodiscard]] std::optional<Table> decode_table(ByteView fields);
+
+/// The first field of that name, from any bytes at all. A decimal is a double, a timestamp is in
+/// milliseconds and a void is missing. Never allocates.
+[[nodiscard]] Property find_property(ByteView fields, std::string_view name);
 
 /// Leaves out a field whose name is too long for the protocol.
 [[nodiscard]] std::string encode_table(const Table& table);

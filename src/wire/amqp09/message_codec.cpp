@@ -47,6 +47,10 @@ class MessageCodec final : public Codec {
     if (properties.headers) message.headers = properties.headers->decode();
     return message;
   }
+
+  [[nodiscard]] Property find_header(const RawMessage& raw, std::string_view name) const override {
+    return find_property(peek_headers(raw.head), name);
+  }
 };
 
 }  // namespace

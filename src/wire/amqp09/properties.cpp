@@ -22,6 +22,16 @@ std::optional<Properties> parse_properties(ByteView bytes) {
   return properties;
 }
 
+ByteView peek_headers(ByteView bytes) {
+  ByteReader reader(bytes);
+  const auto flags = reader.get<std::uint16_t>();
+  // Only the content's type and encoding come before the headers.
+  if ((flags & (first_flag >> 2)) == 0) return {};
+  if ((flags & first_flag) != 0) reader.take(reader.get<std::uint8_t>());
+  if ((flags & (first_flag >> 1)) != 0) reader.take(reader.get<std::uint8_t>());
+  return reader.take(reader.get<std::uint32_t>());
+}
+
 void write_properties(Buffer& out, const Properties& properties) {
   std::uint16_t flags = 0;
   boost::pfr::for_each_field(properties, [&](const auto& property, std::size_t index) {

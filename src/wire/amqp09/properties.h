@@ -33,6 +33,9 @@ inline constexpr std::uint8_t delivery_mode_persistent = 2;
 /// Reads the flags and the list, and validates the header table. Never allocates.
 [[nodiscard]] std::optional<Properties> parse_properties(ByteView bytes);
 
+/// The fields of the header table, unvalidated; empty if there is none.
+[[nodiscard]] ByteView peek_headers(ByteView bytes);
+
 void write_properties(Buffer& out, const Properties& properties);
 
 }  // namespace koine::amqp09

@@ -101,6 +101,14 @@ class MessageCodec final : public Codec {
     read_expires(message);
     return message;
   }
+
+  [[nodiscard]] Property find_header(const RawMessage& raw, std::string_view name) const override {
+    StoredHeadReader head(raw.head);
+    while (const std::optional<Header> header = head.next()) {
+      if (header->name == name) return {Property::Untyped{header->value}};
+    }
+    return {};
+  }
 };
 
 /// Some clients trim names, and some take the last of repeated headers.

@@ -12,6 +12,9 @@ class LetterCodec final : public Codec {
     for (const char letter : raw.head) message.headers.push_back({{letter}, {1}});
     return message;
   }
+  [[nodiscard]] Property find_header(const RawMessage& raw, std::string_view name) const override {
+    return raw.head.find(name) == ByteView::npos ? Property{} : Property{std::int64_t{1}};
+  }
 };
 
 class Routing : public BrokerTest {
