@@ -2,8 +2,6 @@
 
 #include <array>
 
-#include "message/property.h"
-
 namespace koine::bmq {
 namespace {
 
@@ -11,6 +9,9 @@ struct TextProperty {
   std::string_view name;
   std::optional<std::string> Message::* neutral;
 };
+
+/// A longer one is only a header.
+constexpr std::size_t lifted_size_max = 255;
 
 // Not the user id, which other doors check against the sender's login.
 constexpr std::array<TextProperty, 7> text_properties{{
@@ -36,12 +37,14 @@ class MessageCodec final : public Codec {
                     .body = raw.body};
     for (const TextProperty& text : text_properties) {
       const std::optional<PropertyView> found = head->properties.find(text.name);
-      if (found && found->type == PropertyType::String) message.*text.neutral = found->bytes;
+      if (found && found->type == PropertyType::String && found->bytes.size() <= lifted_size_max) {
+        message.*text.neutral = found->bytes;
+      }
     }
     return message;
   }
 
-  [[nodiscard]] Property find_header(const RawMessage& raw, std::string_view name) const {
+  [[nodiscard]] Property find_header(const RawMessage& raw, std::string_view name) const override {
     const std::optional<StoredHead> head = parse_stored_head(raw.head);
     const std::optional<PropertyView> found = head ? head->properties.find(name) : std::nullopt;
     if (!found) return {};
@@ -74,6 +77,10 @@ std::optional<StoredHead> parse_stored_head(ByteView head) {
 
 Table properties_of(Message message) {
   Table table = std::move(message.headers);
+  for (Field& field : table) {
+    // Some senders give every small number one byte, which clients would show as a character.
+    if (const auto* byte = field.value.get_if<std::int8_t>()) field.value = {std::int16_t{*byte}};
+  }
   for (const TextProperty& text : text_properties) {
     if (std::optional<std::string>& value = message.*text.neutral) {
       table.push_back({std::string(text.name), {std::move(*value)}});

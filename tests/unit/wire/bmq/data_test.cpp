@@ -163,6 +163,11 @@ TEST(BmqCodec, ShowsPropertiesAsHeadersAndToFilters) {
   EXPECT_EQ(message.message_id, "400000000002FAC11F098B1B47064911");
   EXPECT_EQ(message.content_type, "text/plain");
   EXPECT_EQ(message.headers, table);
+  EXPECT_EQ(std::get<std::int64_t>(codec().find_header(raw, "short").data), -300);
+  EXPECT_EQ(std::get<std::string_view>(codec().find_header(raw, "text").data), "é");
+  EXPECT_TRUE(std::get<bool>(codec().find_header(raw, "flag").data));
+  EXPECT_TRUE(std::holds_alternative<Property::Opaque>(codec().find_header(raw, "bytes").data));
+  EXPECT_TRUE(std::holds_alternative<Property::Missing>(codec().find_header(raw, "none").data));
   EXPECT_EQ(codec().decode({.head = "short", .body = "alice"}), Message{.body = "alice"});
 }
 
