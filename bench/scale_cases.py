@@ -131,6 +131,29 @@ class Crowd:
 
 
 @dataclass(frozen=True)
+class RateKept:
+    """How much of its rate a load keeps when something is added to it."""
+
+    name: str
+    title: str
+    arguments: str
+    addition: str
+    bar: Bar
+
+    def measure(self, rig: Rig) -> list[Row]:
+        plain: list[Run] = []
+        burdened: list[Run] = []
+        for _ in range(rig.repeats):
+            with rig.started() as broker:
+                plain.append(rig.timed_load(broker, f"{self.name}, without", self.arguments))
+            with rig.started() as broker:
+                arguments = f"{self.arguments} {self.addition}"
+                burdened.append(rig.timed_load(broker, self.name, arguments))
+        rates = median_rate(burdened), median_rate(plain)
+        return [ratio_row(self.title, self.bar, *rates, burdened + plain)]
+
+
+@dataclass(frozen=True)
 class Stragglers:
     """Much traffic through one queue, while another keeps a few messages from all through it."""
 

@@ -6,7 +6,7 @@ from comparisons import SideBySide, Start, median_p99
 from delay_case import Delays
 from outcome import Row, at_least, at_most
 from rig import Rig
-from scale_cases import Backlog, Crowd, Stragglers
+from scale_cases import Backlog, Crowd, RateKept, Stragglers
 from usage import GIB, KIB
 
 
@@ -94,5 +94,22 @@ SCALE: tuple[Workload, ...] = (
     ),
 )
 
+FILTERS: tuple[Workload, ...] = (
+    RateKept(
+        "equality",
+        "100 consumers with different equality filters, against none",
+        f"{CONFIRMED} --size 16 --consumers 100",
+        "--filters",
+        at_least(0.5),
+    ),
+    RateKept(
+        "unmatched",
+        "A filtered consumer behind a million messages that match nobody, against none",
+        f"{CONFIRMED} --size 16 --filters",
+        "--unmatched 1000000",
+        at_least(0.9),
+    ),
+)
+
 BESIDE_RABBITMQ = SPEED + ROUTING
-GROUPS = {"speed": SPEED, "routing": ROUTING, "scale": SCALE}
+GROUPS = {"speed": SPEED, "routing": ROUTING, "scale": SCALE, "filters": FILTERS}

@@ -33,6 +33,30 @@ Result<LogStart, ArgumentFault> to_log_start(const Value& value, WallTime now) {
                                       to_text(value).value_or("")));
 }
 
+/// Null if it is not there.
+Result<const std::string*, ArgumentFault> text_argument(const Table& arguments,
+                                                        std::string_view name) {
+  const Value* value = find_field(arguments, name);
+  const std::string* text = value != nullptr ? value->get_if<std::string>() : nullptr;
+  if (value == nullptr || text != nullptr) return text;
+  return invalid_argument(name, fmt::format("expected a string, got {}", type_name(*value)));
+}
+
+Result<void, ArgumentFault> apply_filter(const Table& arguments, std::string_view name,
+                                         FilterLanguage language, ConsumerSpec& spec) {
+  const auto text = text_argument(arguments, name);
+  KOINE_TRY(text);
+  if (*text == nullptr) return {};
+  const Result<Filter> filter = Filter::compile({language, **text});
+  if (!filter) return invalid_argument(name, filter.error().message);
+  if (filter->takes_everything()) return {};
+  if (!spec.filter.takes_everything()) {
+    return invalid_argument(name, "a consumer has x-filter or x-selector, not both");
+  }
+  spec.filter = *filter;
+  return {};
+}
+
 }  // namespace
 
 ArgumentFault invalid_argument(std::string_view name, std::string_view reason) {
@@ -72,7 +96,11 @@ Result<void, ArgumentFault> apply_consumer_arguments(const Table& arguments, Que
   if (find_field(arguments, "x-stream-filter") != nullptr) {
     return invalid_argument("x-stream-filter", "stream filters are not supported");
   }
-  return {};
+  const auto group = text_argument(arguments, "x-group");
+  KOINE_TRY(group);
+  if (*group != nullptr) spec.take.group = **group;
+  KOINE_TRY(apply_filter(arguments, "x-filter", FilterLanguage::Expression, spec));
+  return apply_filter(arguments, "x-selector", FilterLanguage::Selector, spec);
 }
 
 std::optional<Millis> parse_interval(std::string_view text) {

@@ -52,7 +52,7 @@ Result<void, ArgumentFault> apply_exchange_arguments(std::string_view type, Exch
 [[nodiscard]] bool is_exchange_type(std::string_view type);
 [[nodiscard]] std::string_view type_name_of(const ExchangeSpec& spec);
 
-/// Reads `x-priority` and `x-stream-offset`.
+/// Reads `x-priority`, `x-stream-offset`, `x-filter`, `x-selector` and `x-group`.
 Result<void, ArgumentFault> apply_consumer_arguments(const Table& arguments, QueueType type,
                                                      WallTime now, ConsumerSpec& spec);
 

@@ -1,5 +1,7 @@
 #include "access/host_handle.h"
 
+#include <algorithm>
+
 #include "access/delivery_headers.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -150,6 +152,31 @@ Answer<void> HostHandle::ensure_group(std::string_view queue_name, std::string_v
   return {};
 }
 
+Answer<void> HostHandle::filter_group(std::string_view queue, std::string_view name,
+                                      const Filter& filter) {
+  const Answer<Group*> found = open_group(queue, name);
+  KOINE_TRY(found);
+  Group& group = **found;
+  const std::span<const Filter> filters(&filter, filter.takes_everything() ? 0 : 1);
+  if (group.is_planned || std::ranges::equal(group.filters, filters)) return {};
+  if (group.consumer_count > 0) return Error::ConsumerConflict;
+  host_.topology().filter_group(group, filters, false);
+  if (group.durable) hold_for(*group.queue);
+  return {};
+}
+
+Answer<void> HostHandle::plan_groups(std::string_view name, std::span<const GroupPlan> plan) {
+  const Answer<Queue*> queue = open_queue(name);
+  KOINE_TRY(queue);
+  if (!Topology::follows_plan(**queue, plan)) {
+    KOINE_TRY(require_on_queue(Right::Configure, name));
+    KOINE_TRY(host_.recorder().admit_bookkeeping());
+    KOINE_TRY(host_.topology().plan_groups(**queue, plan));
+  }
+  hold_for(**queue);
+  return {};
+}
+
 Answer<void> HostHandle::delete_group(std::string_view queue_name, std::string_view name) {
   KOINE_TRY(require_on_queue(Right::Read, queue_name));
   const Answer<Queue*> queue = open_queue(queue_name);
@@ -265,9 +292,10 @@ Answer<std::unique_ptr<Subscription>> HostHandle::subscribe(std::string_view que
                                                             const ConsumerSpec& spec, Sink& sink) {
   Answer<Group*> group = open_group(queue, spec.take.group);
   if (!group && group.error() == Error::GroupNotFound && spec.take.group.empty()) {
-    Queue& log = *host_.state().find_queue(queue);
-    if (log.spec.kind == QueueKind::Log)
-      group = host_.topology().create_reader(log, spec.log_start);
+    Queue& found = *host_.state().find_queue(queue);
+    group = found.spec.kind == QueueKind::Log
+                ? host_.topology().create_reader(found, spec.log_start)
+                : host_.topology().create_subscriber(found);
   }
   KOINE_TRY(group);
   return add_consumer(**group, spec, sink);

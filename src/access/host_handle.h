@@ -92,6 +92,12 @@ class HostHandle {
 
   /// Succeeds if the group is there already.
   Answer<void> ensure_group(std::string_view queue, std::string_view name, const GroupSpec& spec);
+  /// Makes `filter` the only one of a group that a client made. It cannot change while the group
+  /// has consumers.
+  Answer<void> filter_group(std::string_view queue, std::string_view name, const Filter& filter);
+  /// Gives the queue these groups, and deletes those of its last plan that are not among them.
+  /// Needs no right, and costs little, if nothing changes.
+  Answer<void> plan_groups(std::string_view queue, std::span<const GroupPlan> plan);
   Answer<void> delete_group(std::string_view queue, std::string_view name);
 
   /// The spec is valid until the next call on the handle.
@@ -108,6 +114,7 @@ class HostHandle {
   Answer<void> check_publish(std::string_view exchange);
   Answer<PublishReceipt> publish(const RawMessage& message, const PublishOptions& options = {});
 
+  /// A consumer of a log or a topic that names no group gets one of its own.
   /// Requires: `sink` outlives the subscription.
   Answer<std::unique_ptr<Subscription>> subscribe(std::string_view queue, const ConsumerSpec& spec,
                                                   Sink& sink);

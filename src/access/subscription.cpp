@@ -29,7 +29,7 @@ bool Subscription::deliver(const Delivery& delivery) {
   const bool taken = sink_.deliver(delivery);
   handle_.has_paused_ |= !taken;
   // The dispatcher is about to record it: as settled, if the consumer does not acknowledge.
-  if (taken && delivery.queue->durable && settles_on_delivery_) {
+  if (taken && delivery.is_kept && settles_on_delivery_) {
     handle_.settlement_barrier_ = handle_.host_.recorder().head() + 1;
   }
   return taken;

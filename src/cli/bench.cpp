@@ -101,6 +101,12 @@ void add_consumer_options(CLI::App& command, bench::Options& options) {
       .add_flag("--consume-only", options.consume_only,
                 "Drain what --publish-only left; repeat its --size, --queues and --publishers")
       ->excludes("--publish-only", "--seconds", "--rate", "--keep-every", "--backlog");
+  command.add_flag("--filters", options.filters,
+                   "Give each consumer an x-filter for its own value of a header; Koine only");
+  add_number(command, "--unmatched", options.unmatched, 1, bench::sequences_max,
+             "Begin with this many messages in the queue that no filter takes")
+      ->needs("--filters")
+      ->excludes("--queue");
 }
 
 Result<bench::Options> resolve(const Arguments& arguments) {

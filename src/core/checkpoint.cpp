@@ -70,6 +70,7 @@ void write_lane(CheckpointWriter& out, const Lane& lane) {
 void write_queue(CheckpointWriter& out, Queue& queue) {
   out.write(record::QueueCreated{queue.id, queue.name, queue.spec});
   if (queue.is_retired) out.write(record::QueueRetired{queue.id});
+  if (queue.was_made_durable) out.write(record::QueueMadeDurable{queue.id});
   for (Partition& partition : queue.partitions) {
     out.write(record::PartitionRestored{partition.id, partition.index.end()});
     partition.index.pack_each(
@@ -80,6 +81,9 @@ void write_queue(CheckpointWriter& out, Queue& queue) {
   }
   for (const auto& group : queue.groups) {
     out.write(record::GroupCreated{group->id, queue.id, group->name, {.durable = group->durable}});
+    if (group->is_planned || !group->filters.empty()) {
+      out.write(record::GroupFiltered{group->id, sources_of(group->filters), group->is_planned});
+    }
     for (const Lane& lane : group->lanes) write_lane(out, lane);
   }
 }
@@ -91,6 +95,7 @@ CheckpointPieces take_checkpoint(State& state) {
   out.write(record::IdsRestored{state.next_id()});
   for (const auto& [id, queue] : state.queues()) write_queue(out, *queue);
   for (const record::Delayed& delayed : state.delayed()) out.write(delayed);
+  for (const auto& memory : state.identities().all()) out.write(record::Remembered{memory});
   for (const auto& [id, exchange] : state.exchanges()) {
     out.write(record::ExchangeCreated{id, exchange->name, exchange->spec});
   }

@@ -2,15 +2,19 @@
 
 #include <limits>
 #include <optional>
+#include <set>
 
 #include "base/list.h"
 #include "core/lane.h"
 #include "core/stored_message.h"
 #include "core/types.h"
+#include "filter/filter.h"
 
 namespace koine {
 
 struct Group;
+struct Line;
+struct Selection;
 
 /// One message on its way out. Its views last only for the call that shows it.
 struct Delivery {
@@ -24,6 +28,8 @@ struct Delivery {
   std::uint32_t failures = 0;
   Barrier barrier = 0;
   const QueueSpec* queue = nullptr;
+  /// Whether its queue outlives the broker.
+  bool is_kept = false;
   /// For `decode_trail`.
   ByteView trail;
 };
@@ -75,6 +81,21 @@ struct ConsumerSpec {
   /// It is not given the messages that this client published with `PublishOptions::origin`.
   ClientId not_from = 0;
   LogStart log_start;
+  /// Messages that no consumer of a durable group takes are put aside; any other group drops them.
+  Filter filter;
+  /// While it is full, the messages that it takes wait rather than go to a lower priority.
+  bool is_strict = false;
+  /// Its group gets a message only if, at that instant, it has a listener that takes it, that has
+  /// any credit, and whose priority is the highest among the queue's listeners with that filter.
+  bool is_listener = false;
+};
+
+/// A group that an operator has asked for.
+struct GroupPlan {
+  /// Empty for the work group.
+  std::string name;
+  /// If there are any, it gets only the messages that one of them takes.
+  std::vector<Filter> filters;
 };
 
 struct InGroup;
@@ -87,11 +108,18 @@ struct Consumer : ListHook<InGroup>, ListHook<InLine> {
   Sink* sink = nullptr;
   std::uint64_t unsettled_messages = 0;
   std::uint64_t unsettled_bytes = 0;
-  /// One for each lane, once it has passed over a message.
-  std::vector<Cursor> cursors;
+  Selection* selection = nullptr;
+  Line* line = nullptr;
+  /// Among equals, whoever has the lowest is next.
+  std::uint64_t last_turn = 0;
+  /// Of a listener: those of all that share its filter, its own included.
+  std::multiset<std::int32_t>* listener_priorities = nullptr;
+  /// Set while it has a message that may crash it. Kept by `Leases`.
+  std::optional<Instant> rests_until;
 
   [[nodiscard]] bool has_credit() const {
-    return unsettled_messages < spec.credit.messages && unsettled_bytes < spec.credit.bytes;
+    return unsettled_messages < spec.credit.messages && unsettled_bytes < spec.credit.bytes &&
+           !rests_until;
   }
 };
 

@@ -31,6 +31,7 @@ struct Context {
   Recorder& recorder;
   Loader& loader;
   Agenda& agenda;
+  const Codecs& codecs;
   const HostLimits& limits;
   const Now& now;
 

@@ -11,10 +11,13 @@ namespace {
 constexpr std::size_t offers_per_turn = 8192;
 constexpr std::size_t offers_per_group = 256;
 
-/// A reader may ask for a time within a stretch, or for an offset that is still to come.
-bool is_before(const LogStart& start, Offset offset, const StoredMessage& message) {
-  return (start.kind == LogStart::Kind::AtTime && message.stored_at < start.time) ||
-         (start.kind == LogStart::Kind::AtOffset && offset < start.offset);
+/// No lane if nothing is ready.
+Handover::Pick next_in(Group& group) {
+  for (std::size_t rank = 0; rank < group.lanes.size(); ++rank) {
+    Lane& lane = group.lanes[lane_by_rank(group, rank)];
+    if (lane.ready_count() > 0) return {&lane, lane.next_ready()};
+  }
+  return {};
 }
 
 }  // namespace
@@ -28,18 +31,20 @@ Answer<bool> Dispatcher::pull(Group& group, const TakeSpec& spec, Sink& sink) {
   context_.agenda.wake(group);
   refresh(group);
   for (std::size_t offers = 0; offers < offers_per_turn; ++offers) {
-    const Pick next = pick(group, nullptr);
+    const Handover::Pick next = next_in(group);
     if (next.lane == nullptr) return false;
-    const Offer outcome = offer(next, spec, sink, nullptr);
-    if (outcome == Offer::Loading) return Error::Busy;
-    if (outcome != Offer::Dropped) return true;
+    const auto loaded = context_.loader.fetch(*next.lane, next.offset);
+    const Handover::Outcome outcome = loaded ? handover_.offer(next, *loaded, spec, sink, nullptr)
+                                             : Handover::outcome_of(loaded.error());
+    if (outcome == Handover::Outcome::Loading) return Error::Busy;
+    if (outcome != Handover::Outcome::Dropped) return true;
   }
   context_.agenda.is_awaited = true;
   return Error::Busy;
 }
 
 void Dispatcher::refresh(Group& group) {
-  if (group.queue->is_watched && Roster::next_in(group) == nullptr) tidy(group);
+  if (group.queue->is_watched && !group.has_ready_consumer()) tidy(group);
 }
 
 void Dispatcher::advance() {
@@ -64,41 +69,32 @@ Instant Dispatcher::deadline() const {
 }
 
 std::size_t Dispatcher::serve(Group& group) {
-  // Consumers that have passed over all that is ready stand aside, and keep their place.
-  List<Consumer, InLine> aside;
-  std::size_t offers = 0;
-  Offer outcome = Offer::Taken;
-  while (offers < offers_per_group && outcome != Offer::Loading) {
-    Consumer* consumer = Roster::next_in(group);
-    if (consumer == nullptr) break;
-    const Pick next = pick(group, consumer);
-    if (next.lane == nullptr) {
-      if (consumer->cursors.empty()) break;
-      unlist<InLine>(*consumer);
-      aside.push_front(*consumer);
-      continue;
-    }
-    ++offers;
-    outcome = offer(next, consumer->spec.take, *consumer->sink, consumer);
-    if (outcome == Offer::Taken) Roster::end_turn(*consumer);
-    if (outcome == Offer::Declined) unlist<InLine>(*consumer);
-    if (outcome == Offer::PassedOver) pass_over(*consumer, next);
-  }
-  while (!aside.empty()) {
-    Consumer& consumer = aside.front();
-    aside.pop_front();
-    group.lines[consumer.spec.priority].push_front(consumer);
-  }
-  if (outcome == Offer::Loading) {
-    await_loader(group);
-  } else if (offers == offers_per_group) {
+  Matchmaker::Round round = group.is_selective() ? matchmaker_.serve(group) : serve_in_turns(group);
+  if (round.is_loading) await_loader(group);
+  if (round.has_moved) {
     context_.agenda.wake(group);
-  } else if (group.queue->is_watched) {
+  } else if (!round.is_loading && group.queue->is_watched) {
     const std::uint64_t ready = group.ready_count();
     tidy(group);
-    offers += ready - group.ready_count();
+    round.work += ready - group.ready_count();
   }
-  return offers + 1;
+  return round.work + 1;
+}
+
+Matchmaker::Round Dispatcher::serve_in_turns(Group& group) {
+  Matchmaker::Round round;
+  if (group.selections.empty()) return round;
+  for (Selection& all = *group.selections.front(); round.work < offers_per_group; ++round.work) {
+    Consumer* consumer = all.next_ready();
+    const Handover::Pick next = consumer != nullptr ? next_in(group) : Handover::Pick{};
+    if (next.lane == nullptr) return round;
+    const auto loaded = context_.loader.fetch(*next.lane, next.offset);
+    if (loaded) handover_.offer(next, *loaded, *consumer);
+    round.is_loading = !loaded && loaded.error() == Loader::Absence::Loading;
+    if (round.is_loading) return round;
+  }
+  round.has_moved = true;
+  return round;
 }
 
 void Dispatcher::await_loader(Group& group) {
@@ -109,80 +105,6 @@ void Dispatcher::tidy(Group& group) {
   const Retention::Outcome outcome = retention_.tidy(group);
   if (outcome == Retention::Outcome::Unfinished) context_.agenda.wake(group);
   if (outcome == Retention::Outcome::Loading) await_loader(group);
-}
-
-Dispatcher::Pick Dispatcher::pick(Group& group, const Consumer* consumer) {
-  for (std::size_t rank = 0; rank < group.lanes.size(); ++rank) {
-    const std::size_t slot = lane_by_rank(group, rank);
-    Lane& lane = group.lanes[slot];
-    if (lane.ready_count() == 0) continue;
-    if (consumer == nullptr || consumer->cursors.empty()) return {&lane, lane.next_ready()};
-    if (const auto offset = lane.next_ready(consumer->cursors[slot])) return {&lane, *offset};
-  }
-  return {};
-}
-
-Dispatcher::Offer Dispatcher::offer(Pick pick, const TakeSpec& spec, Sink& sink,
-                                    Consumer* consumer) {
-  Lane& lane = *pick.lane;
-  const Offset offset = pick.offset;
-  const Queue& queue = *lane.group->queue;
-  const auto loaded = context_.loader.fetch(lane, offset);
-  if (!loaded) return loaded.error() == Loader::Absence::Loading ? Offer::Loading : Offer::Dropped;
-  const StoredMessage& message = loaded->message;
-  // A time to live of 0 allows a consumer that is waiting, and no more.
-  const WallTime latest = context_.now.wall - Millis(consumer != nullptr ? 1 : 0);
-  if (queue.is_watched && Retention::expiry_of(queue, message) <= latest) {
-    retention_.discard(lane, offset, DeathReason::Expired);
-    return Offer::Dropped;
-  }
-  const Taken before = lane.returned.contains(offset) ? lane.taken.at(offset) : Taken{};
-  if (consumer != nullptr && (is_for_another(*consumer, before, message) ||
-                              is_before(consumer->spec.log_start, offset, message))) {
-    return Offer::PassedOver;
-  }
-  const Delivery delivery{
-      .message = message.raw,
-      .stored_at = message.stored_at,
-      .lease = {lane.id, offset, context_.recorder.epoch(), before.deliveries + 1},
-      .redelivered = before.deliveries > 0 || offset < lane.horizon_state.inherited,
-      .failures = before.failures,
-      .barrier = barrier_of(pick, loaded->entry),
-      .queue = &queue.spec,
-      .trail = message.trail};
-  if (!sink.deliver(delivery)) return Offer::Declined;
-  context_.recorder.demand(delivery.barrier);
-  lane.group->remove_ready_bytes(loaded->entry.body_size);
-  end_turn_of(lane, before.deliveries > 0);
-  if (spec.settle_on_delivery) {
-    context_.recorder.record_settled(lane, Run::of(offset));
-  } else {
-    leases_.grant(lane, offset, loaded->entry.body_size, consumer, spec.lease_duration);
-  }
-  return Offer::Taken;
-}
-
-bool Dispatcher::is_for_another(const Consumer& consumer, const Taken& taken,
-                                const StoredMessage& message) const {
-  const ConsumerSpec& spec = consumer.spec;
-  return (taken.holder != 0 && taken.holder != consumer.id &&
-          roster_.find(taken.holder) != nullptr) ||
-         (spec.not_from != 0 && spec.not_from == message.origin);
-}
-
-void Dispatcher::pass_over(Consumer& consumer, Pick pick) {
-  Group& group = *consumer.group;
-  group.has_cursors = true;
-  consumer.cursors.resize(group.lanes.size());
-  Cursor& cursor = consumer.cursors[group.slot_of(*pick.lane)];
-  (pick.lane->returned.contains(pick.offset) ? cursor.returned : cursor.fresh) = pick.offset + 1;
-}
-
-Barrier Dispatcher::barrier_of(Pick pick, const Entry& entry) {
-  const Group& group = *pick.lane->group;
-  if (!group.queue->is_kept()) return 0;
-  const Barrier stored = context_.recorder.barrier_of(entry.position);
-  return group.durable ? std::max(stored, horizons_.cover(*pick.lane, pick.offset)) : stored;
 }
 
 }  // namespace koine

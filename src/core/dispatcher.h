@@ -1,8 +1,6 @@
 #pragma once
 
-#include "core/horizons.h"
-#include "core/leases.h"
-#include "core/retention.h"
+#include "core/matchmaker.h"
 
 namespace koine {
 
@@ -12,10 +10,11 @@ class Dispatcher {
  public:
   Dispatcher(const Context& context, Roster& roster, Leases& leases, Retention& retention)
       : context_(context),
-        roster_(roster),
         leases_(leases),
         retention_(retention),
-        horizons_(context.recorder, context.now) {}
+        horizons_(context.recorder, context.now),
+        handover_(context, leases, retention, horizons_),
+        matchmaker_(context, roster, handover_) {}
 
   /// Takes up a lane where the last run of the broker left it.
   void recover(Lane& lane);
@@ -35,30 +34,19 @@ class Dispatcher {
   void stop() { horizons_.close_all(); }
 
  private:
-  enum class Offer : std::uint8_t { Taken, Declined, PassedOver, Loading, Dropped };
-
-  struct Pick {
-    Lane* lane = nullptr;
-    Offset offset = 0;
-  };
-
   /// Returns how much of the turn's work it used.
   std::size_t serve(Group& group);
+  /// For a group whose consumers all take every message.
+  Matchmaker::Round serve_in_turns(Group& group);
   void tidy(Group& group);
   void await_loader(Group& group);
-  /// The next message for `consumer`, which is null for a pull. No lane if there is none.
-  static Pick pick(Group& group, const Consumer* consumer);
-  Offer offer(Pick pick, const TakeSpec& spec, Sink& sink, Consumer* consumer);
-  [[nodiscard]] bool is_for_another(const Consumer& consumer, const Taken& taken,
-                                    const StoredMessage& message) const;
-  static void pass_over(Consumer& consumer, Pick pick);
-  Barrier barrier_of(Pick pick, const Entry& entry);
 
   const Context& context_;
-  Roster& roster_;
   Leases& leases_;
   Retention& retention_;
   Horizons horizons_;
+  Handover handover_;
+  Matchmaker matchmaker_;
   /// Groups whose next message is being read.
   List<Group, AwaitingLoader> loading_;
   std::uint64_t loader_progress_ = 0;

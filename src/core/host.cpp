@@ -34,8 +34,7 @@ Host::Host(Journal& journal, const Journal::Claim& claim, std::unique_ptr<State>
       state_(std::move(state)),
       recorder_(journal, claim, *state_, options_.limits, now),
       loader_(journal, *state_, recorder_, options_.limits, now),
-      context_{*state_, recorder_, loader_, agenda_, options_.limits, now},
-      publisher_(context_, logs_, codecs),
+      context_{*state_, recorder_, loader_, agenda_, codecs, options_.limits, now},
       topology_(context_, roster_, retention_, logs_, options_.policies.get()),
       reclaimer_(journal, claim, *state_, recorder_, now),
       last_client_(ClientId{claim.epoch} << 40) {
@@ -65,6 +64,7 @@ void Host::advance() {
     topology_.advance();
     leases_.advance();
     retention_.advance();
+    state_->identities().forget_expired(now_.wall);
     logs_.advance();
     delays_.advance();
     dead_letters_.advance();
@@ -86,6 +86,7 @@ Instant Host::deadline() const {
 void Host::stop() {
   stopping_ = true;
   topology_.stop();
+  leases_.stop();
   dispatcher_.stop();
   recorder_.demand(recorder_.barrier());
   reclaimer_.stop();

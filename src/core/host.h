@@ -79,7 +79,7 @@ class Host {
   Retention retention_{context_};
   Logs logs_{context_};
   Dispatcher dispatcher_{context_, roster_, leases_, retention_};
-  Publisher publisher_;
+  Publisher publisher_{context_, logs_};
   DeadLetters dead_letters_{context_, publisher_};
   Delays delays_{context_, publisher_};
   Topology topology_;

@@ -11,11 +11,6 @@ bool Lane::holds(Offset offset) const {
           }));
 }
 
-std::optional<Offset> Lane::next_ready(const Cursor& from) const {
-  const std::optional<Offset> again = returned.first_from(from.returned);
-  return again ? again : fresh.first_from(from.fresh);
-}
-
 Taken* Lane::take(Offset offset) {
   Taken* entry = nullptr;
   if (fresh.erase(Run::of(offset)) == 1) {

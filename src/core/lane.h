@@ -70,12 +70,6 @@ struct CheckedHead {
   WallTime expiry;
 };
 
-/// How far a consumer has passed over messages that are not for it.
-struct Cursor {
-  Offset returned = 0;
-  Offset fresh = 0;
-};
-
 struct WithOpenHorizon;
 struct WithDoomed;
 
@@ -97,6 +91,8 @@ struct Lane : ListHook<WithOpenHorizon>, ListHook<WithDoomed> {
   HorizonState horizon_state;
   ReadAheadState read_ahead;
   CheckedHead checked_head;
+  /// Since `Searcher` last looked.
+  Offset lowest_newly_returned = UINT64_MAX;
 
   [[nodiscard]] bool holds(Offset offset) const;
   [[nodiscard]] bool is_ready(Offset offset) const {
@@ -107,8 +103,6 @@ struct Lane : ListHook<WithOpenHorizon>, ListHook<WithDoomed> {
   [[nodiscard]] Offset next_ready() const {
     return (returned.empty() ? fresh : returned).first_run().first;
   }
-
-  [[nodiscard]] std::optional<Offset> next_ready(const Cursor& from) const;
 
   /// Counts one more delivery. Null if the lane does not hold the message.
   Taken* take(Offset offset);

@@ -2,14 +2,27 @@
 
 #include <algorithm>
 
+#include "base/log.h"
+
 namespace koine {
 namespace {
+
+using namespace std::chrono_literals;
 
 constexpr std::size_t expiries_per_turn = 4096;
 
 bool is_past_limit(const Lane& lane, const Taken& taken) {
   const std::optional<std::uint32_t>& limit = lane.group->queue->rules.delivery_limit;
   return limit && taken.deliveries > *limit;
+}
+
+bool has_last_attempt(const Queue& queue, const Taken& taken) {
+  return queue.attempts && taken.failures + 1 >= *queue.attempts;
+}
+
+template <typename Set>
+Instant first_time_in(const Set& times) {
+  return times.empty() ? never : std::get<Instant>(*times.begin());
 }
 
 bool is_reader(const Group& group) {
@@ -40,10 +53,28 @@ void Leases::grant(Lane& lane, Offset offset, std::uint32_t body_size, Consumer*
   if (holder != nullptr) {
     ++holder->unsettled_messages;
     holder->unsettled_bytes += body_size;
+    if (taken.failures > 0) rest_after(*lane.group->queue, taken, *holder);
   }
   if (duration) {
     taken.deadline = context_.now.instant + *duration;
     deadlines_.emplace(taken.deadline, lane.id, offset);
+  }
+}
+
+// A crash counts against all that the consumer held. So messages that are short of attempts go one
+// at a time, and the one that causes the crashes takes no other with it.
+void Leases::rest_after(const Queue& queue, const Taken& taken, Consumer& holder) {
+  if (!queue.attempts || *queue.attempts > taken.failures + 4) return;
+  holder.rests_until = context_.now.instant + (*queue.attempts > taken.failures + 2 ? 1s : 3s);
+  rests_.emplace(*holder.rests_until, holder.id);
+}
+
+void Leases::end_rests() {
+  while (first_time_in(rests_) <= context_.now.instant) {
+    if (Consumer* consumer = roster_.find(rests_.extract(rests_.begin()).value().second)) {
+      consumer->rests_until.reset();
+      roster_.wake(*consumer);
+    }
   }
 }
 
@@ -55,6 +86,7 @@ Answer<Barrier> Leases::settle(const LeaseToken& token, Settlement settlement) {
     return Error::StaleLease;
   }
   Taken& taken = found->second;
+  if (settlement == Settlement::Fail && stopping_) settlement = Settlement::Release;
   // A log's reader only goes forward.
   if (settlement == Settlement::Fail && is_reader(*lane->group)) settlement = Settlement::Accept;
   // A lease that ran out may still be accepted, as long as nobody else has been given the message.
@@ -73,9 +105,14 @@ Answer<Barrier> Leases::settle(const LeaseToken& token, Settlement settlement) {
   return lane->group->queue->is_kept() ? context_.recorder.barrier() : 0;
 }
 
+Instant Leases::deadline() const {
+  return std::min(first_time_in(deadlines_), first_time_in(rests_));
+}
+
 void Leases::advance() {
-  for (std::size_t count = 0; count < expiries_per_turn && deadline() <= context_.now.instant;
-       ++count) {
+  end_rests();
+  for (std::size_t count = 0;
+       count < expiries_per_turn && first_time_in(deadlines_) <= context_.now.instant; ++count) {
     const auto [time, id, offset] = deadlines_.extract(deadlines_.begin()).value();
     Lane* lane = context_.state.find_lane(id);
     if (lane == nullptr) continue;
@@ -89,6 +126,9 @@ void Leases::end(Lane& lane, Offset offset, Taken& taken) {
   if (Consumer* holder = roster_.find(taken.holder)) {
     --holder->unsettled_messages;
     holder->unsettled_bytes -= taken.body_size;
+    if (holder->rests_until && taken.failures > 0) {
+      rests_.erase({*std::exchange(holder->rests_until, std::nullopt), holder->id});
+    }
     roster_.wake(*holder);
   }
   if (taken.deadline != never)
@@ -97,22 +137,24 @@ void Leases::end(Lane& lane, Offset offset, Taken& taken) {
 }
 
 void Leases::release(Lane& lane, Offset offset, Taken& taken, Settlement settlement) {
-  if (settlement == Settlement::Fail && is_past_limit(lane, taken)) {
+  Group& group = *lane.group;
+  const Queue& queue = *group.queue;
+  const bool is_out_of_attempts = settlement == Settlement::Fail && has_last_attempt(queue, taken);
+  if (is_out_of_attempts && !queue.rules.dead_letter_exchange) {
+    log::warning("queue '{}' dropped the message at offset {} after {} failed deliveries",
+                 queue.name, offset, taken.failures + 1);
+  }
+  if (is_out_of_attempts || (settlement == Settlement::Fail && is_past_limit(lane, taken))) {
     context_.discard(lane, offset, DeathReason::DeliveryLimit);
     return;
   }
   if (settlement != Settlement::Resend) taken.holder = 0;
-  Group& group = *lane.group;
+  if (Consumer* holder = roster_.find(taken.holder)) roster_.isolate(*holder);
   group.add_ready_bytes(taken.body_size);
   if (settlement == Settlement::Fail) context_.recorder.record(record::Failed{lane.id, offset});
   lane.returned.insert(Run::of(offset));
+  lane.lowest_newly_returned = std::min(lane.lowest_newly_returned, offset);
   context_.agenda.wake(group);
-  if (!group.has_cursors) return;
-  for (Consumer& consumer : group.consumers) {
-    if (consumer.cursors.empty()) continue;
-    Offset& cursor = consumer.cursors[group.slot_of(lane)].returned;
-    cursor = std::min(cursor, offset);
-  }
 }
 
 }  // namespace koine

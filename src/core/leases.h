@@ -23,17 +23,21 @@ class Leases {
 
   /// Releases a bounded number of the leases that have run out.
   void advance();
-  [[nodiscard]] Instant deadline() const {
-    return deadlines_.empty() ? never : std::get<Instant>(*deadlines_.begin());
-  }
+  [[nodiscard]] Instant deadline() const;
+  /// From now on consumers leave because the broker stops, which counts against no message.
+  void stop() { stopping_ = true; }
 
  private:
+  void rest_after(const Queue& queue, const Taken& taken, Consumer& holder);
+  void end_rests();
   void end(Lane& lane, Offset offset, Taken& taken);
   void release(Lane& lane, Offset offset, Taken& taken, Settlement settlement);
 
   const Context& context_;
   Roster& roster_;
   std::set<std::tuple<Instant, Id, Offset>> deadlines_;
+  std::set<std::pair<Instant, ConsumerId>> rests_;
+  bool stopping_ = false;
 };
 
 }  // namespace koine

@@ -58,6 +58,14 @@ Result<Loader::Loaded, Loader::Absence> Loader::fetch(Lane& lane, Offset offset,
   return Absence::Gone;
 }
 
+Result<Loader::Loaded, Loader::Absence> Loader::fetch_again(Lane& lane, Offset offset,
+                                                            const OffsetSet& upcoming) {
+  if (const Entry* entry = lane.partition->index.find(offset)) {
+    if (Result<Loaded, Absence> loaded = find(*entry)) return loaded;
+  }
+  return fetch(lane, offset, upcoming);
+}
+
 Result<Loader::Loaded, Loader::Absence> Loader::find(const Entry& entry) {
   std::optional<ByteView> bytes = recorder_.find(entry.extent());
   if (!bytes) {

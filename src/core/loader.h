@@ -32,6 +32,9 @@ class Loader {
   Result<Loaded, Absence> fetch(Lane& lane, Offset offset) {
     return fetch(lane, offset, lane.returned.contains(offset) ? lane.returned : lane.fresh);
   }
+  /// Like `fetch`, for a message that was fetched before. It leaves the lane's read-ahead alone
+  /// unless the message has left memory since.
+  Result<Loaded, Absence> fetch_again(Lane& lane, Offset offset, const OffsetSet& upcoming);
 
   /// For a message that is in no lane. Starts no read, and reports no damage.
   Result<Loaded, Absence> find(const Entry& entry);

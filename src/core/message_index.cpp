@@ -34,6 +34,12 @@ OffsetSet MessageIndex::retained() const {
   return offsets;
 }
 
+void MessageIndex::charge_to(Quota& quota) {
+  quota_ = &quota;
+  for_each([](const IndexPage&) { return true; },
+           [&quota](Offset, const Entry& entry) { quota.add(1, entry.body_size); });
+}
+
 void MessageIndex::append(Offset offset, const Entry& entry) {
   KOINE_CHECK(offset >= end_);
   IndexPage* page = open_page(page_of(offset));
@@ -43,6 +49,7 @@ void MessageIndex::append(Offset offset, const Entry& entry) {
   }
   page->set(slot_of(offset), entry);
   use_->add(entry.extent());
+  if (quota_ != nullptr) quota_->add(1, entry.body_size);
   end_ = offset + 1;
 }
 
@@ -64,6 +71,7 @@ void MessageIndex::erase(Run run) {
     const Entry* entry = find(run.first);
     if (entry == nullptr) return;
     use_->remove(entry->extent());
+    if (quota_ != nullptr) quota_->remove(1, entry->body_size);
     recent_->kill(slot_of(run.first));
     // The tail page stays, or a queue that is kept empty would make one for each message.
     if (recent_->live().none() && recent_number_ != page_of(end_))
@@ -75,6 +83,10 @@ void MessageIndex::erase(Run run) {
     const auto page = next++;
     const Run held{page->first * IndexPage::capacity, (page->first + 1) * IndexPage::capacity};
     if (run.first <= held.first && held.end <= run.end) {
+      if (quota_ != nullptr) {
+        page->second.for_each_live(
+            [this](std::size_t, const Entry& entry) { quota_->remove(1, entry.body_size); });
+      }
       use_->retire(std::exchange(page->second, {}));
       drop(page);
       continue;

@@ -5,6 +5,7 @@
 
 #include "core/index_page.h"
 #include "core/offset_set.h"
+#include "core/quota.h"
 #include "core/segment_use.h"
 
 namespace koine {
@@ -19,6 +20,9 @@ class MessageIndex {
   /// The lowest retained offset, or `end()`.
   [[nodiscard]] Offset first() const;
   [[nodiscard]] OffsetSet retained() const;
+
+  /// Counts what is retained against `quota`, from now on. Requires: `quota` outlives its use.
+  void charge_to(Quota& quota);
 
   /// Requires: `offset >= end()`.
   void append(Offset offset, const Entry& entry);
@@ -63,6 +67,7 @@ class MessageIndex {
   void drop(Pages::iterator page);
 
   SegmentUse* use_;
+  Quota* quota_ = nullptr;
   Pages pages_;
   /// Oldest first.
   std::vector<Pages::iterator> open_;

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/quota.h"
 #include "core/types.h"
 
 namespace koine {
@@ -17,6 +18,7 @@ class Policies {
   /// The rules that hold: `spec.rules`, with whatever a policy adds.
   [[nodiscard]] virtual QueueRules rules_for(std::string_view queue,
                                              const QueueSpec& spec) const = 0;
+  [[nodiscard]] virtual QueueBounds bounds_for(std::string_view /*queue*/) const { return {}; }
   /// Asked only for an exchange that was declared with none.
   [[nodiscard]] virtual std::optional<std::string> alternate_for(
       std::string_view exchange) const = 0;

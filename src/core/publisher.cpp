@@ -2,35 +2,55 @@
 
 #include <algorithm>
 
-#include "core/roster.h"
-
 namespace koine {
 namespace {
 
 constexpr std::uint8_t normal_priority_max = 4;
 
-bool is_full(const Queue& queue, std::size_t body_size) {
+Quota::Excess overflow_of(const Queue& queue, std::size_t body_size) {
   const QueueRules& rules = queue.rules;
-  if (rules.overflow.value_or(Overflow::DropOldest) == Overflow::DropOldest) return false;
   const Group* work = queue.work_group();
-  return work != nullptr &&
-         ((rules.max_messages && work->ready_count() >= *rules.max_messages) ||
-          (rules.max_bytes && work->ready_bytes.value_or(0) + body_size > *rules.max_bytes));
+  if (work == nullptr || rules.overflow.value_or(Overflow::DropOldest) == Overflow::DropOldest) {
+    return Quota::Excess::None;
+  }
+  if (rules.max_messages && work->ready_count() >= *rules.max_messages) {
+    return Quota::Excess::Messages;
+  }
+  const bool is_over =
+      rules.max_bytes && work->ready_bytes.value_or(0) + body_size > rules.max_bytes;
+  return is_over ? Quota::Excess::Bytes : Quota::Excess::None;
+}
+
+bool is_full(const Queue& queue, std::size_t body_size) {
+  return overflow_of(queue, body_size) != Quota::Excess::None;
+}
+
+Quota::Excess excess_over_quota(const Queue& queue, std::size_t body_size) {
+  return queue.quota ? queue.quota->excess_with(body_size) : Quota::Excess::None;
 }
 
 bool turns_away(const Queue& queue, const StoredMessage& message) {
-  return queue.rules.overflow == Overflow::Refuse && is_full(queue, message.raw.body.size());
+  const std::size_t size = message.raw.body.size();
+  return excess_over_quota(queue, size) != Quota::Excess::None ||
+         (queue.rules.overflow == Overflow::Refuse && is_full(queue, size));
 }
 
 bool has_ready_consumer(const Queue& queue) {
   return std::ranges::any_of(queue.groups,
-                             [](const auto& group) { return Roster::next_in(*group) != nullptr; });
+                             [](const auto& group) { return group->has_ready_consumer(); });
 }
 
 /// Whether it is full only because its consumers have not had their turn yet.
 bool is_about_to_drain(const Queue& queue, std::size_t body_size) {
   return is_full(queue, body_size) && is_listed<AwaitingDispatch>(*queue.work_group()) &&
-         queue.work_group()->ready_count() > 0 && Roster::next_in(*queue.work_group()) != nullptr;
+         queue.work_group()->ready_count() > 0 && queue.work_group()->has_ready_consumer();
+}
+
+void pause_if_crowded(Queue& queue, Pausable& publisher) {
+  const std::optional<std::uint64_t>& limit = queue.rules.pause_above_bytes;
+  if (!limit || queue.work_group()->ready_bytes <= limit || is_listed<Paused>(publisher)) return;
+  queue.paused.push_back(publisher);
+  publisher.on_pause();
 }
 
 Partition& choose_partition(Queue& queue, std::uint8_t priority) {
@@ -111,17 +131,19 @@ std::vector<Id> Publisher::forward_delayed(StoredMessage message, Id resume_at) 
 void Publisher::place(const StoredMessage& message, std::span<Queue* const> queues,
                       const PublishOptions& options, PublishReceipt& receipt) {
   targets_.clear();
-  entered_.clear();
+  entrances_.clear();
+  abstentions_.clear();
   bool is_kept = false;
   for (Queue* queue : queues) {
-    if (queue->groups.empty() && queue->spec.kind == QueueKind::Topic) continue;
-    if (options.immediate && !has_ready_consumer(*queue)) continue;
-    const bool refuses = queue->is_watched && is_full(*queue, message.raw.body.size());
-    receipt.refused |= refuses;
-    if (refuses && queue->rules.overflow == Overflow::Refuse) continue;
+    const std::optional<Entrance> entrance = approach(*queue, message, options, receipt);
+    if (!entrance) continue;
     const Partition& partition = choose_partition(*queue, message.priority);
     targets_.push_back({partition.id, partition.index.end()});
-    entered_.emplace_back(queue, refuses);
+    entrances_.push_back(*entrance);
+    if (options.makes_durable && !queue->is_kept() && !queue->spec.exclusive &&
+        !queue->spec.auto_delete) {
+      context_.recorder.record(record::QueueMadeDurable{queue->id});
+    }
     is_kept |= queue->is_kept();
     if (message.time_to_live && queue->spec.kind != QueueKind::Log) queue->is_watched = true;
   }
@@ -133,25 +155,70 @@ void Publisher::place(const StoredMessage& message, std::span<Queue* const> queu
   if (is_kept) receipt.barrier = context_.recorder.barrier();
 }
 
+std::optional<Publisher::Entrance> Publisher::approach(Queue& queue, const StoredMessage& message,
+                                                       const PublishOptions& options,
+                                                       PublishReceipt& receipt) {
+  if (queue.groups.empty() && queue.spec.kind == QueueKind::Topic) return std::nullopt;
+  if (options.immediate && !has_ready_consumer(queue)) return std::nullopt;
+  if (options.identity &&
+      context_.state.identities().contains(Identities::key_of(queue.id, options.identity->key),
+                                           context_.now.wall)) {
+    // The first copy may not be durable yet.
+    if (queue.is_kept()) receipt.barrier = context_.recorder.barrier();
+    return std::nullopt;
+  }
+  const std::size_t earlier_abstentions = abstentions_.size();
+  const auto stay_out = [&] {
+    abstentions_.resize(earlier_abstentions);
+    return std::nullopt;
+  };
+  if (!poll_groups(queue, message.raw)) return stay_out();
+  const std::size_t size = message.raw.body.size();
+  Quota::Excess excess = excess_over_quota(queue, size);
+  if (excess == Quota::Excess::None && queue.is_watched) excess = overflow_of(queue, size);
+  if (excess == Quota::Excess::None) return Entrance{&queue};
+  receipt.refused = true;
+  receipt.is_over_bytes = excess == Quota::Excess::Bytes;
+  if (turns_away(queue, message)) return stay_out();
+  return Entrance{&queue, true};
+}
+
+bool Publisher::poll_groups(const Queue& queue, const RawMessage& message) {
+  bool is_wanted = queue.spec.kind == QueueKind::Log;
+  for (const auto& group : queue.groups) {
+    if (!group->is_choosy() || group->admits(context_.codecs, message)) {
+      is_wanted = true;
+    } else {
+      abstentions_.push_back({group.get(), targets_.size()});
+    }
+  }
+  return is_wanted;
+}
+
 void Publisher::finish_placing(const Entry& entry, const PublishOptions& options) {
+  for (const auto [group, index] : abstentions_) {
+    const auto [partition, offset] = targets_[index];
+    context_.recorder.record_settled(group->lanes[partition - group->queue->id], Run::of(offset));
+  }
   for (std::size_t index = 0; index < targets_.size(); ++index) {
-    const auto [queue, is_refused] = entered_[index];
+    const auto [queue, is_refused] = entrances_[index];
     const std::size_t slot = targets_[index].partition - queue->id;
     for (const auto& group : queue->groups) context_.agenda.wake(*group);
     if (queue->spec.kind == QueueKind::Log)
       logs_.on_appended(queue->partitions[slot], entry.body_size);
+    if (options.identity && options.identity->window > Millis(0) && !is_refused) {
+      context_.recorder.record(record::Remembered{
+          {Identities::key_of(queue->id, options.identity->key),
+           context_.now.wall + std::min(options.identity->window, duration_max)}});
+    }
     Group* work = queue->is_watched ? queue->work_group() : nullptr;
     if (work == nullptr) continue;
+    if (work->is_choosy() && !work->lanes[slot].holds(targets_[index].offset)) continue;
     if (is_refused) {
       context_.discard(work->lanes[slot], targets_[index].offset, DeathReason::Overflowed);
-      continue;
-    }
-    work->add_ready_bytes(entry.body_size);
-    if (options.pausable != nullptr && queue->rules.pause_above_bytes &&
-        work->ready_bytes > queue->rules.pause_above_bytes &&
-        !is_listed<Paused>(*options.pausable)) {
-      queue->paused.push_back(*options.pausable);
-      options.pausable->on_pause();
+    } else {
+      work->add_ready_bytes(entry.body_size);
+      if (options.pausable != nullptr) pause_if_crowded(*queue, *options.pausable);
     }
   }
 }

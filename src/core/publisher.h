@@ -10,8 +10,8 @@ namespace koine {
 /// Puts messages into the queues of their route. Each is stored once, however many it enters.
 class Publisher {
  public:
-  Publisher(const Context& context, Logs& logs, const Codecs& codecs)
-      : context_(context), logs_(logs), router_(context.state, codecs) {}
+  Publisher(const Context& context, Logs& logs)
+      : context_(context), logs_(logs), router_(context.state, context.codecs) {}
 
   /// Fails as `publish` would, without doing anything.
   [[nodiscard]] Answer<void> check_exchange(std::string_view name) const {
@@ -37,8 +37,26 @@ class Publisher {
   std::vector<Id> forward_delayed(StoredMessage message, Id resume_at);
 
  private:
+  /// A queue that a message enters.
+  struct Entrance {
+    Queue* queue = nullptr;
+    /// It is dead-lettered at once.
+    bool is_refused = false;
+  };
+
+  /// A group that does not want a message, and its queue's place among the targets.
+  struct Abstention {
+    Group* group = nullptr;
+    std::size_t target = 0;
+  };
+
   void place(const StoredMessage& message, std::span<Queue* const> queues,
              const PublishOptions& options, PublishReceipt& receipt);
+  /// Nothing if the message stays out of the queue.
+  std::optional<Entrance> approach(Queue& queue, const StoredMessage& message,
+                                   const PublishOptions& options, PublishReceipt& receipt);
+  /// Notes the groups that do not want the message. False if that is all of them.
+  bool poll_groups(const Queue& queue, const RawMessage& message);
   void finish_placing(const Entry& entry, const PublishOptions& options);
   void delay(const StoredMessage& message, std::span<const Route::Stop> stops);
 
@@ -46,8 +64,9 @@ class Publisher {
   Logs& logs_;
   Router router_;
   std::vector<record::Target> targets_;
-  /// For each target: its queue, and whether it is to be dead-lettered at once.
-  std::vector<std::pair<Queue*, bool>> entered_;
+  /// One for each target.
+  std::vector<Entrance> entrances_;
+  std::vector<Abstention> abstentions_;
   std::vector<Queue*> forwarded_;
 };
 

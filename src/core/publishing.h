@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 
@@ -20,6 +21,13 @@ class Pausable : public ListHook<Paused> {
   virtual void on_resume() = 0;
 };
 
+/// What a publisher knows a message by, so that it can send it again when it is unsure of its fate.
+struct Identity {
+  std::array<char, 16> key{};
+  /// A queue that took the message less than this long ago does not take it again.
+  Millis window{};
+};
+
 struct PublishOptions {
   /// The message is routed by each of these as well as by its own key.
   std::span<const std::string> more_keys;
@@ -36,6 +44,10 @@ struct PublishOptions {
   /// Whether the answer may be `Busy` while a full queue's consumers take their turn.
   bool may_wait = true;
   Pausable* pausable = nullptr;
+  std::optional<Identity> identity;
+  /// For a publisher that expects every queue to be durable. It does not change a queue that is
+  /// exclusive or auto-delete.
+  bool makes_durable = false;
 };
 
 struct PublishReceipt {
@@ -46,6 +58,8 @@ struct PublishReceipt {
   bool refused = false;
   /// It was immediate, and no queue had a consumer ready.
   bool unwanted = false;
+  /// What refused it was a limit on bytes.
+  bool is_over_bytes = false;
 };
 
 }  // namespace koine

@@ -10,6 +10,34 @@ std::uint64_t Group::ready_count() const {
   return count;
 }
 
+bool Group::has_ready_consumer() const {
+  return std::ranges::any_of(selections,
+                             [](const auto& it) { return it->next_ready() != nullptr; });
+}
+
+bool Group::is_selective() const {
+  if (selections.size() != 1) return !selections.empty();
+  const Taste& taste = selections.front()->taste;
+  return !taste.filter.takes_everything() || taste.not_from != 0;
+}
+
+bool Group::admits(const Codecs& codecs, const RawMessage& message) const {
+  const auto takes = [&](const Filter& filter) { return filter.matches(codecs, message); };
+  if (!filters.empty()) return std::ranges::any_of(filters, takes);
+  return std::ranges::any_of(consumers, [&takes](const Consumer& consumer) {
+    const ConsumerSpec& spec = consumer.spec;
+    return !spec.is_listener ||
+           (spec.credit.messages > 0 && spec.credit.bytes > 0 &&
+            spec.priority == *consumer.listener_priorities->rbegin() && takes(spec.filter));
+  });
+}
+
+std::vector<FilterSource> sources_of(std::span<const Filter> filters) {
+  std::vector<FilterSource> sources(filters.size());
+  std::ranges::transform(filters, sources.begin(), &Filter::source);
+  return sources;
+}
+
 bool Queue::has_doomed() const {
   return std::ranges::any_of(groups, [](const auto& group) {
     return std::ranges::any_of(group->lanes, [](const Lane& lane) {

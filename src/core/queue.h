@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <memory>
 #include <vector>
@@ -9,6 +8,8 @@
 #include "core/consumer.h"
 #include "core/lane.h"
 #include "core/publishing.h"
+#include "core/selection.h"
+#include "filter/filter_set.h"
 
 namespace koine {
 
@@ -24,19 +25,31 @@ struct Group : ListHook<AwaitingDispatch>, ListHook<AwaitingLoader> {
   bool durable = true;
   /// One for each partition.
   std::vector<Lane> lanes;
+  /// If there are any, it gets only the messages that one of them takes.
+  std::vector<Filter> filters;
+  /// See `Topology::plan_groups`.
+  bool is_planned = false;
 
   // Kept by `Roster` and `Dispatcher`.
   List<Consumer, InGroup> consumers;
   std::size_t consumer_count = 0;
-  /// The consumers that may be ready, by priority, each line in the order of its turns.
-  std::map<std::int32_t, List<Consumer, InLine>, std::greater<>> lines;
+  std::vector<std::unique_ptr<Selection>> selections;
+  /// Of the selections, in their order. Made when it is needed.
+  std::optional<FilterSet> filter_set;
+  std::uint64_t turns = 0;
   std::size_t next_lane = 0;
-  /// Whether any consumer has passed over a message.
-  bool has_cursors = false;
   /// Counted only for a work group whose queue has a rule about it.
   std::optional<std::uint64_t> ready_bytes;
 
   [[nodiscard]] std::uint64_t ready_count() const;
+  [[nodiscard]] bool has_ready_consumer() const;
+  /// Whether there may be a message that some of its consumers take and others do not.
+  [[nodiscard]] bool is_selective() const;
+  /// Whether it may not want a message that enters its queue.
+  [[nodiscard]] bool is_choosy() const {
+    return !filters.empty() || (!consumers.empty() && consumers.front().spec.is_listener);
+  }
+  [[nodiscard]] bool admits(const Codecs& codecs, const RawMessage& message) const;
   void add_ready_bytes(std::uint32_t size) {
     if (ready_bytes) *ready_bytes += size;
   }
@@ -45,6 +58,8 @@ struct Group : ListHook<AwaitingDispatch>, ListHook<AwaitingLoader> {
   }
   [[nodiscard]] std::size_t slot_of(const Lane& lane) const { return lane.id - id; }
 };
+
+[[nodiscard]] std::vector<FilterSource> sources_of(std::span<const Filter> filters);
 
 struct Queue : Destination {
   Queue(Id its_id, std::string_view its_name, QueueSpec its_spec)
@@ -56,11 +71,19 @@ struct Queue : Destination {
 
   /// See `record::QueueRetired`.
   bool is_retired = false;
+  /// See `record::QueueMadeDurable`.
+  bool was_made_durable = false;
 
   // No restart keeps the rest.
 
   /// As declared, with what a policy adds.
   QueueRules rules;
+  /// See `QueueBounds`.
+  std::optional<std::uint32_t> attempts;
+  /// Null if it has none.
+  std::unique_ptr<Quota> quota;
+  /// By the text of their filter.
+  std::map<std::string, std::multiset<std::int32_t>> listener_priorities;
   /// The connection of an exclusive queue; 0 while it has none.
   ClientId owner = 0;
   std::size_t next_partition = 0;
@@ -71,7 +94,7 @@ struct Queue : Destination {
 
   /// Whether it outlives the broker. Only then does anything wait for its records to be durable.
   [[nodiscard]] bool is_kept() const {
-    return spec.durable && (!spec.exclusive || spec.outlives_owner);
+    return was_made_durable || (spec.durable && (!spec.exclusive || spec.outlives_owner));
   }
   [[nodiscard]] Group* work_group() const {
     return spec.kind == QueueKind::Work && !groups.empty() ? groups.front().get() : nullptr;

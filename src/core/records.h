@@ -5,8 +5,10 @@
 #include <string_view>
 #include <variant>
 
+#include "core/identities.h"
 #include "core/index_page.h"
 #include "core/types.h"
+#include "filter/filter.h"
 
 // Every change to a host's durable state. A record is stored as its place in `Record` and then its
 // fields in order, so both orders are the disk format. Views are borrowed.
@@ -142,6 +144,23 @@ struct QueueRetired {
   Id queue = 0;
 };
 
+/// Although it was declared not to, the queue outlives the broker.
+struct QueueMadeDurable {
+  Id queue = 0;
+};
+
+/// From now on the group gets only what one of these takes, or everything if there are none.
+struct GroupFiltered {
+  Id group = 0;
+  std::vector<FilterSource> filters;
+  bool is_planned = false;
+};
+
+/// A queue took a message with an identity.
+struct Remembered {
+  Identities::Memory memory;
+};
+
 // The rest appear only in checkpoints.
 
 struct IdsRestored {
@@ -179,6 +198,7 @@ using Record =
     std::variant<QueueCreated, QueueDeleted, GroupCreated, GroupDeleted, ExchangeCreated,
                  ExchangeDeleted, Bound, Unbound, Published, Moved, Delivered, Settled, Failed,
                  HorizonMoved, Doomed, Delayed, Undelayed, TimeMarked, Trimmed, IdsRestored,
-                 PartitionRestored, PageRestored, FreshRestored, TakenRestored, QueueRetired>;
+                 PartitionRestored, PageRestored, FreshRestored, TakenRestored, QueueRetired,
+                 QueueMadeDurable, GroupFiltered, Remembered>;
 
 }  // namespace koine::record

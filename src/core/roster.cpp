@@ -1,36 +1,97 @@
 #include "core/roster.h"
 
+#include <algorithm>
+
 namespace koine {
+namespace {
+
+void reconsider_deferred(Group& group) {
+  for (const auto& selection : group.selections) {
+    if (std::exchange(selection->has_deferred, false)) selection->searches.clear();
+  }
+}
+
+void join_selection(Consumer& consumer, const Taste& taste) {
+  Group& group = *consumer.group;
+  auto found = std::ranges::find_if(group.selections,
+                                    [&taste](const auto& it) { return it->taste == taste; });
+  if (found == group.selections.end()) {
+    found = group.selections.insert(found, std::make_unique<Selection>());
+    (*found)->taste = taste;
+    group.filter_set.reset();
+  }
+  consumer.selection = found->get();
+  consumer.line = &consumer.selection->lines[consumer.spec.priority];
+  ++consumer.line->members;
+  if (consumer.spec.is_strict) ++consumer.line->strict_members;
+  reconsider_deferred(group);
+}
+
+void leave_selection(Consumer& consumer) {
+  Group& group = *consumer.group;
+  Selection* selection = consumer.selection;
+  unlist<InLine>(consumer);
+  if (consumer.spec.is_strict) --consumer.line->strict_members;
+  if (--consumer.line->members == 0) selection->lines.erase(consumer.spec.priority);
+  if (selection->taste.owner != 0) {
+    // What was kept for it is anybody's now.
+    for (Lane& lane : group.lanes) lane.lowest_newly_returned = 0;
+  }
+  if (selection->lines.empty()) {
+    std::erase_if(group.selections, [selection](const auto& it) { return it.get() == selection; });
+    group.filter_set.reset();
+  }
+  reconsider_deferred(group);
+}
+
+void stop_listening(Consumer& consumer) {
+  std::multiset<std::int32_t>& priorities = *consumer.listener_priorities;
+  priorities.erase(priorities.find(consumer.spec.priority));
+  if (priorities.empty()) {
+    consumer.group->queue->listener_priorities.erase(consumer.spec.filter.source().text);
+  }
+}
+
+}  // namespace
 
 Answer<Consumer*> Roster::add(Group& group, const ConsumerSpec& spec, Sink& sink) {
+  Queue& queue = *group.queue;
   const bool has_others = !group.consumers.empty();
-  if ((spec.exclusive && (has_others || group.queue->spec.single_active)) ||
+  if ((spec.exclusive && (has_others || queue.spec.single_active)) ||
       (has_others && group.consumers.front().spec.exclusive)) {
     return Error::ConsumerConflict;
   }
   if (consumers_.size() >= context_.limits.consumers) return Error::LimitReached;
+  if (!spec.filter.takes_everything() && group.selections.size() >= filters_per_group_max) {
+    return Error::LimitReached;
+  }
   Consumer& consumer = *(consumers_[next_id_] = std::make_unique<Consumer>());
   consumer.id = next_id_++;
   consumer.spec = spec;
+  // One that only stands by must not hold messages back from the active one.
+  consumer.spec.is_strict &= !queue.spec.single_active;
   consumer.group = &group;
   consumer.sink = &sink;
+  consumer.last_turn = ++group.turns;
   group.consumers.push_back(consumer);
   ++group.consumer_count;
+  join_selection(consumer, {spec.filter, spec.not_from});
+  if (spec.is_listener) {
+    consumer.listener_priorities = &queue.listener_priorities[spec.filter.source().text];
+    consumer.listener_priorities->insert(spec.priority);
+  }
   wake(consumer);
   return &consumer;
 }
 
 void Roster::remove(Consumer& consumer) {
   Group& group = *consumer.group;
-  const std::int32_t priority = consumer.spec.priority;
   --group.consumer_count;
+  leave_selection(consumer);
+  if (consumer.spec.is_listener) stop_listening(consumer);
   consumers_.erase(consumers_.find(consumer.id));
-  if (group.lines[priority].empty()) group.lines.erase(priority);
   if (group.consumers.empty()) return;
   wake(group.consumers.front());
-  // What was kept for it is anybody's now.
-  if (!std::exchange(group.has_cursors, false)) return;
-  for (Consumer& other : group.consumers) other.cursors.clear();
   context_.agenda.wake(group);
 }
 
@@ -42,27 +103,25 @@ void Roster::cancel_all(Group& group) {
   }
 }
 
+void Roster::isolate(Consumer& consumer) const {
+  if (consumer.selection->taste.owner != 0) return;
+  leave_selection(consumer);
+  join_selection(consumer, {consumer.spec.filter, consumer.spec.not_from, consumer.id});
+  wake(consumer);
+}
+
 void Roster::put_in_line(Consumer& consumer) const {
   Group& group = *consumer.group;
   if (group.queue->spec.single_active && &consumer != &group.consumers.front()) return;
-  group.lines[consumer.spec.priority].push_back(consumer);
+  consumer.line->waiting.push_back(consumer);
   context_.agenda.wake(group);
 }
 
-Consumer* Roster::next_in(Group& group) {
-  for (auto& [priority, line] : group.lines) {
-    for (; !line.empty(); line.pop_front()) {
-      Consumer& consumer = line.front();
-      if (consumer.has_credit() && consumer.sink->is_ready()) return &consumer;
-    }
-  }
-  return nullptr;
-}
-
 void Roster::end_turn(Consumer& consumer) {
-  if (consumer.group->consumer_count == 1) return;
+  consumer.last_turn = ++consumer.group->turns;
+  if (consumer.line->members == 1) return;
   unlist<InLine>(consumer);
-  consumer.group->lines[consumer.spec.priority].push_back(consumer);
+  consumer.line->waiting.push_back(consumer);
 }
 
 }  // namespace koine

@@ -27,9 +27,9 @@ class Roster {
   void wake(Consumer& consumer) const {
     if (!is_listed<InLine>(consumer)) put_in_line(consumer);
   }
+  /// Gives the consumer a selection of its own, so that messages can be kept for it.
+  void isolate(Consumer& consumer) const;
 
-  /// The consumer whose turn it is, or null. Those that are full leave the line until woken.
-  static Consumer* next_in(Group& group);
   static void end_turn(Consumer& consumer);
 
  private:

@@ -93,6 +93,14 @@ bool State::apply(const record::QueueRetired& record) {
   return true;
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes a queue that the state owns.
+bool State::apply(const record::QueueMadeDurable& record) {
+  Queue* queue = find_queue(record.queue);
+  if (queue == nullptr || queue->spec.exclusive) return false;
+  queue->was_made_durable = true;
+  return true;
+}
+
 bool State::apply(const record::GroupCreated& record) {
   Queue* queue = find_queue(record.queue);
   if (queue == nullptr || !claim_ids(record.group, queue->partitions.size())) return false;
@@ -112,6 +120,22 @@ bool State::apply(const record::GroupCreated& record) {
       if (record.spec.from > 0) lane.fresh.erase({0, record.spec.from});
     }
     lanes_[lane.id] = &lane;
+  }
+  return true;
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes a group that the state owns.
+bool State::apply(const record::GroupFiltered& record) {
+  const Lane* first = find_lane(record.group);
+  if (first == nullptr) return false;
+  Group& group = *first->group;
+  group.is_planned = record.is_planned;
+  group.filters.clear();
+  for (const FilterSource& source : record.filters) {
+    if (source.language > FilterLanguage::Selector) return false;
+    const Result<Filter> filter = Filter::compile(source);
+    if (!filter) return false;
+    group.filters.push_back(*filter);
   }
   return true;
 }

@@ -49,12 +49,15 @@ class State {
   /// Changes whenever a message might be routed differently.
   [[nodiscard]] std::uint64_t topology_version() const { return topology_version_; }
   [[nodiscard]] SegmentUse& use() { return use_; }
+  [[nodiscard]] Identities& identities() { return identities_; }
 
  private:
   bool apply(const record::QueueCreated& record);
   bool apply(const record::QueueDeleted& record);
   bool apply(const record::QueueRetired& record);
+  bool apply(const record::QueueMadeDurable& record);
   bool apply(const record::GroupCreated& record);
+  bool apply(const record::GroupFiltered& record);
   bool apply(const record::GroupDeleted& record);
   bool apply(const record::ExchangeCreated& record);
   bool apply(const record::ExchangeDeleted& record);
@@ -66,6 +69,7 @@ class State {
   bool apply(const record::Doomed& record);
   bool apply(const record::Delayed& record);
   bool apply(const record::Undelayed& record);
+  bool apply(const record::Remembered& record);
   bool apply(const record::TimeMarked& record);
   bool apply(const record::Trimmed& record);
   bool apply(const record::IdsRestored& record);
@@ -89,6 +93,7 @@ class State {
   boost::unordered_flat_map<Id, Lane*> lanes_;
   Queue* delay_queue_ = nullptr;
   absl::btree_set<record::Delayed> delayed_;
+  Identities identities_;
   std::size_t binding_count_ = 0;
   Id next_id_ = 1;
   std::uint64_t topology_version_ = 1;

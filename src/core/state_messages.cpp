@@ -136,6 +136,11 @@ bool State::apply(const record::Undelayed& record) {
   return true;
 }
 
+bool State::apply(const record::Remembered& record) {
+  identities_.add(record.memory);
+  return true;
+}
+
 bool State::apply(const record::TimeMarked& record) {
   Partition* partition = find_partition(record.partition);
   if (partition == nullptr) return false;

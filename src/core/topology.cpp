@@ -11,6 +11,10 @@ constexpr Millis tidy_check_interval{10};
 
 bool is_valid_name(std::string_view name) { return !name.empty() && name.size() <= name_size_max; }
 
+bool lists(std::span<const GroupPlan> plan, const Group& group) {
+  return std::ranges::find(plan, group.name, &GroupPlan::name) != plan.end();
+}
+
 void add_sources(const Destination& destination, std::vector<Id>& sources) {
   for (const auto& [key, binding] : destination.bindings) sources.push_back(binding.source->id);
 }
@@ -38,9 +42,13 @@ void Topology::drop_transient() {
 }
 
 void Topology::apply_policy(Queue& queue) const {
-  if (policies_ != nullptr && queue.spec.kind != QueueKind::Delay) {
-    queue.rules = policies_->rules_for(queue.name, queue.spec);
-  }
+  if (policies_ == nullptr || queue.spec.kind == QueueKind::Delay) return;
+  queue.rules = policies_->rules_for(queue.name, queue.spec);
+  const QueueBounds bounds = policies_->bounds_for(queue.name);
+  queue.attempts = bounds.attempts;
+  if (bounds.quota == QuotaLimits{} && !bounds.shared_quota) return;
+  queue.quota = std::make_unique<Quota>(bounds.quota, bounds.shared_quota);
+  for (Partition& partition : queue.partitions) partition.index.charge_to(*queue.quota);
 }
 
 void Topology::apply_policy(Exchange& exchange) const {
@@ -177,6 +185,48 @@ Answer<Group*> Topology::create_reader(Queue& log, const LogStart& start) {
 void Topology::delete_group(Group& group) {
   roster_.cancel_all(group);
   recorder_.record(record::GroupDeleted{group.id});
+}
+
+void Topology::filter_group(Group& group, std::span<const Filter> filters, bool is_planned) {
+  if (group.is_planned == is_planned && std::ranges::equal(group.filters, filters)) return;
+  recorder_.record(record::GroupFiltered{group.id, sources_of(filters), is_planned});
+}
+
+bool Topology::follows_plan(const Queue& queue, std::span<const GroupPlan> plan) {
+  const auto is_there = [&queue](const GroupPlan& planned) {
+    const Group* group = queue.find_group(planned.name);
+    // Every work queue has the work group, so only a filter on it is worth a record.
+    return group != nullptr && group->filters == planned.filters &&
+           (group->is_planned || planned.name.empty());
+  };
+  const auto is_left_over = [plan](const auto& group) {
+    return group->is_planned && !lists(plan, *group);
+  };
+  return std::ranges::all_of(plan, is_there) && std::ranges::none_of(queue.groups, is_left_over);
+}
+
+Answer<void> Topology::plan_groups(Queue& queue, std::span<const GroupPlan> plan) {
+  for (const GroupPlan& planned : plan) {
+    if (queue.find_group(planned.name) == nullptr) {
+      if (planned.name.empty()) return Error::GroupNotFound;
+      KOINE_TRY(create_group(queue, planned.name, {}));
+    }
+    filter_group(*queue.find_group(planned.name), planned.filters, true);
+  }
+  for (std::size_t index = queue.groups.size(); index-- > 0;) {
+    Group& group = *queue.groups[index];
+    if (!group.is_planned || lists(plan, group)) continue;
+    if (group.name.empty()) {
+      filter_group(group, {}, false);
+    } else {
+      delete_group(group);
+    }
+  }
+  return {};
+}
+
+Answer<Group*> Topology::create_subscriber(Queue& topic) {
+  return create_group(topic, "subscriber-" + std::to_string(state_.next_id()), {.durable = false});
 }
 
 std::uint64_t Topology::purge(Group& group) {

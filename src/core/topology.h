@@ -52,6 +52,13 @@ class Topology {
 
   Answer<Group*> create_group(Queue& queue, std::string_view name, const GroupSpec& spec);
   void delete_group(Group& group);
+  /// Holds for the messages that arrive from now on.
+  void filter_group(Group& group, std::span<const Filter> filters, bool is_planned);
+  [[nodiscard]] static bool follows_plan(const Queue& queue, std::span<const GroupPlan> plan);
+  /// Gives the queue these groups, and deletes those of its last plan that are not among them.
+  Answer<void> plan_groups(Queue& queue, std::span<const GroupPlan> plan);
+  /// A group that lasts as long as its consumers, and starts with the next message.
+  Answer<Group*> create_subscriber(Queue& topic);
   /// A group for one consumer of a log.
   Answer<Group*> create_reader(Queue& log, const LogStart& start);
   /// Settles the ready messages, and gives their number.

@@ -88,7 +88,7 @@ def test_a_malformed_frame_ends_only_its_own_connection(stomp_client, sent, reas
         ("SUBSCRIBE", {"destination": "q"}, "missing header 'id'"),
         ("SUBSCRIBE", {"destination": "q", "id": "s", "ack": "never"}, "'ack'"),
         ("SUBSCRIBE", {"destination": "q", "id": "s", "prefetch-count": "-1"}, "prefetch-count"),
-        ("SUBSCRIBE", {"destination": "q", "id": "s", "selector": "a = 1"}, "not supported"),
+        ("SUBSCRIBE", {"destination": "q", "id": "s", "selector": "a = "}, "at offset 4"),
         ("UNSUBSCRIBE", {}, "missing header 'id'"),
         ("UNSUBSCRIBE", {"id": "s"}, "no subscription 's'"),
         ("ACK", {}, "missing header 'id'"),

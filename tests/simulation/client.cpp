@@ -6,7 +6,7 @@ namespace koine::test {
 
 bool Client::Reader::deliver(const Delivery& delivery) {
   const Model::Version version =
-      client.model_.deliver(delivery, spec, client.broker_.now().instant);
+      client.model_.deliver(delivery, spec, filter, client.broker_.now().instant);
   const bool is_leased = !spec.settle_on_delivery;
   if (is_leased) client.leases_on_their_way_.push_back(delivery.lease);
   ++client.delivery_count_;

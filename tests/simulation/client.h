@@ -24,6 +24,7 @@ class Client {
     Client& client;
     std::string queue;
     TakeSpec spec;
+    Filter filter;
     std::unique_ptr<Subscription> subscription;
     bool was_cancelled = false;
   };

@@ -3,6 +3,7 @@
 #include "access/transaction.h"
 #include "simulation/operation.h"
 #include "simulation/violation.h"
+#include "support/number_codec.h"
 
 namespace koine::test {
 namespace {
@@ -167,6 +168,7 @@ void transact(World& world) {
 
 void subscribe(Client& client, const std::string& queue, const ConsumerSpec& spec) {
   Client::Reader& reader = client.readers.emplace_back(client, queue, spec.take);
+  reader.filter = spec.filter;
   auto subscription = client.handle().subscribe(queue, spec, reader);
   require(bool(subscription), "a consumer of {} was refused", queue);
   reader.subscription = std::move(*subscription);
@@ -179,6 +181,8 @@ void consume(World& world) {
                     .priority = static_cast<std::int32_t>(world.random.below(2))};
   if (!world.random.one_in(4)) spec.credit.messages = world.random.between(1, 40);
   if (world.random.one_in(4)) spec.credit.bytes = world.random.between(1, 10'000);
+  constexpr std::array filters{"x % 3 == 0", "x % 3 == 1", "x < 128", "x == 7"};
+  if (world.random.one_in(2)) spec.filter = expression(world.random.pick(filters));
   // A consumer whose leases run out is given them again for ever, which only costs time.
   if (spec.take.lease_duration) spec.take.lease_duration = *spec.take.lease_duration + 1s;
   subscribe(world.any_client(), name->queue, spec);

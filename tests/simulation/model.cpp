@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "simulation/violation.h"
+#include "support/number_codec.h"
 #include "support/random.h"
 
 namespace koine::test {
@@ -100,7 +101,8 @@ Model::Version Model::publish(const Letter& letter) {
   return stored_in_[letter.id] = version;
 }
 
-Model::Version Model::deliver(const Delivery& delivery, const TakeSpec& spec, Instant now) {
+Model::Version Model::deliver(const Delivery& delivery, const TakeSpec& spec, const Filter& filter,
+                              Instant now) {
   const Place place{delivery.lease.lane, delivery.lease.offset};
   const auto copy = contents().held.find(place);
   require(copy != contents().held.end(), "lane {} delivered offset {}, which it does not hold",
@@ -112,7 +114,8 @@ Model::Version Model::deliver(const Delivery& delivery, const TakeSpec& spec, In
           "message {} was not delivered as it was published", due.id);
   require(!is_leased(place), "message {} was delivered while it was leased", due.id);
   require(delivery.redelivered || !seen_.contains(place), "message {} came again unmarked", due.id);
-  check_order(place);
+  require(takes(filter, due.id), "message {} passed a filter that it fails", due.id);
+  check_order(place, filter, delivery.lease.delivery > 1);
   const bool is_kept = contents().queues.at(*queue_of(place.lane)).is_kept;
   if (spec.settle_on_delivery) {
     drop(place);
@@ -123,10 +126,20 @@ Model::Version Model::deliver(const Delivery& delivery, const TakeSpec& spec, In
   return is_kept ? stored_in_.at(due.id) : 0;
 }
 
-/// A lane delivers the lowest offset that is ready, unless that message is lost.
-void Model::check_order(Place place) const {
+bool Model::takes(const Filter& filter, MessageId id) const {
+  if (filter.takes_everything()) return true;
+  Codecs codecs;
+  codecs.add(NumberCodec::instance());
+  const std::string head = letter(id).head();
+  return filter.matches(codecs, {.format = Format::Amqp09, .head = head});
+}
+
+/// Of what a consumer takes, it gets the lowest offset that is ready, unless that message is lost.
+/// Only a redelivery may pass a message, and then only one that was put aside.
+void Model::check_order(Place place, const Filter& filter, bool is_redelivery) const {
   for (auto copy = contents().held.lower_bound({place.lane, 0}); copy->first != place; ++copy) {
-    require(is_leased(copy->first) || damaged_.contains(copy->second),
+    require(is_leased(copy->first) || damaged_.contains(copy->second) ||
+                (is_redelivery && !leases_.contains(copy->first)) || !takes(filter, copy->second),
             "lane {} delivered offset {} before {}", place.lane, place.offset, copy->first.offset);
   }
 }

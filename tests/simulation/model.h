@@ -47,7 +47,8 @@ class Model {
   [[nodiscard]] std::vector<std::string> route(const Letter& letter) const;
   Version publish(const Letter& letter);
   /// Checks that this is the very message that is due.
-  Version deliver(const Delivery& delivery, const TakeSpec& spec, Instant now);
+  Version deliver(const Delivery& delivery, const TakeSpec& spec, const Filter& filter,
+                  Instant now);
   /// The delivery has left the broker.
   void mark_seen(const LeaseToken& lease) { seen_.insert({lease.lane, lease.offset}); }
   [[nodiscard]] bool is_stale(const LeaseToken& lease) const;
@@ -73,7 +74,8 @@ class Model {
   /// Null if the lane has gone.
   [[nodiscard]] const std::string* queue_of(Id lane) const;
   [[nodiscard]] bool is_leased(Place place) const;
-  void check_order(Place place) const;
+  [[nodiscard]] bool takes(const Filter& filter, MessageId id) const;
+  void check_order(Place place, const Filter& filter, bool is_redelivery) const;
 
   History history_;
   std::map<MessageId, Letter> letters_;

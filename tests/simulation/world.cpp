@@ -1,6 +1,7 @@
 #include "simulation/world.h"
 
 #include "simulation/violation.h"
+#include "support/number_codec.h"
 
 namespace koine::test {
 namespace {
@@ -30,6 +31,7 @@ World::World(TestBrokerOptions options)
       broker(with_drawn_sizes(std::move(options), random)),
       body_size_max_(std::size_t{100} << (2 * random.below(4))) {
   broker.disk().set_stuttering(random.one_in(3));
+  broker.codecs().add(NumberCodec::instance());
   start();
 }
 

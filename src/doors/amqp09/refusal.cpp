@@ -29,9 +29,10 @@ Refusal to_refusal(Error error, const Subject& subject) {
     case Error::QueueNotEmpty:
       return channel_error(PreconditionFailed, "{} not empty", subject.the_queue());
     case Error::GroupNotFound:
-      return channel_error(PreconditionFailed,
-                           "{} is a topic or a stream, which has no shared messages to take",
-                           subject.the_queue());
+      return channel_error(
+          PreconditionFailed,
+          "{} has no such group; a topic or a stream has no shared messages to take",
+          subject.the_queue());
     case Error::ConsumerConflict:
       return channel_error(AccessRefused, "{} in exclusive use", subject.the_queue());
     case Error::ExchangeNotFound: return channel_error(NotFound, "no {}", subject.the_exchange());

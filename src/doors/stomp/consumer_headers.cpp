@@ -67,6 +67,18 @@ Result<LogStart, Refusal> read_log_start(const Frame& frame) {
   return bad_header("x-stream-offset", text, "first, last, next, offset=N or timestamp=SECONDS");
 }
 
+Handled read_filter(const Frame& frame, std::string_view name, FilterLanguage language,
+                    Filter& filter) {
+  const Result<Filter> read =
+      Filter::compile({language, std::string(frame.find(name).value_or(""))});
+  if (!read) return Refusal{"header " + in_quotes(name) + " is invalid: " + read.error().message};
+  if (read->takes_everything()) return {};
+  if (!filter.takes_everything())
+    return Refusal{"a subscription has a filter or a selector, not both"};
+  filter = *read;
+  return {};
+}
+
 }  // namespace
 
 Handled read_consumer_headers(const Frame& frame, FeedSpec& spec) {
@@ -82,7 +94,9 @@ Handled read_consumer_headers(const Frame& frame, FeedSpec& spec) {
   spec.ack_mode = *ack_mode;
   spec.consumer.credit = *credit;
   spec.consumer.priority = priority->value_or(0);
-  return {};
+  spec.consumer.take.group = frame.find("x-group").value_or("");
+  KOINE_TRY(read_filter(frame, "filter", FilterLanguage::Expression, spec.consumer.filter));
+  return read_filter(frame, "selector", FilterLanguage::Selector, spec.consumer.filter);
 }
 
 }  // namespace koine::stomp

@@ -46,13 +46,18 @@ Handled subscribe_to_multicast(Session& session, const Durability& durability, F
   if (durability.is_flagged && !is_durable) {
     return Refusal{"a durable MULTICAST subscription needs a durable-subscription-name"};
   }
-  std::string& group = spec.consumer.take.group;
-  group = is_durable ? durability.name : unique_name(subscription_prefix);
-  KOINE_TRY(to_handled(session.handle->ensure_group(spec.queue, group, {.durable = is_durable}),
-                       spec.destination));
-  Handled outcome = session.feeds.open(spec);
-  if (!outcome && !is_durable) std::ignore = session.handle->delete_group(spec.queue, group);
-  return outcome;
+  if (is_durable) {
+    HostHandle& handle = *session.handle;
+    const std::string& group = spec.consumer.take.group = durability.name;
+    KOINE_TRY(to_handled(handle.ensure_group(spec.queue, group, {}), spec.destination));
+    // So that it keeps only what it will want while its client is away.
+    const Answer<void> filtered = handle.filter_group(spec.queue, group, spec.consumer.filter);
+    if (!filtered && filtered.error() == Error::ConsumerConflict) {
+      return Refusal{"subscription " + in_quotes(group) + " is in use with another selector"};
+    }
+    KOINE_TRY(to_handled(filtered, spec.destination));
+  }
+  return session.feeds.open(spec);
 }
 
 }  // namespace
@@ -79,6 +84,7 @@ Handled subscribe(Session& session, const Frame& frame) {
                                   durability->name.empty() ? QueueKind::Work : QueueKind::Topic);
   KOINE_TRY(kind);
   spec.queue = address.name;
+  if (!spec.consumer.take.group.empty()) return session.feeds.open(spec);
   if (*kind == QueueKind::Topic) return subscribe_to_multicast(session, *durability, spec);
   return session.feeds.open(spec);
 }

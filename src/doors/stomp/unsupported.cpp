@@ -11,7 +11,6 @@ std::string_view missing_feature(Command command, std::string_view name, std::st
     return repeats && value != "0" ? "repeated deliveries" : "";
   }
   if (name == "x-stream-filter" || name == "x-stream-match-unfiltered") return "stream filters";
-  if (name == "selector" && !value.empty()) return "selectors";
   if (name == "no-local" && value != "false") return "no-local subscriptions";
   if (name == "browser" && value != "false") return "queue browsers";
   return "";

@@ -25,12 +25,17 @@ Result<void> Consumer::subscribe(const Layout& layout) {
     KOINE_TRY(connection_.call<amqp09::BasicQosOk>(
         amqp09::BasicQos{.prefetch_count = options_->prefetch}));
   }
+  const std::string arguments =
+      options_->filters
+          ? amqp09::encode_table({{"x-filter", {fmt::format("{} == {}", shard_header, index_)}}})
+          : "";
   for (std::size_t queue = 0; queue < layout.queues.size(); ++queue) {
     // The tag is the only part of a delivery that tells its queue.
     connection_.send(amqp09::BasicConsume{.queue = layout.queues[queue],
                                           .consumer_tag = std::to_string(queue),
                                           .no_ack = options_->auto_ack,
-                                          .no_wait = options_->consume_only});
+                                          .no_wait = options_->consume_only,
+                                          .arguments = {arguments}});
     if (options_->publishes()) KOINE_TRY(connection_.await<amqp09::BasicConsumeOk>());
   }
   return {};

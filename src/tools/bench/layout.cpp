@@ -42,6 +42,12 @@ Layout plan_layout(const Options& options, std::string_view run_name) {
   layout.idle_queues = numbered(fmt::format("{}.idle", run_name), options.idle_queues);
   if (options.keep_every != 0) layout.kept_queue = stem + ".kept";
   if (!options.publishes()) return layout;
+  if (options.filters) {
+    for (std::uint32_t shard = 0; shard < options.consumers; ++shard) {
+      layout.routes.push_back({stem, 0, static_cast<std::int32_t>(shard)});
+    }
+    return layout;
+  }
 
   switch (options.exchange_type) {
     case ExchangeType::Default:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,6 +9,8 @@
 #include "tools/bench/options.h"
 
 namespace koine::bench {
+
+inline constexpr std::string_view shard_header = "shard";
 
 struct Binding {
   std::uint32_t queue = 0;
@@ -19,6 +22,8 @@ struct Route {
   std::string routing_key;
   /// Where it leads. A fan-out route says 0: all its queues get the same sequence.
   std::uint32_t queue = 0;
+  /// The value of `shard_header`, which names the consumer whose filter takes the message.
+  std::optional<std::int32_t> shard;
 };
 
 /// The names that a run uses on the broker.

@@ -41,6 +41,9 @@ Result<void> validate(const Options& options) {
   if (options.bindings != 0 && options.bindings < options.queues) {
     return Failure{"--bindings must be at least --queues, or a queue would get nothing"};
   }
+  if (options.filters && (options.queues != 1 || options.exchange_type != ExchangeType::Default)) {
+    return Failure{"--filters needs one queue and no exchange"};
+  }
   if (std::uint64_t{options.queues} * options.publishers * options.consumers > order_checks_max) {
     return Failure{fmt::format("--queues times --publishers times --consumers must not exceed {}",
                                order_checks_max)};

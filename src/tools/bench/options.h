@@ -57,6 +57,8 @@ struct Options {
   bool auto_ack = false;
   std::uint32_t ack_every = 100;
   bool consume_only = false;
+  bool filters = false;
+  std::uint64_t unmatched = 0;
 
   std::uint32_t idle_connections = 0;
   std::uint32_t idle_queues = 0;

@@ -14,21 +14,41 @@ std::string publish_method(std::string_view exchange, std::string_view routing_k
   return std::string(frame.view());
 }
 
+struct ContentFrames {
+  std::string header;
+  std::string body;
+};
+
+ContentFrames content_frames(const Options& options, std::optional<std::int32_t> shard,
+                             ByteView body, std::size_t frame_size_max) {
+  amqp09::Properties fields{.delivery_mode = options.transient ? amqp09::delivery_mode_transient
+                                                               : amqp09::delivery_mode_persistent};
+  const std::string headers =
+      amqp09::encode_table({{std::string(shard_header), {shard.value_or(0)}}});
+  if (shard) fields.headers = amqp09::RawTable{headers};
+  Buffer properties;
+  amqp09::write_properties(properties, fields);
+  Buffer frames;
+  amqp09::write_content(frames, Connection::channel, properties.view(), body, frame_size_max);
+  const std::size_t header_size = amqp09::header_frame_size(properties.view());
+  return {std::string(frames.view().substr(0, header_size)),
+          std::string(frames.view().substr(header_size))};
+}
+
 }  // namespace
 
 PublishFrames::PublishFrames(const Options& options, const Layout& layout, const Payload& payload,
-                             std::size_t frame_size_max)
-    : kept_target_{publish_method("", layout.kept_queue), options.queues} {
+                             std::size_t frame_size_max) {
+  const auto content_for = [&](std::optional<std::int32_t> shard) {
+    return content_frames(options, shard, payload.blank(), frame_size_max);
+  };
+  ContentFrames plain = content_for(std::nullopt);
+  kept_target_ = {publish_method("", layout.kept_queue) + plain.header, options.queues};
   for (const Route& route : layout.routes) {
-    targets_.push_back({publish_method(layout.exchange, route.routing_key), route.queue});
+    const std::string header = route.shard ? content_for(route.shard).header : plain.header;
+    targets_.push_back({publish_method(layout.exchange, route.routing_key) + header, route.queue});
   }
-  Buffer properties;
-  amqp09::write_properties(properties,
-                           {.delivery_mode = options.transient ? amqp09::delivery_mode_transient
-                                                               : amqp09::delivery_mode_persistent});
-  amqp09::write_content(content_, Connection::channel, properties.view(), payload.blank(),
-                        frame_size_max);
-  stamp_offset_ = amqp09::header_frame_size(properties.view()) + amqp09::frame_header_size;
+  body_frames_ = std::move(plain.body);
 }
 
 }  // namespace koine::bench

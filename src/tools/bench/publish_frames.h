@@ -8,6 +8,7 @@
 #include "base/buffer.h"
 #include "tools/bench/layout.h"
 #include "tools/bench/payload.h"
+#include "wire/amqp09/frame.h"
 
 namespace koine::bench {
 
@@ -15,8 +16,8 @@ namespace koine::bench {
 class PublishFrames {
  public:
   struct Target {
-    /// The whole `basic.publish` frame.
-    std::string method;
+    /// The `basic.publish` frame and the header frame.
+    std::string opening;
     /// Targets that lead to one queue share a sequence.
     std::uint32_t sequence_index = 0;
   };
@@ -30,18 +31,16 @@ class PublishFrames {
   [[nodiscard]] std::size_t sequence_count() const { return kept_target_.sequence_index + 1; }
 
   void write(Buffer& out, const Target& target, const Stamp& stamp) const {
-    char* const method = out.extend(target.method.size() + content_.size());
-    char* const content = std::ranges::copy(target.method, method).out;
-    std::memcpy(content, content_.view().data(), content_.size());
-    Payload::write_stamp(content + stamp_offset_, stamp);
+    char* const opening = out.extend(target.opening.size() + body_frames_.size());
+    char* const body_frames = std::ranges::copy(target.opening, opening).out;
+    std::memcpy(body_frames, body_frames_.data(), body_frames_.size());
+    Payload::write_stamp(body_frames + amqp09::frame_header_size, stamp);
   }
 
  private:
   std::vector<Target> targets_;
   Target kept_target_;
-  /// The header frame and the body frames.
-  Buffer content_;
-  std::size_t stamp_offset_ = 0;
+  std::string body_frames_;
 };
 
 }  // namespace koine::bench

@@ -33,6 +33,20 @@ Result<std::uint64_t> initial_debt(const Options& options, std::uint64_t queued)
   return expected;
 }
 
+/// Leaves messages in the queue that no consumer's filter takes.
+Result<void> publish_unmatched(Connection& connection, const Options& options, Layout layout) {
+  constexpr std::uint64_t size_per_round_trip = mebibyte;
+  layout.routes = {{layout.queues.front(), 0, -1}};
+  const PublishFrames frames(options, layout, Payload(options.size), connection.frame_size_max());
+  for (std::uint64_t count = 1; count <= options.unmatched; ++count) {
+    frames.write(connection.output(), frames.targets().front(), {});
+    if (connection.output().size() < size_per_round_trip && count < options.unmatched) continue;
+    KOINE_TRY(connection.call<amqp09::QueueDeclareOk>(
+        amqp09::QueueDeclare{.queue = layout.queues.front(), .passive = true}));
+  }
+  return {};
+}
+
 Result<void> set_up(const Options& options, const Layout& layout, const Progress& progress,
                     Report& report) {
   Result<Connection> connection = Connection::open(options.url, options.timeout());
@@ -46,6 +60,7 @@ Result<void> set_up(const Options& options, const Layout& layout, const Progress
   const Result<std::uint64_t> debt = initial_debt(options, *queued);
   if (!debt) return debt.error();
   report.tally.expected = *debt;
+  if (options.unmatched != 0) KOINE_TRY(publish_unmatched(*connection, options, layout));
   return connection->close();
 }
 

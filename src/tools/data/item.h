@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "core/trail.h"
+#include "filter/filter.h"
 #include "message/message.h"
 
 // What a host holds, by name and free of any store's ids and positions. Reading a store or an
@@ -20,6 +21,13 @@ struct Host {
   std::string name;
 };
 
+struct GroupFilter {
+  std::string group;
+  std::vector<FilterSource> filters;
+  /// The configuration made the group, and will delete it once it no longer lists it.
+  bool is_planned = false;
+};
+
 struct Queue {
   std::string name;
   QueueSpec spec;
@@ -27,6 +35,7 @@ struct Queue {
   std::vector<std::string> groups;
   /// For each partition, the lowest offset that a new message may take.
   std::vector<Offset> next_offsets;
+  std::vector<GroupFilter> group_filters;
 };
 
 struct Exchange {

@@ -44,6 +44,9 @@ inline constexpr auto names_of<ExchangeType> = std::to_array<std::string_view>(
 template <>
 inline constexpr auto names_of<HashSource> =
     std::to_array<std::string_view>({"key", "header", "message_id", "correlation_id", "timestamp"});
+template <>
+inline constexpr auto names_of<FilterLanguage> =
+    std::to_array<std::string_view>({"expression", "selector"});
 
 /// `T` is `Struct`, const or not.
 template <typename T, typename Struct>
@@ -67,6 +70,17 @@ void fields(auto& io, Is<QueueRules> auto& rules) {
   io("resume_at_bytes", resume_at);
 }
 
+void fields(auto& io, Is<FilterSource> auto& source) {
+  io.required("language", source.language);
+  io.required("text", source.text);
+}
+
+void fields(auto& io, Is<item::GroupFilter> auto& filter) {
+  io("group", filter.group);
+  io("filters", filter.filters);
+  io("planned", filter.is_planned);
+}
+
 void fields(auto& io, Is<item::Queue> auto& queue) {
   auto& [kind, durable, exclusive, auto_delete, implicit, partitions, arguments, order,
          single_active, outlives_owner, rules] = queue.spec;
@@ -84,6 +98,7 @@ void fields(auto& io, Is<item::Queue> auto& queue) {
   io("rules", rules);
   io("groups", queue.groups);
   io("next_offsets", queue.next_offsets);
+  io("group_filters", queue.group_filters);
 }
 
 void fields(auto& io, Is<item::Exchange> auto& exchange) {

@@ -86,6 +86,13 @@ class Builder final : public StoreBuilder {
     for (const std::string& group : given.groups) {
       if (queue.find_group(group) == nullptr) add_group(queue.id, group);
     }
+    for (const auto& [name, filters, is_planned] : given.group_filters) {
+      const Group* group = queue.find_group(name);
+      if (group == nullptr) return about("group", name, "does not exist");
+      if (!try_apply(record::GroupFiltered{group->id, filters, is_planned})) {
+        return about("group", name, "has a filter that is not valid");
+      }
+    }
     for (std::size_t slot = 0; slot < given.next_offsets.size(); ++slot) {
       Offset& next = next_offsets_[queue.partitions.at(slot).id];
       next = std::max(next, given.next_offsets[slot]);

@@ -49,7 +49,7 @@ Result<void> look_at(Disk& disk, Seen& seen) {
   return {};
 }
 
-Identity elect(const std::vector<Seen>& files) {
+file_format::Identity elect(const std::vector<Seen>& files) {
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::size_t> votes;
   for (const Seen& seen : files) {
     if (!seen.header) continue;

@@ -66,8 +66,13 @@ class Walk {
 
   Result<void> give_queue(const Queue& queue) {
     item::Queue given{mender_.name_of(queue), queue.spec};
+    given.spec.durable = true;
     for (const auto& group : queue.groups) {
-      if (group->durable && !group->name.empty()) given.groups.push_back(group->name);
+      if (!group->durable) continue;
+      if (!group->name.empty()) given.groups.push_back(group->name);
+      if (group->is_planned || !group->filters.empty()) {
+        given.group_filters.push_back({group->name, sources_of(group->filters), group->is_planned});
+      }
     }
     for (const Partition& partition : queue.partitions) {
       given.next_offsets.push_back(partition.index.end() + mender_.harm_to(partition).unseen);

@@ -1,0 +1,71 @@
+#include "core/handover.h"
+
+#include <algorithm>
+
+#include "core/turns.h"
+
+namespace koine {
+namespace {
+
+/// A reader may ask for a time within a stretch, or for an offset that is still to come.
+bool is_before(const LogStart& start, Offset offset, const StoredMessage& message) {
+  return (start.kind == LogStart::Kind::AtTime && message.stored_at < start.time) ||
+         (start.kind == LogStart::Kind::AtOffset && offset < start.offset);
+}
+
+}  // namespace
+
+Handover::Outcome Handover::offer(Pick pick, const Loader::Loaded& loaded, Consumer& consumer) {
+  if (is_before(consumer.spec.log_start, pick.offset, loaded.message)) {
+    context_.recorder.record_settled(*pick.lane, Run::of(pick.offset));
+    return Outcome::Dropped;
+  }
+  const Outcome outcome = offer(pick, loaded, consumer.spec.take, *consumer.sink, &consumer);
+  if (outcome == Outcome::Taken) Roster::end_turn(consumer);
+  if (outcome == Outcome::Declined) unlist<InLine>(consumer);
+  return outcome;
+}
+
+Handover::Outcome Handover::offer(Pick pick, const Loader::Loaded& loaded, const TakeSpec& spec,
+                                  Sink& sink, Consumer* consumer) {
+  Lane& lane = *pick.lane;
+  const Offset offset = pick.offset;
+  const Queue& queue = *lane.group->queue;
+  const StoredMessage& message = loaded.message;
+  // A time to live of 0 allows a consumer that is waiting, and no more.
+  const WallTime latest = context_.now.wall - Millis(consumer != nullptr ? 1 : 0);
+  if (queue.is_watched && Retention::expiry_of(queue, message) <= latest) {
+    retention_.discard(lane, offset, DeathReason::Expired);
+    return Outcome::Dropped;
+  }
+  const Taken before = lane.returned.contains(offset) ? lane.taken.at(offset) : Taken{};
+  const Delivery delivery{
+      .message = message.raw,
+      .stored_at = message.stored_at,
+      .lease = {lane.id, offset, context_.recorder.epoch(), before.deliveries + 1},
+      .redelivered = before.deliveries > 0 || offset < lane.horizon_state.inherited,
+      .failures = before.failures,
+      .barrier = barrier_of(pick, loaded.entry),
+      .queue = &queue.spec,
+      .is_kept = queue.is_kept(),
+      .trail = message.trail};
+  if (!sink.deliver(delivery)) return Outcome::Declined;
+  context_.recorder.demand(delivery.barrier);
+  lane.group->remove_ready_bytes(loaded.entry.body_size);
+  end_turn_of(lane, before.deliveries > 0);
+  if (spec.settle_on_delivery) {
+    context_.recorder.record_settled(lane, Run::of(offset));
+  } else {
+    leases_.grant(lane, offset, loaded.entry.body_size, consumer, spec.lease_duration);
+  }
+  return Outcome::Taken;
+}
+
+Barrier Handover::barrier_of(Pick pick, const Entry& entry) {
+  const Group& group = *pick.lane->group;
+  if (!group.queue->is_kept()) return 0;
+  const Barrier stored = context_.recorder.barrier_of(entry.position);
+  return group.durable ? std::max(stored, horizons_.cover(*pick.lane, pick.offset)) : stored;
+}
+
+}  // namespace koine

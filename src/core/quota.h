@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+namespace koine {
+
+struct QuotaLimits {
+  std::uint64_t messages = UINT64_MAX;
+  /// Of bodies.
+  std::uint64_t bytes = UINT64_MAX;
+
+  bool operator==(const QuotaLimits&) const = default;
+};
+
+/// Counts all that one queue, or several, retain, whether or not it has been delivered.
+class Quota {
+ public:
+  enum class Excess : std::uint8_t { None, Messages, Bytes };
+
+  /// What counts here also counts against `shared`, which may be null.
+  explicit Quota(QuotaLimits limits, std::shared_ptr<Quota> shared = nullptr)
+      : limits_(limits), shared_(std::move(shared)) {}
+  Quota(const Quota&) = delete;
+  Quota& operator=(const Quota&) = delete;
+  ~Quota() {
+    if (shared_) shared_->remove(messages_, bytes_);
+  }
+
+  /// Which limit one more message would pass.
+  [[nodiscard]] Excess excess_with(std::uint64_t body_size) const {
+    if (messages_ >= limits_.messages) return Excess::Messages;
+    if (bytes_ + body_size > limits_.bytes) return Excess::Bytes;
+    return shared_ ? shared_->excess_with(body_size) : Excess::None;
+  }
+
+  void add(std::uint64_t messages, std::uint64_t bytes) {
+    messages_ += messages;
+    bytes_ += bytes;
+    if (shared_) shared_->add(messages, bytes);
+  }
+
+  void remove(std::uint64_t messages, std::uint64_t bytes) {
+    messages_ -= messages;
+    bytes_ -= bytes;
+    if (shared_) shared_->remove(messages, bytes);
+  }
+
+ private:
+  QuotaLimits limits_;
+  std::shared_ptr<Quota> shared_;
+  std::uint64_t messages_ = 0;
+  std::uint64_t bytes_ = 0;
+};
+
+/// Rules that only an operator sets, so they are not stored with the queue.
+struct QueueBounds {
+  /// A message is dead-lettered when this many of its deliveries have failed.
+  std::optional<std::uint32_t> attempts;
+  QuotaLimits quota;
+  /// With other queues of the same host. May be null.
+  std::shared_ptr<Quota> shared_quota;
+};
+
+}  // namespace koine

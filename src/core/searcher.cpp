@@ -1,0 +1,130 @@
+#include "core/searcher.h"
+
+#include <algorithm>
+
+#include "core/turns.h"
+
+namespace koine {
+namespace {
+
+constexpr std::size_t looks_per_pass = 512;
+
+/// A selection that has found this many stays behind, and looks on by itself when it has room.
+std::size_t found_max_in(const Group& group) {
+  constexpr std::size_t found_per_group = 256 * 1024;
+  return std::clamp<std::size_t>(found_per_group / (group.selections.size() * group.lanes.size()),
+                                 16, 4096);
+}
+
+}  // namespace
+
+void Searcher::prepare(Group& group) {
+  for (const auto& selection : group.selections) selection->searches.resize(2 * group.lanes.size());
+  for (Lane& lane : group.lanes) {
+    const Offset lowest = std::exchange(lane.lowest_newly_returned, UINT64_MAX);
+    if (lowest == UINT64_MAX) continue;
+    for (const auto& selection : group.selections) {
+      Search& search = Lead{.lane = &lane}.search_of(*selection);
+      search.end = std::min(search.end, lowest);
+      search.found.erase({lowest, UINT64_MAX});
+    }
+  }
+}
+
+std::optional<Searcher::Lead> Searcher::lead_of(Group& group, Selection& selection) {
+  for (std::size_t rank = 0; rank < group.lanes.size(); ++rank) {
+    Lane& lane = group.lanes[lane_by_rank(group, rank)];
+    for (const bool is_fresh : {false, true}) {
+      Lead lead{&selection, &lane, rank, is_fresh};
+      const OffsetSet& ready = lead.offsets();
+      if (ready.empty()) continue;
+      Search& search = lead.search_of(selection);
+      while (!search.found.empty()) {
+        const Offset first = search.found.first_run().first;
+        lead.offset = ready.first_from(first).value_or(UINT64_MAX);
+        lead.is_found = lead.offset == first;
+        if (lead.is_found) return lead;
+        search.found.erase({first, lead.offset});
+      }
+      if (const std::optional<Offset> unseen = ready.first_from(search.end)) {
+        lead.offset = *unseen;
+        return lead;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+Searcher::Pass Searcher::look_on(const Lead& lead) {
+  Group& group = *lead.lane->group;
+  const OffsetSet& ready = lead.offsets();
+  const Offset start = lead.search_of(*lead.selection).end;
+  for (const auto& selection : group.selections) {
+    Search& search = lead.search_of(*selection);
+    search.is_joined = search.end >= start || ready.first_from(search.end) == lead.offset;
+  }
+  const std::size_t found_max = found_max_in(group);
+  Pass pass;
+  Lead place = lead;
+  for (; pass.work < looks_per_pass; ++place.offset) {
+    const std::optional<Offset> next = ready.first_from(place.offset);
+    if (!next) break;
+    place.offset = *next;
+    const auto loaded = context_.loader.fetch(*place.lane, place.offset, ready);
+    pass.is_loading = !loaded && loaded.error() == Loader::Absence::Loading;
+    if (pass.is_loading) break;
+    if (loaded) note(place, loaded->message, found_max);
+    pass.work += 1 + take_effort();
+  }
+  for (const auto& selection : group.selections) {
+    Search& search = lead.search_of(*selection);
+    if (search.is_joined) search.end = std::max(search.end, place.offset);
+  }
+  return pass;
+}
+
+void Searcher::note(const Lead& place, const StoredMessage& message, std::size_t found_max) {
+  const std::span<Selection* const> takers = takers_of(place, message);
+  // The group ends with its consumers, so nobody else will ever want the message.
+  if (takers.empty() && !place.lane->group->durable) {
+    context_.recorder.record_settled(*place.lane, Run::of(place.offset));
+  }
+  for (Selection* taker : takers) {
+    Search& search = place.search_of(*taker);
+    if (!search.is_joined || place.offset < search.end) continue;
+    if (search.found.size() < found_max) {
+      search.found.insert(Run::of(place.offset));
+    } else {
+      search.end = place.offset;
+      search.is_joined = false;
+    }
+  }
+}
+
+std::span<Selection* const> Searcher::takers_of(const Lead& place, const StoredMessage& message) {
+  takers_.clear();
+  if (!place.is_fresh) {
+    if (const Consumer* holder = roster_.find(place.lane->taken.at(place.offset).holder)) {
+      takers_.push_back(holder->selection);
+      return takers_;
+    }
+  }
+  Group& group = *place.lane->group;
+  if (!group.filter_set) {
+    std::vector<Filter> filters;
+    filters.reserve(group.selections.size());
+    for (const auto& selection : group.selections) filters.push_back(selection->taste.filter);
+    group.filter_set.emplace(std::move(filters));
+  }
+  const std::uint64_t effort_before = group.filter_set->effort();
+  for (const std::uint32_t index : group.filter_set->matching(context_.codecs, message.raw)) {
+    Selection& selection = *group.selections[index];
+    if (selection.taste.not_from == 0 || selection.taste.not_from != message.origin) {
+      takers_.push_back(&selection);
+    }
+  }
+  effort_ += group.filter_set->effort() - effort_before + takers_.size();
+  return takers_;
+}
+
+}  // namespace koine
