@@ -10,9 +10,11 @@ koine_folder(journal/file koine_journal)
 koine_folder(core koine_filter koine_journal absl::btree PkgConfig::re2)
 koine_folder(access koine_core OpenSSL::Crypto PkgConfig::re2 PkgConfig::sodium)
 koine_folder(doors/amqp09 koine_access koine_wire_amqp09)
+koine_folder(doors/bmq koine_access koine_wire_bmq)
 koine_folder(doors/stomp koine_access koine_wire_stomp)
-koine_folder(server koine_journal_file koine_doors_amqp09 koine_doors_stomp Threads::Threads
-             nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::re2 tomlplusplus::tomlplusplus)
+koine_folder(server koine_journal_file koine_doors_amqp09 koine_doors_bmq koine_doors_stomp
+             Threads::Threads nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::re2
+             tomlplusplus::tomlplusplus)
 koine_folder(tools/bench koine_wire_amqp09 Threads::Threads nlohmann_json::nlohmann_json)
 koine_folder(tools/data koine_core koine_journal_file koine_wire_amqp09 koine_wire_stomp
              koine_wire_bmq nlohmann_json::nlohmann_json)

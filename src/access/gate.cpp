@@ -47,6 +47,11 @@ Result<Principal, LoginDenial> Gate::log_in_signed(const Link& link, std::string
   return LoginDenial::BadCredentials;
 }
 
+std::optional<Principal> Gate::act_as(std::string_view user) const {
+  if (!is_open_to_all() && !users_->by_name.contains(user)) return std::nullopt;
+  return principal_for(user);
+}
+
 Principal Gate::principal_for(std::string_view user) const {
   if (is_open_to_all()) return {user, std::make_shared<User>(User{.has_full_rights = true})};
   return {user, {users_, &users_->by_name.find(user)->second}};

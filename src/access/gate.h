@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -72,6 +73,9 @@ class Gate {
                                                              std::string_view key_id,
                                                              std::string_view signature,
                                                              const Sign& sign) const;
+  /// For a door whose clients have no credentials, and which the operator has given a user. Nothing
+  /// if there is no such user.
+  [[nodiscard]] std::optional<Principal> act_as(std::string_view user) const;
   /// Requires: `link` outlives the handle.
   [[nodiscard]] Result<std::unique_ptr<HostHandle>, Denial> open(const Principal& principal,
                                                                  std::string_view host,

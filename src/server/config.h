@@ -10,6 +10,7 @@
 #include "access/gate.h"
 #include "base/log.h"
 #include "core/types.h"
+#include "doors/bmq/commons.h"
 #include "server/definitions.h"
 #include "server/tls_context.h"
 
@@ -48,6 +49,7 @@ struct Config {
   std::vector<std::string> virtual_hosts;
   /// By the door's name.
   std::map<std::string, DoorConfig, std::less<>> listeners;
+  bmq::Settings bmq;
   Users users;
   /// By name.
   std::map<std::string, Policy> policies;

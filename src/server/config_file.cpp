@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "server/definitions_file.h"
+#include "server/domain_settings.h"
 #include "server/doors.h"
 #include "server/policy_settings.h"
 #include "server/schema.h"
@@ -134,6 +135,9 @@ Result<Config> load_config(const std::string& file, const std::string& definitio
     const std::string name(kind.name);
     add_door(schema, "listeners." + name, config.listeners[name]);
   }
+  schema.add("listeners.bmq.user",
+             [&](const Setting& it) { return assign(config.bmq.user, it.text()); });
+  add_domain_settings(schema, config.bmq.domains);
   add_user_settings(schema, config);
   add_limits(schema, config);
   add_policy_settings(schema, config);

@@ -25,13 +25,13 @@ constexpr Duration trim_delay = 2s;
 }  // namespace
 
 Connection::Connection(std::unique_ptr<Stream> stream, const DoorKind& kind, Gate& gate,
-                       const Now& now, Duration handshake_time,
+                       DoorCommons& commons, const Now& now, Duration handshake_time,
                        std::function<void(Connection&)> on_event)
     : stream_(std::move(stream)),
       now_(now),
       on_event_(std::move(on_event)),
       link_(fmt::format("{} client {}", kind.name, stream_->peer()), [this] { on_event_(*this); }),
-      door_(kind.open(gate, link_)),
+      door_(kind.open(gate, link_, commons)),
       stage_deadline_(now.instant + handshake_time),
       last_received_(now.instant),
       last_sent_(now.instant) {

@@ -18,9 +18,10 @@ struct Awaiting;
 /// and the time limits, and closes without losing the last words.
 class Connection : public ListHook<Attention>, public ListHook<Awaiting> {
  public:
-  /// `on_event` runs when the connection wants a turn. Requires: `gate` and `now` outlive this.
-  Connection(std::unique_ptr<Stream> stream, const DoorKind& kind, Gate& gate, const Now& now,
-             Duration handshake_time, std::function<void(Connection&)> on_event);
+  /// `on_event` runs when the connection wants a turn. Requires: `gate`, `commons` and `now`
+  /// outlive this.
+  Connection(std::unique_ptr<Stream> stream, const DoorKind& kind, Gate& gate, DoorCommons& commons,
+             const Now& now, Duration handshake_time, std::function<void(Connection&)> on_event);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection();

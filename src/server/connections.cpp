@@ -13,8 +13,9 @@ constexpr Duration surplus_handshake_time = std::chrono::seconds(3);
 
 }  // namespace
 
-Connections::Connections(Gate& gate, const Now& now, ConnectionLimits limits)
+Connections::Connections(Gate& gate, DoorCommons& commons, const Now& now, ConnectionLimits limits)
     : gate_(gate),
+      commons_(commons),
       now_(now),
       limits_(limits),
       scratch_(std::make_unique_for_overwrite<char[]>(scratch_size)) {}
@@ -42,8 +43,8 @@ void Connections::take_input(std::uint64_t progress) {
     const Duration handshake_time =
         std::min(limits_.handshake_time, is_surplus ? surplus_handshake_time : Duration::max());
     auto connection =
-        std::make_unique<Connection>(std::move(stream), *kind, gate_, now_, handshake_time,
-                                     [this](Connection& it) { attend(it); });
+        std::make_unique<Connection>(std::move(stream), *kind, gate_, commons_, now_,
+                                     handshake_time, [this](Connection& it) { attend(it); });
     if (is_surplus) connection->mark_surplus();
     Connection& added = *connection;
     all_[&added].connection = std::move(connection);

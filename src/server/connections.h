@@ -13,7 +13,7 @@ namespace koine {
 /// All the connections, and which of them need a turn. One that is idle costs a turn nothing.
 class Connections {
  public:
-  Connections(Gate& gate, const Now& now, ConnectionLimits limits);
+  Connections(Gate& gate, DoorCommons& commons, const Now& now, ConnectionLimits limits);
 
   /// Lowers the limit, if need be, so that no more than `count` sockets are ever open.
   void fit_into_descriptors(std::size_t count);
@@ -47,6 +47,7 @@ class Connections {
   void set_timer(Connection& connection, Instant when);
 
   Gate& gate_;
+  DoorCommons& commons_;
   const Now& now_;
   ConnectionLimits limits_;
   /// These two count the arrivals too.

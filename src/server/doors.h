@@ -7,9 +7,15 @@
 
 #include "access/door.h"
 #include "access/gate.h"
+#include "doors/bmq/commons.h"
 #include "message/codec.h"
 
 namespace koine {
+
+/// What the connections of each door share, for the doors that have any such thing.
+struct DoorCommons {
+  bmq::Commons bmq;
+};
 
 struct DoorKind {
   /// Its name in the configuration and in the ready file.
@@ -17,7 +23,7 @@ struct DoorKind {
   std::string_view url_scheme;
   std::uint16_t default_port = 0;
   std::uint16_t default_tls_port = 0;
-  std::unique_ptr<Door> (*open)(Gate&, Link&) = nullptr;
+  std::unique_ptr<Door> (*open)(Gate&, Link&, DoorCommons&) = nullptr;
   const Codec& (*codec)() = nullptr;
 };
 

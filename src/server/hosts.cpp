@@ -78,7 +78,7 @@ Result<Host*> Hosts::open_host(const std::string& name, const Config& config) {
   served.journal = std::move(*journal);
   auto host = Host::open(*served.journal,
                          {name, config.host_limits, amqp09::builtin_exchanges(),
-                          policies_of(name, all_policies(config))},
+                          policies_of(name, all_policies(config), config.bmq.domains)},
                          codecs_, now_);
   KOINE_TRY(host);
   served.host = std::move(*host);

@@ -45,6 +45,19 @@ Result<std::vector<LocalAddress>> addresses_of(const Config& config, EventLoop& 
   return addresses;
 }
 
+/// BlazingMQ's clients send no credentials, so its door must not be a way round the users.
+Result<bool> may_open_bmq(const Config& config) {
+  const std::string& user = config.bmq.user;
+  if (!user.empty() && !config.users.by_name.contains(user)) {
+    return Failure{fmt::format("listeners.bmq.user is '{}', but no such user is defined", user)};
+  }
+  if (!user.empty() || config.users.by_name.empty()) return true;
+  log::info(
+      "the bmq door is off: users are defined, and its clients cannot log in; set "
+      "listeners.bmq.user to the user that they are to act as");
+  return false;
+}
+
 /// Adds nothing to `opened` if the listener is left off.
 Result<void> open_listener(const ListenerPlan::Listener& listener,
                            const std::vector<LocalAddress>& addresses, EventLoop& loop,
@@ -88,6 +101,11 @@ Result<ListenerPlan> plan_listeners(const Config& config, EventLoop& loop) {
     const auto configured = config.listeners.find(kind.name);
     const DoorConfig door =
         configured == config.listeners.end() ? DoorConfig{} : configured->second;
+    if (kind.name == "bmq" && (door.plain.enabled || !door.tls_files.certificate.empty())) {
+      const Result<bool> may_open = may_open_bmq(config);
+      KOINE_TRY(may_open);
+      if (!*may_open) continue;
+    }
     const auto add = [&](const ListenerConfig& listener, std::uint16_t default_port,
                          TlsContext tls) {
       const std::uint16_t port = config.ephemeral_ports ? 0 : listener.port.value_or(default_port);

@@ -66,7 +66,15 @@ bool covers(Scope scope, Scope object) {
 
 class HostPolicies final : public Policies {
  public:
-  explicit HostPolicies(std::vector<Policy> policies) : policies_(std::move(policies)) {}
+  HostPolicies(std::vector<Policy> policies, const bmq::Domains& domains)
+      : policies_(std::move(policies)) {
+    for (const auto& [name, domain] : domains) {
+      const bool has_quota = domain.domain_quota != QuotaLimits{};
+      domains_[name] = {{.message_ttl = domain.message_ttl},
+                        {domain.attempts, domain.queue_quota,
+                         has_quota ? std::make_shared<Quota>(domain.domain_quota) : nullptr}};
+    }
+  }
 
   [[nodiscard]] QueueRules rules_for(std::string_view queue, const QueueSpec& spec) const override {
     switch (type_of(spec)) {
@@ -75,6 +83,10 @@ class HostPolicies final : public Policies {
       case QueueType::Stream: return stream_rules(spec, given_to(queue, Scope::Streams));
     }
     KOINE_UNREACHABLE();
+  }
+
+  [[nodiscard]] QueueBounds bounds_for(std::string_view queue) const override {
+    return domain_of(queue).bounds;
   }
 
   [[nodiscard]] std::optional<std::string> alternate_for(std::string_view exchange) const override {
@@ -86,8 +98,18 @@ class HostPolicies final : public Policies {
   }
 
  private:
-  [[nodiscard]] QueueRules given_to(std::string_view queue, Scope object) const {
+  struct DomainRules {
     QueueRules rules;
+    QueueBounds bounds;
+  };
+
+  [[nodiscard]] DomainRules domain_of(std::string_view queue) const {
+    const auto found = domains_.find(bmq::domain_name_of(queue));
+    return found == domains_.end() ? DomainRules{} : found->second;
+  }
+
+  [[nodiscard]] QueueRules given_to(std::string_view queue, Scope object) const {
+    QueueRules rules = domain_of(queue).rules;
     for (const bool is_operator : {true, false}) {
       if (const Policy* policy = best(queue, object, is_operator)) {
         rules = combine(std::move(rules), policy->rules);
@@ -107,6 +129,7 @@ class HostPolicies final : public Policies {
   }
 
   const std::vector<Policy> policies_;
+  std::map<std::string, DomainRules, std::less<>> domains_;
 };
 
 }  // namespace
@@ -122,10 +145,10 @@ Result<void> Policy::set_pattern(const std::string& text) {
   return {};
 }
 
-std::shared_ptr<const Policies> policies_of(std::string_view host, std::vector<Policy> policies) {
+std::shared_ptr<const Policies> policies_of(std::string_view host, std::vector<Policy> policies,
+                                            const bmq::Domains& domains) {
   std::erase_if(policies, [host](const Policy& policy) { return policy.host != host; });
-  if (policies.empty()) return nullptr;
-  return std::make_shared<HostPolicies>(std::move(policies));
+  return std::make_shared<HostPolicies>(std::move(policies), domains);
 }
 
 }  // namespace koine

@@ -5,6 +5,7 @@
 
 #include "base/result.h"
 #include "core/policies.h"
+#include "doors/bmq/domain.h"
 
 namespace re2 {
 class RE2;
@@ -34,9 +35,10 @@ struct Policy {
   std::optional<std::string> alternate;
 };
 
-/// Those of `policies` that belong to `host`, or null if none does. Among matches of the same
-/// priority the first wins. Requires: each has a pattern.
+/// Those of `policies` that belong to `host`, and the limits of `domains`. Among matches of the
+/// same priority the first wins. Requires: each has a pattern.
 [[nodiscard]] std::shared_ptr<const Policies> policies_of(std::string_view host,
-                                                          std::vector<Policy> policies);
+                                                          std::vector<Policy> policies,
+                                                          const bmq::Domains& domains);
 
 }  // namespace koine

@@ -32,7 +32,8 @@ class Server {
       : config_(config),
         hosts_(loop_, now_),
         gate_(config.door_limits, config.sync),
-        connections_(gate_, now_, config.connection_limits) {}
+        commons_{bmq::Commons(config.bmq)},
+        connections_(gate_, commons_, now_, config.connection_limits) {}
 
   Result<void> start() {
     loop_.on_stop_signal([this] { stop_wanted_ = true; });
@@ -133,6 +134,7 @@ class Server {
   Hosts hosts_;
   ThreadWorker hashing_{loop_, "koine-login"};
   Gate gate_;
+  DoorCommons commons_;
   Connections connections_;
   bool stop_wanted_ = false;
   std::uint64_t progress_ = 0;

@@ -75,11 +75,13 @@ void add_rights(Schema& schema, Config& config) {
   }
 }
 
-Result<void> check_user(const Users& users, const std::string& name) {
+Result<void> check_user(const Config& config, const std::string& name) {
+  const Users& users = config.users;
   if (name.empty()) return Failure{"must have a name"};
   const User& user = users.by_name.at(name);
   const auto is_theirs = [&name](const auto& key) { return key.second.user == name; };
-  if (!user.password && std::ranges::none_of(users.access_keys, is_theirs)) {
+  if (!user.password && name != config.bmq.user &&
+      std::ranges::none_of(users.access_keys, is_theirs)) {
     return Failure{"cannot log in; give it a password_hash, a password or access_keys"};
   }
   if (user.has_full_rights && !user.permissions.empty()) {
@@ -105,8 +107,7 @@ void add_user_settings(Schema& schema, Config& config) {
     config.users.by_name.try_emplace(it.name(1));
     return {};
   });
-  schema.add_check("users.NAME",
-                   [&](const Setting& it) { return check_user(config.users, it.name(1)); });
+  schema.add_check("users.NAME", [&](const Setting& it) { return check_user(config, it.name(1)); });
   add_credentials(schema, config);
   add_rights(schema, config);
 }

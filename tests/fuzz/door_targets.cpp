@@ -1,22 +1,27 @@
 #include "doors/amqp09/door.h"
+#include "doors/bmq/door.h"
 #include "doors/stomp/door.h"
 #include "fuzz/target.h"
 #include "support/test_broker.h"
 #include "wire/amqp09/content.h"
 #include "wire/amqp09/message_codec.h"
 #include "wire/amqp09/method_codec.h"
+#include "wire/bmq/control_codec.h"
+#include "wire/bmq/data.h"
+#include "wire/bmq/message_codec.h"
+#include "wire/bmq/receipts.h"
 #include "wire/stomp/message_codec.h"
 
 namespace koine::fuzz {
 namespace {
 
 using namespace std::string_literals;
-using OpenDoor = std::unique_ptr<Door> (*)(Gate&, Link&);
+using OpenDoor = std::function<std::unique_ptr<Door>(Gate&, Link&)>;
 
 /// Sends its input a piece each turn, and reads all that it is sent.
 class Client final : public test::Peer {
  public:
-  Client(Gate& gate, OpenDoor open_door, ByteView input)
+  Client(Gate& gate, const OpenDoor& open_door, ByteView input)
       : link_("fuzzer", [] {}), door_(open_door(gate, link_)), input_(input) {}
 
   bool take_turn() override {
@@ -47,11 +52,12 @@ class Client final : public test::Peer {
   std::size_t offered_ = 0;
 };
 
-void converse(OpenDoor open_door, ByteView input) {
+void converse(const OpenDoor& open_door, ByteView input) {
   test::TestBroker broker(
       {.segment_size = 64 * kibibyte,
        .host = {.name = "/", .builtin_exchanges = amqp09::builtin_exchanges()}});
   broker.codecs().add(amqp09::codec());
+  broker.codecs().add(bmq::codec());
   broker.codecs().add(stomp::codec());
   KOINE_CHECK(static_cast<bool>(broker.start()));
   Client client(broker.gate(), open_door, input);
@@ -81,12 +87,43 @@ std::string amqp_conversation() {
   return std::string(out.view());
 }
 
+void converse_in_bmq(ByteView input) {
+  bmq::Commons commons({});
+  converse([&](Gate& gate, Link& link) { return bmq::open_door(gate, link, commons); }, input);
+}
+
+std::string bmq_conversation(const std::string& uri, const bmq::SubIdInfo& sub = {}) {
+  constexpr bmq::Encoding ber = bmq::Encoding::Ber;
+  const bmq::Guid guid = bmq::derive_guid(1, 1);
+  const bmq::HandleParameters handle{.uri = uri, .sub_id_info = sub, .flags = 14};
+  const bmq::StreamSubscription subscription{1, {{}, "x > 0"}, {{9, 9999, 0, 1}}};
+  Buffer properties;
+  bmq::write_properties(properties, {{"x", {std::int32_t{1}}}}, bmq::PropertyStyle::New);
+  Buffer out;
+  bmq::write_negotiation(out, ber, bmq::ClientIdentity{.guid_info = {"1"}});
+  bmq::write_control(out, ber, {1, bmq::OpenQueue{handle}});
+  bmq::write_control(out, ber, {2, bmq::ConfigureStream{0, {sub.app_id, {subscription}}}});
+  bmq::write_event(out, bmq::EventType::Put, [&] {
+    bmq::write_put(out, {0, guid, true, bmq::Compression::Zlib, bmq::PropertyStyle::New,
+                         properties.view(), std::string(2 * kibibyte, 'x')});
+  });
+  bmq::write_control(out, ber, {3, bmq::ConfigureQueueStream{0, {sub, {1, 1, 1, 1}}}});
+  bmq::write_confirms(out, std::array{bmq::Confirm{0, guid, sub.sub_id}});
+  bmq::write_control(out, ber, {4, bmq::CloseQueue{handle, true}});
+  bmq::write_control(out, ber, {5, bmq::Disconnect{}});
+  return std::string(out.view());
+}
+
 }  // namespace
 
 std::vector<Target> door_targets() {
   return {{"amqp_door",
            [](ByteView input) { converse(amqp09::open_door, input); },
            {amqp_conversation()}},
+          {"bmq_door",
+           converse_in_bmq,
+           {bmq_conversation("bmq://koine/q"), bmq_conversation("bmq://bmq.test.mem.broadcast/q"),
+            bmq_conversation("bmq://bmq.test.mem.fanout/q?id=foo", {1, "foo"})}},
           {"stomp_door",
            [](ByteView input) { converse(stomp::open_door, input); },
            {"CONNECT\naccept-version:1.2\n\n\0"

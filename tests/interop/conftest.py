@@ -7,6 +7,7 @@ import pika
 import pytest
 
 from amqp_raw import RawClient
+from bmq_socket import MODERN, BmqSocket
 from broker import Broker
 from stomp_socket import StompSocket
 
@@ -116,3 +117,17 @@ def connect_raw_amqp(broker):
     """`connect_raw_amqp()` returns a `RawClient` connected to `broker`."""
     with ExitStack() as cleanup:
         yield lambda: cleanup.enter_context(closing(RawClient(broker.address("amqp"))))
+
+
+@pytest.fixture
+def bmq_socket():
+    """`bmq_socket(broker, identity)` returns a `BmqSocket`. With None it has sent nothing."""
+    with ExitStack() as cleanup:
+
+        def connect(broker, identity=MODERN):
+            client = cleanup.enter_context(closing(BmqSocket(broker)))
+            if identity is not None:
+                assert client.negotiate(identity)["result"]["category"] == "E_SUCCESS"
+            return client
+
+        yield connect

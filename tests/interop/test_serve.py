@@ -45,7 +45,7 @@ def test_a_signal_stops_it_cleanly_and_clients_are_told(broker, signal_number):
 
 
 def test_the_ready_file_names_each_door_and_goes_at_a_clean_stop(broker):
-    assert {"amqp", "stomp"} <= json.loads(broker.ready_file.read_text()).keys()
+    assert {"amqp", "stomp", "bmq"} <= json.loads(broker.ready_file.read_text()).keys()
     assert f"amqp://127.0.0.1:{broker.ports['amqp']}" in broker.log
     broker.stop()
     assert not broker.ready_file.exists()
@@ -69,7 +69,8 @@ def test_a_door_can_be_turned_off(start_broker):
 
 
 def test_a_default_port_that_is_taken_turns_its_door_off(tmp_path):
-    broker = Broker(tmp_path, "--bind", "127.0.56.72", config="listeners.stomp.port = 0")
+    config = "listeners.stomp.port = 0\nlisteners.bmq.port = 0"
+    broker = Broker(tmp_path, "--bind", "127.0.56.72", config=config)
     broker.ephemeral_ports = False
     with socket.socket() as holder, closing(broker):
         try:

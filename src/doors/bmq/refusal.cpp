@@ -1,0 +1,42 @@
+#include "doors/bmq/refusal.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace koine::bmq {
+
+Refusal to_refusal(Error error, std::string_view queue) {
+  const auto because = [queue](Category category, std::string_view reason) {
+    return Refusal{category, fmt::format("queue {} {}", in_quotes(queue), reason)};
+  };
+  using enum Category;
+  switch (error) {
+    case Error::QueueNotFound: return because(Unknown, "does not exist");
+    case Error::QueueLocked: return because(Refused, "is exclusive to another connection");
+    case Error::GroupNotFound: return because(Unknown, "has no such app");
+    case Error::ConsumerConflict: return because(Refused, "has an exclusive consumer");
+    case Error::InvalidName: return because(InvalidArgument, "has a name of over 255 bytes");
+    case Error::LimitReached: return because(Refused, "would exceed a limit of the broker");
+    case Error::AccessDenied: return because(Refused, "needs a right that the door's user lacks");
+    // This door asks for nothing that fails in these ways.
+    case Error::QueueInUse:
+    case Error::QueueNotEmpty:
+    case Error::ExchangeNotFound:
+    case Error::ExchangeInUse:
+    case Error::ExchangeInternal:
+    case Error::NameTaken:
+    case Error::InvalidBinding:
+    case Error::StaleLease: return because(Unknown, "cannot be used");
+    case Error::Busy:
+    case Error::DiskFull: return {.is_stall = true};
+  }
+  KOINE_UNREACHABLE();
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t shown_size_max = 300;
+  return fmt::format("'{}'", printable(shortened(text, shown_size_max)));
+}
+
+}  // namespace koine::bmq
