@@ -131,17 +131,18 @@ Property Evaluation::compare(Operator op, const Property& left, const Property& 
   if (!is_selector_) return {};
   const std::optional<bool> left_truth = as_boolean(left);
   const std::optional<bool> right_truth = as_boolean(right);
-  return {left_truth && right_truth && satisfies(op, *left_truth <=> *right_truth)};
+  if (!left_truth || !right_truth) return {false};
+  return {(left_truth == right_truth) == (op == Operator::Equal)};
 }
 
 // JMS defines these as `x >= low AND x <= high` and as `x < low OR x > high`.
 Property Evaluation::test_range(const Node& node) {
   const bool outside = node.op == Operator::NotBetween;
   const Property value = evaluate(node.operands[0]);
-  const Property low =
-      compare(outside ? Operator::Less : Operator::GreaterOrEqual, value, evaluate(node.operands[1]));
-  const Property high =
-      compare(outside ? Operator::Greater : Operator::LessOrEqual, value, evaluate(node.operands[2]));
+  const Property low = compare(outside ? Operator::Less : Operator::GreaterOrEqual, value,
+                               evaluate(node.operands[1]));
+  const Property high = compare(outside ? Operator::Greater : Operator::LessOrEqual, value,
+                                evaluate(node.operands[2]));
   if (as_boolean(low) == outside || as_boolean(high) == outside) return {outside};
   return is_missing(low) || is_missing(high) ? Property{} : Property{!outside};
 }

@@ -76,7 +76,8 @@ class ExpressionGrammar {
   }
 
   Node sum() {
-    return chain({{"+", Arithmetic::Add}, {"-", Arithmetic::Subtract}}, &ExpressionGrammar::product);
+    return chain({{"+", Arithmetic::Add}, {"-", Arithmetic::Subtract}},
+                 &ExpressionGrammar::product);
   }
 
   Node product() {
@@ -110,7 +111,8 @@ class ExpressionGrammar {
       return {.constant = {number.value_or(0)}};
     }
     std::string name = parser_.take(Token::Kind::Name).text;
-    if (name != "exists" || !parser_.accept("(")) return parser_.name_node({.text = std::move(name)});
+    if (name != "exists" || !parser_.accept("("))
+      return parser_.name_node({.text = std::move(name)});
     Node tested = parser_.name_node({.text = parser_.take(Token::Kind::Name).text});
     parser_.expect(")");
     return make_node(Operator::Exists, std::move(tested));

@@ -1,7 +1,7 @@
 #include "filter/filter.h"
 
-#include <fmt/core.h>
 #include <boost/container/static_vector.hpp>
+#include <fmt/core.h>
 
 #include "filter/evaluation.h"
 #include "filter/expression_grammar.h"

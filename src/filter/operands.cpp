@@ -31,7 +31,8 @@ Property calculate_integers(Arithmetic how, std::int64_t left, std::int64_t righ
     case Arithmetic::Multiply: overflows = __builtin_mul_overflow(left, right, &result); break;
     case Arithmetic::Divide:
     case Arithmetic::Remainder:
-      if (right == 0 || (left == std::numeric_limits<std::int64_t>::min() && right == -1)) return {};
+      if (right == 0 || (left == std::numeric_limits<std::int64_t>::min() && right == -1))
+        return {};
       result = how == Arithmetic::Divide ? left / right : left % right;
   }
   return overflows ? Property{} : Property{result};

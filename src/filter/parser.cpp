@@ -42,7 +42,8 @@ Token Parser::take() {
   Token taken = std::exchange(next_, {});
   if (failure_) return taken;
   const std::string_view text = program_.source.text;
-  offset_ = std::min(text.find_first_not_of(lexicon_.white_space, offset_ + taken.size), text.size());
+  offset_ =
+      std::min(text.find_first_not_of(lexicon_.white_space, offset_ + taken.size), text.size());
   if (offset_ < text.size()) next_ = lexicon_.scan(text.substr(offset_));
   return taken;
 }

@@ -17,6 +17,7 @@ struct Target {
 
 std::vector<Target> wire_targets();
 std::vector<Target> bmq_targets();
+std::vector<Target> filter_targets();
 std::vector<Target> door_targets();
 std::vector<Target> storage_targets();
 
