@@ -15,7 +15,9 @@ koine_folder(doors/stomp koine_access koine_wire_stomp)
 koine_folder(server koine_journal_file koine_doors_amqp09 koine_doors_bmq koine_doors_stomp
              Threads::Threads nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::re2
              tomlplusplus::tomlplusplus)
-koine_folder(tools/bench koine_wire_amqp09 Threads::Threads nlohmann_json::nlohmann_json)
+koine_folder(tools/client koine_base)
+koine_folder(tools/bench koine_tools_client koine_wire_amqp09 Threads::Threads
+             nlohmann_json::nlohmann_json)
 koine_folder(tools/data koine_core koine_journal_file koine_wire_amqp09 koine_wire_stomp
              koine_wire_bmq nlohmann_json::nlohmann_json)
 

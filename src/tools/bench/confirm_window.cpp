@@ -10,7 +10,7 @@ namespace koine::bench {
 ConfirmWindow::ConfirmWindow(std::size_t size) : size_(size), sent_at_(std::bit_ceil(size)) {}
 
 Result<void> ConfirmWindow::confirm(std::uint64_t tag, bool multiple, Instant now,
-                                    Histogram& latency) {
+                                    client::Histogram& latency) {
   // The protocol's way to say "all so far".
   if (multiple && tag == 0) tag = next_tag_ - 1;
   if (tag >= next_tag_) {

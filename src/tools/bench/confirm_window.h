@@ -5,7 +5,7 @@
 
 #include "base/result.h"
 #include "base/time.h"
-#include "tools/bench/histogram.h"
+#include "tools/client/histogram.h"
 
 namespace koine::bench {
 
@@ -22,7 +22,7 @@ class ConfirmWindow {
   void add(Instant sent_at) { slot(next_tag_++) = sent_at; }
 
   /// Records in `latency` how long each newly confirmed message took.
-  Result<void> confirm(std::uint64_t tag, bool multiple, Instant now, Histogram& latency);
+  Result<void> confirm(std::uint64_t tag, bool multiple, Instant now, client::Histogram& latency);
 
  private:
   Instant& slot(std::uint64_t tag) { return sent_at_[tag & (sent_at_.size() - 1)]; }

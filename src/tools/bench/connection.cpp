@@ -6,8 +6,8 @@
 
 #include "base/text.h"
 #include "base/version.h"
-#include "tools/bench/process.h"
-#include "tools/bench/units.h"
+#include "tools/client/process.h"
+#include "tools/client/units.h"
 #include "wire/amqp09/reply_code.h"
 
 namespace koine::bench {
@@ -63,7 +63,7 @@ std::optional<Failure> refusal_in(const Frame& frame) {
 }  // namespace
 
 Result<Connection> Connection::open(const Url& url, Duration timeout) {
-  Result<Socket> socket = Socket::connect(url, timeout);
+  Result<client::Socket> socket = client::Socket::connect({url.host, url.port}, timeout);
   if (!socket) return socket.error();
   Connection connection(std::move(*socket), timeout);
   KOINE_TRY(connection.log_in(url));
@@ -136,7 +136,7 @@ Failure Connection::unexpected(const Frame& frame) {
 }
 
 Result<Frame> Connection::await_method(amqp09::MethodId id) {
-  const Instant deadline = read_clock() + timeout_;
+  const Instant deadline = client::read_clock() + timeout_;
   while (true) {
     Result<Frame> frame = await_frame(deadline);
     if (!frame) return frame;
@@ -160,7 +160,7 @@ Result<Frame> Connection::await_frame(Instant deadline) {
     if (!ready) return ready.error();
     if (!*ready) {
       return Failure{fmt::format("stalled: no answer from the broker in {:g} s{}",
-                                 in_seconds(timeout_),
+                                 client::in_seconds(timeout_),
                                  blocked_ ? "; it has blocked publishers: " + *blocked_ : "")};
     }
     KOINE_TRY(socket_.receive(input_, reply_read_size_max));

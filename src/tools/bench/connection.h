@@ -7,7 +7,8 @@
 
 #include "base/buffer.h"
 #include "base/result.h"
-#include "tools/bench/socket.h"
+#include "tools/bench/url.h"
+#include "tools/client/socket.h"
 #include "wire/amqp09/method_codec.h"
 
 namespace koine::bench {
@@ -89,7 +90,8 @@ class Connection {
  private:
   static constexpr std::size_t read_size_max = 256 * kibibyte;
 
-  Connection(Socket socket, Duration timeout) : socket_(std::move(socket)), timeout_(timeout) {}
+  Connection(client::Socket socket, Duration timeout)
+      : socket_(std::move(socket)), timeout_(timeout) {}
 
   Result<void> log_in(const Url& url);
   Result<amqp09::Frame> await_method(amqp09::MethodId id);
@@ -97,7 +99,7 @@ class Connection {
   [[nodiscard]] Failure last_words(Failure otherwise);
   [[nodiscard]] static Failure malformed_input();
 
-  Socket socket_;
+  client::Socket socket_;
   Duration timeout_;
   /// At most one read and a part of one frame.
   Buffer input_;

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "tools/bench/process.h"
+#include "tools/client/process.h"
 #include "wire/amqp09/content.h"
 
 namespace koine::bench {
@@ -43,7 +43,7 @@ Result<void> Consumer::subscribe(const Layout& layout) {
 
 Result<void> Consumer::on_readable() {
   KOINE_TRY(connection_.receive());
-  const Instant now = read_clock();
+  const Instant now = client::read_clock();
   KOINE_TRY(connection_.take_frames([&](const Frame& frame) { return on_frame(frame, now); }));
   acknowledge();
   return {};

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "tools/bench/units.h"
+#include "tools/client/units.h"
 
 namespace koine::bench {
 
@@ -15,14 +15,14 @@ void Progress::announce(std::string_view step) const {
 void Progress::show(Instant now, const Tally& tally, const std::optional<std::string>& blocked) {
   const Duration interval = now - std::exchange(shown_at_, now);
   const auto rate = [&](std::uint64_t total, std::uint64_t& shown) {
-    return grouped(per_second(total - std::exchange(shown, total), interval));
+    return client::grouped(client::per_second(total - std::exchange(shown, total), interval));
   };
   fmt::print(
       stderr,
       "{:4.0f} s  published {:>9}/s  confirmed {:>9}/s  delivered {:>9}/s  backlog {:>7}{}\n",
-      in_seconds(now - started_at_), rate(tally.published, published_),
-      rate(tally.confirmed(), confirmed_), rate(tally.delivered, delivered_), grouped(tally.owed()),
-      blocked ? "  blocked: " + *blocked : "");
+      client::in_seconds(now - started_at_), rate(tally.published, published_),
+      rate(tally.confirmed(), confirmed_), rate(tally.delivered, delivered_),
+      client::grouped(tally.owed()), blocked ? "  blocked: " + *blocked : "");
 }
 
 }  // namespace koine::bench

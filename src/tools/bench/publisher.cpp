@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tools/bench/process.h"
+#include "tools/client/process.h"
 
 namespace koine::bench {
 
@@ -60,7 +60,7 @@ const PublishFrames::Target& Publisher::next_target() {
 
 Result<void> Publisher::on_readable() {
   KOINE_TRY(connection_.receive());
-  const Instant now = read_clock();
+  const Instant now = client::read_clock();
   return connection_.take_frames([&](const amqp09::Frame& frame) { return on_frame(frame, now); });
 }
 

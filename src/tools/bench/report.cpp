@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "tools/bench/units.h"
+#include "tools/client/units.h"
 
 namespace koine::bench {
 namespace {
@@ -16,26 +16,27 @@ constexpr std::array percentiles{50.0, 90.0, 99.0, 99.9};
 
 /// A message counts when it has gone as far as this run takes it.
 std::uint64_t rate(const Options& options, const Report& report) {
-  return per_second(options.consumes() ? report.tally.delivered : report.tally.published,
-                    report.elapsed);
+  return client::per_second(options.consumes() ? report.tally.delivered : report.tally.published,
+                            report.elapsed);
 }
 
-std::string latency_line(std::string_view label, const Histogram& latency) {
+std::string latency_line(std::string_view label, const client::Histogram& latency) {
   if (latency.count() == 0) return "";
   std::string line = fmt::format("{:<21}", label);
   for (const double percent : percentiles) {
-    line += fmt::format("p{:g} {:.3f}  ", percent, in_milliseconds(latency.percentile(percent)));
+    line += fmt::format("p{:g} {:.3f}  ", percent,
+                        client::in_milliseconds(latency.percentile(percent)));
   }
-  return line + fmt::format("max {:.3f} ms\n", in_milliseconds(latency.max()));
+  return line + fmt::format("max {:.3f} ms\n", client::in_milliseconds(latency.max()));
 }
 
-Json latency_json(const Histogram& latency) {
+Json latency_json(const client::Histogram& latency) {
   if (latency.count() == 0) return nullptr;
   Json json;
   for (const double percent : percentiles) {
-    json[fmt::format("p{:g}", percent)] = in_milliseconds(latency.percentile(percent));
+    json[fmt::format("p{:g}", percent)] = client::in_milliseconds(latency.percentile(percent));
   }
-  json["max"] = in_milliseconds(latency.max());
+  json["max"] = client::in_milliseconds(latency.max());
   return json;
 }
 
@@ -46,16 +47,16 @@ std::string format_text(const Options& options, const Report& report) {
   const Tally& tally = report.tally;
   std::string text = fmt::format("Broker               {}\n", report.broker);
   text += fmt::format("Messages             {} published, {} confirmed, {} delivered in {:.2f} s\n",
-                      grouped(tally.published), grouped(tally.confirmed()),
-                      grouped(tally.delivered), in_seconds(report.elapsed));
-  text += fmt::format("Rate                 {} msg/s {}, {} bytes each\n",
-                      grouped(rate(options, report)),
-                      options.consumes() ? "delivered" : "published", grouped(options.size));
+                      client::grouped(tally.published), client::grouped(tally.confirmed()),
+                      client::grouped(tally.delivered), client::in_seconds(report.elapsed));
+  text += fmt::format(
+      "Rate                 {} msg/s {}, {} bytes each\n", client::grouped(rate(options, report)),
+      options.consumes() ? "delivered" : "published", client::grouped(options.size));
   text += latency_line("Publish to delivery", tally.delivery_latency);
   text += latency_line("Publish to confirm", tally.confirm_latency);
-  text +=
-      fmt::format("Client CPU           {:.2f} s, {:.0f}% of a core\n", in_seconds(report.cpu_time),
-                  100 * in_seconds(report.cpu_time) / in_seconds(report.elapsed));
+  text += fmt::format(
+      "Client CPU           {:.2f} s, {:.0f}% of a core\n", client::in_seconds(report.cpu_time),
+      100 * client::in_seconds(report.cpu_time) / client::in_seconds(report.elapsed));
   if (options.consumes() && !report.failure) {
     text += "Checks               none lost, repeated, damaged or out of order\n";
   }
@@ -71,8 +72,8 @@ std::string format_json(const Options& options, const Report& report) {
       {"confirmed", report.tally.confirmed()},
       {"delivered", report.tally.delivered},
       {"started_at_unix_ms", report.started_at.time_since_epoch().count()},
-      {"seconds", in_seconds(report.elapsed)},
-      {"cpu_seconds", in_seconds(report.cpu_time)},
+      {"seconds", client::in_seconds(report.elapsed)},
+      {"cpu_seconds", client::in_seconds(report.cpu_time)},
       {"messages_per_second", rate(options, report)},
       {"delivery_latency_ms", latency_json(report.tally.delivery_latency)},
       {"confirm_latency_ms", latency_json(report.tally.confirm_latency)},

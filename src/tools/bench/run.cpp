@@ -6,10 +6,10 @@
 #include <random>
 #include <vector>
 
-#include "tools/bench/process.h"
 #include "tools/bench/topology.h"
 #include "tools/bench/traffic.h"
-#include "tools/bench/units.h"
+#include "tools/client/process.h"
+#include "tools/client/units.h"
 
 namespace koine::bench {
 namespace {
@@ -22,13 +22,13 @@ Result<std::uint64_t> initial_debt(const Options& options, std::uint64_t queued)
   if (options.publishes() && queued != 0) {
     return Failure{fmt::format(
         "the queues already hold {} messages; drain them with --consume-only or name other queues",
-        grouped(queued))};
+        client::grouped(queued))};
   }
   if (options.publishes() || options.count == 0) return queued;
   const std::uint64_t expected = options.count * options.copies();
   if (queued > expected) {
     return Failure{fmt::format("the queues hold {} messages, more than the {} that --count implies",
-                               grouped(queued), grouped(expected))};
+                               client::grouped(queued), client::grouped(expected))};
   }
   return expected;
 }
@@ -52,9 +52,10 @@ Result<void> set_up(const Options& options, const Layout& layout, const Progress
   Result<Connection> connection = Connection::open(options.url, options.timeout());
   if (!connection) return connection.error();
   report.broker = connection->broker();
-  progress.announce(fmt::format(
-      "{} at {}: declaring queues ({}) and bindings ({})", report.broker, options.url.endpoint(),
-      grouped(layout.queues.size() + layout.idle_queues.size()), grouped(layout.bindings.size())));
+  progress.announce(fmt::format("{} at {}: declaring queues ({}) and bindings ({})", report.broker,
+                                options.url.endpoint(),
+                                client::grouped(layout.queues.size() + layout.idle_queues.size()),
+                                client::grouped(layout.bindings.size())));
   const Result<std::uint64_t> queued = declare_topology(*connection, options, layout);
   if (!queued) return queued.error();
   const Result<std::uint64_t> debt = initial_debt(options, *queued);
@@ -68,14 +69,14 @@ Result<std::vector<Connection>> open_idle_connections(const Options& options,
                                                       const Progress& progress) {
   if (options.idle_connections != 0) {
     progress.announce(
-        fmt::format("opening idle connections ({})", grouped(options.idle_connections)));
+        fmt::format("opening idle connections ({})", client::grouped(options.idle_connections)));
   }
   std::vector<Connection> connections;
   while (connections.size() < options.idle_connections) {
     Result<Connection> connection = Connection::open(options.url, options.timeout());
     if (!connection) {
       return Failure{fmt::format("{} (at idle connection {})", connection.error().message,
-                                 grouped(connections.size() + 1))};
+                                 client::grouped(connections.size() + 1))};
     }
     connections.push_back(std::move(*connection));
   }
@@ -84,13 +85,13 @@ Result<std::vector<Connection>> open_idle_connections(const Options& options,
 
 Result<void> measure(Traffic& traffic, Report& report) {
   report.started_at = std::chrono::floor<Millis>(std::chrono::system_clock::now());
-  const Duration cpu_before = cpu_time();
-  const Instant start = read_clock();
+  const Duration cpu_before = client::cpu_time();
+  const Instant start = client::read_clock();
   Result<void> outcome = traffic.run();
   // With neither confirms nor deliveries, only the close shows that the broker has read it all.
   if (outcome) outcome = traffic.close_publishers();
-  report.elapsed = read_clock() - start;
-  report.cpu_time = cpu_time() - cpu_before;
+  report.elapsed = client::read_clock() - start;
+  report.cpu_time = client::cpu_time() - cpu_before;
   return outcome;
 }
 
@@ -119,7 +120,7 @@ Result<void> tidy_up(const Options& options, const Layout& layout, Duration time
 }  // namespace
 
 Report run(const Options& options) {
-  prepare_process();
+  client::prepare_process();
   const std::string run_name = fmt::format("bench-{:08x}", std::random_device()());
   const Layout layout = plan_layout(options, run_name);
 

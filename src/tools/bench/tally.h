@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "tools/bench/histogram.h"
+#include "tools/client/histogram.h"
 
 namespace koine::bench {
 
@@ -12,9 +12,9 @@ struct Tally {
   /// Deliveries that must come in all, those that have come included.
   std::uint64_t expected = 0;
   std::uint64_t delivered = 0;
-  Histogram confirm_latency;
+  client::Histogram confirm_latency;
   /// Empty if another run published, because its clock may not be ours.
-  Histogram delivery_latency;
+  client::Histogram delivery_latency;
 
   [[nodiscard]] std::uint64_t confirmed() const { return confirm_latency.count(); }
   [[nodiscard]] std::uint64_t owed() const { return expected - delivered; }

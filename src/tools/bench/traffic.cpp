@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "tools/bench/process.h"
-#include "tools/bench/units.h"
+#include "tools/client/process.h"
+#include "tools/client/units.h"
 
 namespace koine::bench {
 namespace {
@@ -41,7 +41,7 @@ Result<void> Traffic::connect() {
 }
 
 Result<void> Traffic::run() {
-  Instant now = read_clock();
+  Instant now = client::read_clock();
   progress_->start(now);
   for (Publisher& publisher : publishers_) publisher.start(now);
 
@@ -53,7 +53,7 @@ Result<void> Traffic::run() {
     KOINE_TRY(serve_publishers());
     KOINE_TRY(serve_consumers());
 
-    now = read_clock();
+    now = client::read_clock();
     const std::uint64_t events = tally_->published + tally_->confirmed() + tally_->delivered;
     if (std::exchange(events_seen, events) != events || !awaits_broker()) moved_at = now;
     if (now - moved_at >= options_->timeout()) return explain_silence();
@@ -80,7 +80,7 @@ Result<void> Traffic::wait(Instant now, Instant deadline) {
     deadline = std::min(deadline, publisher.wake_at(now, may_publish));
   }
   for (const Consumer& consumer : consumers_) sockets_.push_back(consumer.interest());
-  return wait_for(sockets_, deadline - now);
+  return client::wait_for(sockets_, deadline - now);
 }
 
 Result<void> Traffic::serve_publishers() {
@@ -92,7 +92,7 @@ Result<void> Traffic::serve_publishers() {
 }
 
 Result<void> Traffic::publish() {
-  const Instant now = read_clock();
+  const Instant now = client::read_clock();
   // They take turns to be first, or one would use up all the room in the backlog.
   ++first_publisher_;
   for (std::size_t turn = 0; turn < publishers_.size(); ++turn) {
@@ -144,7 +144,7 @@ Failure Traffic::explain_silence() const {
   }
   if (const Result<void> whole = checker_.check_no_gaps(); !whole) return whole.error();
   return {fmt::format("loss or stall: {} of {} deliveries are missing, and none came for {:g} s",
-                      grouped(tally_->owed()), grouped(tally_->expected), seconds)};
+                      client::grouped(tally_->owed()), client::grouped(tally_->expected), seconds)};
 }
 
 }  // namespace koine::bench

@@ -1,11 +1,8 @@
 #include "tools/bench/url.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <charconv>
 
-#include "base/text.h"
+#include "tools/client/endpoint.h"
 #include "wire/amqp09/field_table.h"
 
 namespace koine::bench {
@@ -36,25 +33,11 @@ Result<void> parse_credentials(std::string_view text, Url& url) {
   return percent_decode(colon == npos ? "" : text.substr(colon + 1), url.password);
 }
 
-Result<void> parse_endpoint(std::string_view text, Url& url) {
-  std::string_view host = text.substr(0, text.find(':'));
-  if (text.starts_with('[')) {
-    const std::size_t bracket = text.find(']');
-    if (bracket == npos) return Failure{"the URL's IPv6 address lacks its closing ]"};
-    if (bracket == 1) return Failure{"the URL's IPv6 address is empty"};
-    host = text.substr(1, bracket - 1);
-    text.remove_prefix(bracket + 1);
-  } else {
-    if (std::ranges::count(text, ':') > 1) {
-      return Failure{"write an IPv6 address in brackets, as in amqp://[::1]:5672"};
-    }
-    text.remove_prefix(host.size());
-  }
-  if (!host.empty()) KOINE_TRY(percent_decode(host, url.host));
-  if (text.empty()) return {};
-  url.port = text.starts_with(':') ? parse_integer<std::uint16_t>(text.substr(1)).value_or(0) : 0;
-  if (url.port == 0) return Failure{"the URL's port must be a number from 1 to 65535"};
-  return {};
+Result<void> parse_address(std::string_view text, Url& url) {
+  const Result<client::Endpoint> endpoint = client::parse_endpoint(text, {url.host, url.port});
+  if (!endpoint) return endpoint.error();
+  url.port = endpoint->port;
+  return percent_decode(endpoint->host, url.host);
 }
 
 Result<void> parse_virtual_host(std::string_view text, Url& url) {
@@ -68,10 +51,7 @@ Result<void> parse_virtual_host(std::string_view text, Url& url) {
 
 }  // namespace
 
-std::string Url::endpoint() const {
-  return host.find(':') == npos ? fmt::format("{}:{}", host, port)
-                                : fmt::format("[{}]:{}", host, port);
-}
+std::string Url::endpoint() const { return client::Endpoint{host, port}.text(); }
 
 Result<Url> parse_url(std::string_view text) {
   constexpr std::string_view scheme = "amqp://";
@@ -91,7 +71,7 @@ Result<Url> parse_url(std::string_view text) {
     KOINE_TRY(parse_credentials(text.substr(0, at), url));
     text.remove_prefix(at + 1);
   }
-  KOINE_TRY(parse_endpoint(text, url));
+  KOINE_TRY(parse_address(text, url));
   return url;
 }
 

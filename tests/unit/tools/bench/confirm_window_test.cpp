@@ -21,7 +21,7 @@ class FullConfirmWindow : public testing::Test {
   }
 
   ConfirmWindow window{3};
-  Histogram latency;
+  client::Histogram latency;
 };
 
 TEST_F(FullConfirmWindow, EachConfirmMakesRoomAtOnce) {

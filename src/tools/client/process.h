@@ -7,7 +7,7 @@
 #include "base/result.h"
 #include "base/time.h"
 
-namespace koine::bench {
+namespace koine::client {
 
 /// Allows as many open files and as precise timers as this process may have, and catches the
 /// first SIGINT and SIGTERM so that the run can tidy up. A second one ends the process.
@@ -22,4 +22,4 @@ void prepare_process();
 /// Fails, once, after a signal was caught.
 Result<void> wait_for(std::span<pollfd> sockets, Duration timeout);
 
-}  // namespace koine::bench
+}  // namespace koine::client

@@ -1,4 +1,4 @@
-#include "tools/bench/process.h"
+#include "tools/client/process.h"
 
 #include <fmt/core.h>
 #include <sys/prctl.h>
@@ -11,7 +11,7 @@
 #include <ctime>
 #include <system_error>
 
-namespace koine::bench {
+namespace koine::client {
 namespace {
 
 /// Bounds the delay when a signal comes just before the wait starts.
@@ -51,4 +51,4 @@ Result<void> wait_for(std::span<pollfd> sockets, Duration timeout) {
   return {};
 }
 
-}  // namespace koine::bench
+}  // namespace koine::client

@@ -6,7 +6,7 @@
 
 #include "base/time.h"
 
-namespace koine::bench {
+namespace koine::client {
 
 [[nodiscard]] inline double in_seconds(Duration duration) {
   return std::chrono::duration<double>(duration).count();
@@ -29,4 +29,4 @@ namespace koine::bench {
   return text;
 }
 
-}  // namespace koine::bench
+}  // namespace koine::client

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "base/time.h"
 
-namespace koine::bench {
+namespace koine::client {
 
 /// Counts durations in buckets whose width is under 1% of their value. Recording never allocates.
 class Histogram {
@@ -26,6 +27,9 @@ class Histogram {
   /// A duration that at least `percent` of those recorded do not exceed; zero if there are none.
   [[nodiscard]] Duration percentile(double percent) const;
 
+  /// For each bucket in use, lowest first: the highest duration in it, and its count.
+  [[nodiscard]] std::vector<std::pair<Duration, std::uint64_t>> counts() const;
+
  private:
   /// Each power of two is split into two to the power of this many buckets.
   static constexpr unsigned precision_bits = 7;
@@ -43,4 +47,4 @@ class Histogram {
   Duration max_{};
 };
 
-}  // namespace koine::bench
+}  // namespace koine::client

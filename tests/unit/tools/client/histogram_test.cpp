@@ -1,8 +1,8 @@
-#include "tools/bench/histogram.h"
+#include "tools/client/histogram.h"
 
 #include <gtest/gtest.h>
 
-namespace koine::bench::histogram_test {
+namespace koine::client::histogram_test {
 namespace {
 
 using namespace std::chrono_literals;
@@ -49,4 +49,4 @@ TEST(Histogram, TheExtremesFit) {
 }
 
 }  // namespace
-}  // namespace koine::bench::histogram_test
+}  // namespace koine::client::histogram_test
