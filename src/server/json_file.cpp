@@ -7,7 +7,7 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
-#include "server/text_file.h"
+#include "base/text_file.h"
 
 namespace koine {
 namespace {

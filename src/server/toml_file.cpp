@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "base/bytes.h"
-#include "server/text_file.h"
+#include "base/text_file.h"
 
 namespace koine {
 namespace {

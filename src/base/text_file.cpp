@@ -1,4 +1,4 @@
-#include "server/text_file.h"
+#include "base/text_file.h"
 
 #include <fmt/core.h>
 
