@@ -20,10 +20,17 @@ koine_folder(tools/bench koine_tools_client koine_wire_amqp09 Threads::Threads
              nlohmann_json::nlohmann_json)
 koine_folder(tools/data koine_core koine_journal_file koine_wire_amqp09 koine_wire_stomp
              koine_wire_bmq nlohmann_json::nlohmann_json)
+koine_folder(tools/shell koine_tools_client koine_filter koine_wire_bmq PkgConfig::edit
+             nlohmann_json::nlohmann_json)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(koine ${cli_sources})
-target_link_libraries(koine PRIVATE koine_server koine_tools_bench koine_tools_data CLI11::CLI11)
+target_link_libraries(koine PRIVATE koine_server koine_tools_bench koine_tools_data koine_tools_shell
+                      CLI11::CLI11)
+# Under this name the program is the shell.
+add_custom_command(TARGET koine POST_BUILD
+                   COMMAND ${CMAKE_COMMAND} -E create_symlink koine
+                           $<TARGET_FILE_DIR:koine>/bmqtool)
 
 set_source_files_properties(base/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS KOINE_VERSION="${PROJECT_VERSION}")

@@ -9,7 +9,7 @@ build_packages=(
   g++ cmake ninja-build ccache mold pkg-config
   'libboost-dev (>= 1.81) | libboost1.81-dev'
   libcli11-dev libfmt-dev libisal-dev libre2-dev libsodium-dev libspdlog-dev libssl-dev
-  libabsl-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev
+  libabsl-dev libedit-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev
 )
 # llvm-19 holds the symbolizer that gives a sanitizer's report its file names and lines.
 sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19 libgtest-dev libgmock-dev)
