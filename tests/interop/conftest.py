@@ -9,6 +9,7 @@ import pytest
 from amqp_raw import RawClient
 from bmq_socket import MODERN, BmqSocket
 from broker import Broker
+from shell import Shell
 from stomp_socket import StompSocket
 
 
@@ -131,3 +132,23 @@ def bmq_socket():
             return client
 
         yield connect
+
+
+@pytest.fixture
+def start_shell(broker):
+    """`start_shell(*options)` returns a `Shell` for `broker` that has been given no command."""
+    with ExitStack() as cleanup:
+        yield lambda *options: cleanup.enter_context(closing(Shell(broker, *options)))
+
+
+@pytest.fixture
+def open_shell(start_shell):
+    """`open_shell(flags, uri=..., **arguments)` returns a `Shell` that has the queue open."""
+
+    def start_and_open(*flags, **arguments):
+        shell = start_shell()
+        shell.ok("start")
+        shell.open(*flags, **arguments)
+        return shell
+
+    return start_and_open

@@ -27,7 +27,7 @@ Outcome unreadable(std::string_view what) {
 Connection::Connection(client::Dialer dialer, const bmq::ClientIdentity& identity, Duration timeout,
                        Hooks hooks)
     : dialer_(std::move(dialer)), timeout_(timeout), hooks_(std::move(hooks)) {
-  bmq::write_negotiation(output_, identity, bmq::Encoding::Ber);
+  bmq::write_negotiation(output_, bmq::Encoding::Ber, identity);
 }
 
 pollfd Connection::interest() const {
@@ -58,7 +58,7 @@ void Connection::abandon(const Outcome& why) {
 }
 
 void Connection::request(bmq::Control::Body body, Answer answer) {
-  bmq::write_control(output_, {++last_request_id_, std::move(body)}, bmq::Encoding::Ber);
+  bmq::write_control(output_, bmq::Encoding::Ber, {++last_request_id_, std::move(body)});
   requests_[last_request_id_] = {client::read_clock() + timeout_, std::move(answer)};
 }
 

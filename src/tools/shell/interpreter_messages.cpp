@@ -128,8 +128,8 @@ Result<void> Interpreter::confirm(const Command& command) {
   const Result<QueuePointer> found = find_queue(command);
   if (!found) return found.error();
   const Queue& queue = **found;
-  // A person confirms what `list` has shown. A script that has not looked means what it was sent.
-  if (inboxes_[queue.number].items().empty()) receive_all();
+  const std::optional<bmq::Guid> named = bmq::parse_guid(command.guid);
+  if (!named || !inboxes_[queue.number].contains(*named)) receive_all();
   Inbox& inbox = inboxes_[queue.number];
   const Result<std::vector<bmq::Guid>> guids = select_messages(inbox, command.guid);
   if (!guids) return guids.error();
