@@ -154,7 +154,13 @@ void put_value(Buffer& out, const Value& value) {
           [&](std::int32_t number) { put('I', number); },
           [&](std::uint32_t number) { put('i', number); },
           [&](std::int64_t number) { put('l', number); },
-          [&](std::uint64_t number) { put('l', number); },
+          [&](std::uint64_t number) {
+            if (number <= INT64_MAX) {
+              put('l', number);
+            } else {
+              put_long(out, 'S', [&] { out.append(std::to_string(number)); });
+            }
+          },
           [&](float number) { put('f', std::bit_cast<std::uint32_t>(number)); },
           [&](double number) { put('d', std::bit_cast<std::uint64_t>(number)); },
           [&](Decimal decimal) { put('D', decimal.scale, decimal.unscaled); },

@@ -25,7 +25,8 @@ inline constexpr std::size_t short_string_size_max = 255;
 /// milliseconds and a void is missing. Never allocates.
 [[nodiscard]] Property find_property(ByteView fields, std::string_view name);
 
-/// Leaves out a field whose name is too long for the protocol.
+/// Leaves out a field whose name is too long for the protocol. No type holds a number above
+/// `INT64_MAX`, so it is written as decimal text.
 [[nodiscard]] std::string encode_table(const Table& table);
 
 /// The table without its fields of that name. The others keep their exact bytes, which decoding

@@ -119,6 +119,14 @@ TEST(Amqp09Table, ANameThatIsTooLongIsLeftOut) {
   EXPECT_EQ(decode_table(encode_table({{std::string(256, 'n'), {true}}, longest})), Table{longest});
 }
 
+TEST(Amqp09Table, AnUnsignedNumberNeverTurnsNegative) {
+  constexpr std::uint64_t largest = INT64_MAX;
+  const Table given{{"fits", {largest}}, {"above", {largest + 1}}};
+  const Table read{{"fits", {std::int64_t{INT64_MAX}}},
+                   {"above", {std::string("9223372036854775808")}}};
+  EXPECT_EQ(decode_table(encode_table(given)), read);
+}
+
 TEST(Amqp09Table, RemovingAFieldKeepsTheBytesOfTheOthers) {
   const std::string others = field("t\x02") + field("L\0\0\0\0\0\0\0\x01"sv);
   for (const Example& example : every_type()) {
