@@ -20,6 +20,15 @@ QueueRules read_as_argument(const JsonObject& keys, const std::string& key,
   return spec.rules;
 }
 
+/// An argument may ask for ten years at most, but a policy for any time.
+std::optional<Millis> read_duration(const JsonObject& keys, const std::string& key,
+                                    std::optional<Millis> QueueRules::* rule) {
+  const Value* value = keys.find(key);
+  const Millis given(value != nullptr ? value->as_integer().value_or(0) : 0);
+  if (given > Millis::zero()) return std::min(given, duration_max);
+  return read_as_argument(keys, key).*rule;
+}
+
 std::optional<std::string> read_name(const JsonObject& keys, std::string_view key) {
   if (keys.find(key) == nullptr) return std::nullopt;
   std::string name = keys.text(key);
@@ -34,8 +43,10 @@ QueueRules read_rules(const JsonObject& keys) {
   if (const Value* limit = keys.find("delivery-limit"); limit != nullptr && !limit->as_integer()) {
     keys.fail("delivery-limit", "must be a whole number");
   }
-  return {.message_ttl = read_as_argument(keys, "message-ttl").message_ttl,
-          .unused_ttl = read_as_argument(keys, "expires").unused_ttl,
+  // Every dead letter is at least once, so this is only checked.
+  read_as_argument(keys, "dead-letter-strategy", "quorum");
+  return {.message_ttl = read_duration(keys, "message-ttl", &QueueRules::message_ttl),
+          .unused_ttl = read_duration(keys, "expires", &QueueRules::unused_ttl),
           .max_messages = read_as_argument(keys, "max-length").max_messages,
           .max_bytes = read_as_argument(keys, "max-length-bytes").max_bytes,
           .max_age = read_as_argument(keys, "max-age", "stream").max_age,
@@ -58,10 +69,10 @@ void read_policy(const JsonObject& item, const JsonObject& body, bool is_operato
       describe(is_operator ? "operator policy" : "policy", item.text("name"), policy.host);
   omit_others(definitions, subject, body,
               {"name", "vhost", "pattern", "apply-to", "priority", "definition"});
-  omit_others(
-      definitions, subject, keys,
-      {"message-ttl", "expires", "max-length", "max-length-bytes", "max-age", "overflow",
-       "dead-letter-exchange", "dead-letter-routing-key", "delivery-limit", "alternate-exchange"});
+  omit_others(definitions, subject, keys,
+              {"message-ttl", "expires", "max-length", "max-length-bytes", "max-age", "overflow",
+               "dead-letter-exchange", "dead-letter-routing-key", "dead-letter-strategy",
+               "delivery-limit", "alternate-exchange"});
 
   const std::vector<std::string_view> scopes = Policy::scope_names();
   const std::string scope_name = body.text_or("apply-to", "all");
@@ -96,6 +107,8 @@ void read_policies(const JsonObject& root, Definitions& definitions) {
          "it is not supported");
   }
   for (const JsonObject& item : root.objects("global_parameters")) {
+    // RabbitMQ 4 exports its cluster tags even if there are none.
+    if (item.others({"name"}).empty()) continue;
     omit(definitions, fmt::format("global parameter '{}'", item.text("name")),
          "it is not supported");
   }

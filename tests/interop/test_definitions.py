@@ -59,6 +59,8 @@ def test_an_export_gives_hosts_users_and_routes_at_every_start(start_with):
             "vhosts": [{"name": "shop", "limits": [], "metadata": {"description": "", "tags": []}}],
             "users": [{"name": "ann", "password": SECRET, "tags": [], "limits": {}}],
             "permissions": [rights("ann", "shop")],
+            "global_parameters": [{"name": "cluster_tags", "value": []}],
+            "policies": [policy("", {"dead-letter-strategy": "at-least-once"}, **shop)],
             "exchanges": [
                 {"name": "front", "type": "topic", "durable": True, **shop},
                 {"name": "back", "type": "headers", "durable": False, "internal": True, **shop},
@@ -292,6 +294,16 @@ def test_a_policy_raises_only_the_default_delivery_limit(start_with, arguments, 
         for _ in range(deliveries):
             channel.basic_reject(get(channel, "q").tag)
         assert ready_count(channel, "q") == 0
+
+
+@pytest.mark.parametrize("milliseconds", [999_999_999_999, 2**63 - 1])
+def test_a_policy_may_give_a_longer_time_than_an_argument(start_with, milliseconds):
+    forever = policy("q", {"message-ttl": milliseconds, "expires": milliseconds})
+    broker = start_with({"queues": [{"name": "q"}], "policies": [forever]})
+    with amqp_login(broker) as connection:
+        channel = connection.channel()
+        publish(channel, "q", 1)
+        assert get(channel, "q").body == b"0"
 
 
 def test_the_toml_file_has_policies_of_its_own(start_broker):
