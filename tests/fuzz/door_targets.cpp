@@ -1,6 +1,7 @@
 #include "doors/amqp09/door.h"
 #include "doors/bmq/door.h"
 #include "doors/stomp/door.h"
+#include "fuzz/client.h"
 #include "fuzz/target.h"
 #include "support/test_broker.h"
 #include "wire/amqp09/content.h"
@@ -16,41 +17,6 @@ namespace koine::fuzz {
 namespace {
 
 using namespace std::string_literals;
-using OpenDoor = std::function<std::unique_ptr<Door>(Gate&, Link&)>;
-
-/// Sends its input a piece each turn, and reads all that it is sent.
-class Client final : public test::Peer {
- public:
-  Client(Gate& gate, const OpenDoor& open_door, ByteView input)
-      : link_("fuzzer", [] {}), door_(open_door(gate, link_)), input_(input) {}
-
-  bool take_turn() override {
-    constexpr std::size_t piece_size = 61;
-    link_.acknowledge_change();
-    if (link_.stage() == Link::Stage::Closed) drop();
-    if (!door_) return false;
-    const std::size_t added = std::min(piece_size, input_.size() - offered_);
-    offered_ += added;
-    const std::size_t consumed =
-        offered_ == 0 ? 0 : door_->receive(input_.substr(0, offered_)).consumed;
-    KOINE_CHECK(consumed <= offered_);
-    input_.remove_prefix(consumed);
-    offered_ -= consumed;
-    const bool is_woken = link_.stage() != Link::Stage::Closed && link_.take_wake();
-    if (is_woken) door_->on_wake();
-    const std::size_t sent = link_.sendable().size();
-    if (sent > 0) link_.mark_sent(sent);
-    return is_woken || added + consumed + sent > 0;
-  }
-
-  void drop() override { door_.reset(); }
-
- private:
-  Link link_;
-  std::unique_ptr<Door> door_;
-  ByteView input_;
-  std::size_t offered_ = 0;
-};
 
 void converse(const OpenDoor& open_door, ByteView input) {
   test::TestBroker broker(
@@ -62,13 +28,14 @@ void converse(const OpenDoor& open_door, ByteView input) {
   KOINE_CHECK(static_cast<bool>(broker.start()));
   Client client(broker.gate(), open_door, input);
   broker.attach(client);
-  broker.run();
+  // Long enough for expiry, delays and heartbeats to fall due.
+  broker.advance(std::chrono::seconds(3));
   broker.kill();
   // Nothing that a client says may leave a store that does not open.
   KOINE_CHECK(static_cast<bool>(broker.start()));
 }
 
-std::string amqp_conversation() {
+std::string amqp_conversation(const Table& queue_arguments) {
   using namespace amqp09;
   Buffer out;
   out.append(protocol_header);
@@ -77,14 +44,27 @@ std::string amqp_conversation() {
   write_method(out, 0, ConnectionOpen{"/"});
   write_method(out, 1, ChannelOpen{});
   write_method(out, 1, ConfirmSelect{});
-  const std::string arguments = encode_table({{"x-max-length", {std::int32_t{2}}}});
+  const std::string arguments = encode_table(queue_arguments);
   write_method(out, 1, QueueDeclare{.queue = "q", .durable = true, .arguments = {arguments}});
   write_method(out, 1, QueueBind{.queue = "q", .exchange = "amq.topic", .routing_key = "a.#"});
+  write_method(out, 1, BasicQos{.prefetch_count = 2});
   write_method(out, 1, BasicConsume{.queue = "q"});
   write_method(out, 1, BasicPublish{.exchange = "amq.topic", .routing_key = "a.b"});
   write_content(out, 1, "\0\0"s, std::string(200, 'x'), frame_size_min);
   write_method(out, 1, BasicAck{.multiple = true});
   return std::string(out.view());
+}
+
+/// No fuzzer would guess the names of the arguments.
+std::vector<std::string> amqp_seeds() {
+  const Value two{std::int32_t{2}};
+  const std::string plain = amqp_conversation({{"x-max-length", two}});
+  return {plain, "AMQP\1\1\0\11"s + plain.substr(amqp09::protocol_header.size()),
+          amqp_conversation({{"x-message-ttl", two},
+                             {"x-max-priority", two},
+                             {"x-dead-letter-exchange", {"amq.topic"s}}}),
+          amqp_conversation({{"x-queue-type", {"quorum"s}}, {"x-delivery-limit", two}}),
+          amqp_conversation({{"x-queue-type", {"stream"s}}, {"x-max-age", {"1s"s}}})};
 }
 
 void converse_in_bmq(ByteView input) {
@@ -117,9 +97,7 @@ std::string bmq_conversation(const std::string& uri, const bmq::SubIdInfo& sub =
 }  // namespace
 
 std::vector<Target> door_targets() {
-  return {{"amqp_door",
-           [](ByteView input) { converse(amqp09::open_door, input); },
-           {amqp_conversation()}},
+  return {{"amqp_door", [](ByteView input) { converse(amqp09::open_door, input); }, amqp_seeds()},
           {"bmq_door",
            converse_in_bmq,
            {bmq_conversation("bmq://koine/q"), bmq_conversation("bmq://bmq.test.mem.broadcast/q"),
@@ -132,6 +110,7 @@ std::vector<Target> door_targets() {
             "SEND\ndestination:/queue/q\ntransaction:t\nreply-to:/temp-queue/r\n\nhello\0"
             "COMMIT\ntransaction:t\nreceipt:1\n\n\0"
             "SEND\ndestination:/topic/a.b\npriority:3\n\nhello\0"
+            "SEND\ndestination:/queue/r\nexpiration:500\nAMQ_SCHEDULED_DELAY:500\n\nhello\0"
             "UNSUBSCRIBE\nid:1\n\n\0"
             "DISCONNECT\nreceipt:2\n\n\0"s}}};
 }

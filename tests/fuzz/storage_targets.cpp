@@ -1,11 +1,14 @@
 #include "base/byte_reader.h"
 #include "core/record_codec.h"
 #include "core/trail.h"
+#include "doors/stomp/door.h"
+#include "fuzz/client.h"
 #include "fuzz/target.h"
 #include "journal/file/format.h"
 #include "support/test_broker.h"
 #include "tools/data/line_codec.h"
 #include "tools/data/salvage.h"
+#include "wire/stomp/message_codec.h"
 
 namespace koine::fuzz {
 namespace {
@@ -64,13 +67,27 @@ std::string sample_records() {
   return std::string(out.view());
 }
 
-/// Has a checkpoint, and frames after it in more than one segment.
+/// Makes a queue and a delayed message, and adds to a queue that is kept short.
+std::string traffic(int round) {
+  return "CONNECT\naccept-version:1.2\n\n\0"s
+         "SEND\ndestination:/queue/short\nx-max-length:3\n\nkept\0"
+         "SEND\ndestination:/queue/late\nAMQ_SCHEDULED_DELAY:60000\n\ndelayed\0"
+         "SEND\ndestination:/queue/" +
+         std::to_string(round) + "\n\nfirst\0"s;
+}
+
+/// Has queues with messages, a checkpoint, and frames after it in more than one segment.
 std::map<std::string, std::string> make_sound_store() {
   test::TestBroker broker({.segment_size = segment_size});
+  broker.codecs().add(stomp::codec());
   for (int start = 0; start < 8; ++start) {
     KOINE_CHECK(static_cast<bool>(broker.start()));
     broker.options().host.builtin_exchanges.emplace_back(std::to_string(start), ExchangeSpec{});
+    const std::string input = traffic(start);
+    Client client(broker.gate(), stomp::open_door, input);
+    broker.attach(client);
     broker.advance(std::chrono::milliseconds(10));
+    KOINE_CHECK(broker.host().state().find_queue(std::to_string(start)) != nullptr);
     if (start == 2) KOINE_CHECK(broker.stop());
     broker.kill();
   }
@@ -98,6 +115,7 @@ void fuzz_recovery(ByteView input) {
   std::map<std::string, std::string> files = sound;
   for (ByteReader harms(input); !harms.at_end() && !files.empty();) harm(files, harms);
   test::TestBroker broker({.segment_size = segment_size});
+  broker.codecs().add(stomp::codec());
   for (const auto& [name, bytes] : files) broker.disk().put_file(name, bytes);
   const Result<data::HostReport> report = data::salvage_host(
       broker.disk(), "/", [](const data::item::Item&) { return Result<void>(); });
