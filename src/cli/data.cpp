@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <csignal>
+#include <cstdio>
 
 #include "tools/data/commands.h"
 
@@ -29,8 +30,12 @@ ExitCode run(Tool tool, const Options& options) {
     return ExitCode::Failed;
   }
   const bool is_output_taken = options.writes_file && options.file == data::standard_stream;
-  fmt::print(is_output_taken ? stderr : stdout, "{}",
-             options.json ? to_json(*report) : to_text(*report));
+  std::FILE* out = is_output_taken ? stderr : stdout;
+  const std::string text = options.json ? to_json(*report) : to_text(*report);
+  if (std::fputs(text.c_str(), out) == EOF || std::fflush(out) == EOF) {
+    // The work is done, and a repair's account of the loss must reach someone.
+    std::ignore = std::fputs(("koine: cannot write this report:\n" + text).c_str(), stderr);
+  }
   return report->ok ? ExitCode::Done : ExitCode::Failed;
 }
 

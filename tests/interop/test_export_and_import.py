@@ -2,11 +2,14 @@
 
 import base64
 import json
+import os
+import subprocess
+from pathlib import Path
 
 import pytest
 
 from amqp_pika import Consumer, bodies
-from broker import Broker
+from broker import KOINE, Broker
 from data_tools import confirming, drained, exported, fingerprint, publish, report, tool
 
 QUEUE = {"type": "queue", "name": "orders"}
@@ -120,6 +123,7 @@ def test_a_file_saved_on_windows_is_read(empty, tmp_path):
     [
         ('{"type": "message"', "not one JSON object"),
         ("[" * 10_000, "nested too deeply"),
+        (json.dumps(MESSAGE)[:-1] + ', "body": "other"}', "a field is given twice"),
         ({"type": "letter"}, '"type" must be one of'),
         ({"type": "message"}, '"queue" is missing'),
         ({"type": "export", "version": 2}, "newer Koine"),
@@ -141,6 +145,40 @@ def test_a_bad_line_is_named_and_no_directory_is_made(empty, line, reason):
     assert "standard input, line 4: " in result.stderr
     assert reason in result.stderr
     assert not empty.data_dir.exists()
+
+
+def test_a_new_host_can_be_bound_to_a_built_in_exchange(empty):
+    load(
+        empty, QUEUE, {"type": "binding", "exchange": "amq.topic", "to_queue": "orders", "key": "#"}
+    )
+    empty.start()
+    with confirming(empty) as channel:
+        channel.basic_publish("amq.topic", "a.b", b"routed")
+    assert drained(empty, "orders") == [b"routed"]
+
+
+def test_another_users_data_is_refused(empty):
+    load(empty, QUEUE)
+    foreign = empty.data_dir / "host-foreign"
+    # Only root can give a directory away, and to anyone else the root directory is another's.
+    if os.geteuid() == 0:
+        foreign.mkdir()
+        os.chown(foreign, 1, 1)
+    else:
+        foreign.symlink_to("/")
+    result = tool(empty, "import", "-", stdin=text_of(MESSAGE))
+    assert result.returncode == 1
+    assert "host-foreign belongs to user" in result.stderr
+    foreign.rename(empty.directory / "foreign")
+    assert [line for line in exported(empty) if line["type"] == "message"] == []
+
+
+def test_a_report_that_cannot_be_written_goes_to_standard_error(empty):
+    load(empty, QUEUE, MESSAGE)
+    with Path("/dev/full").open("w") as full:
+        command = [KOINE, "check", "--data-dir", empty.data_dir]
+        result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=True)
+    assert "queue 'orders': 1 message" in result.stderr
 
 
 def test_an_export_that_was_cut_short_changes_nothing(broker):

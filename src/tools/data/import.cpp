@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "doors/amqp09/door.h"
 #include "tools/data/commands.h"
 #include "tools/data/line_codec.h"
 #include "tools/data/line_file.h"
@@ -28,6 +29,7 @@ class Import {
     }
     if (const auto* host = std::get_if<item::Host>(&*item)) return enter(host->name);
     if (builder_ == nullptr) KOINE_TRY(enter("/"));
+    if (const auto* binding = std::get_if<item::Binding>(&*item)) add_builtin_ends(*binding);
     KOINE_TRY(builder_->add(*item));
     if (const auto* queue = std::get_if<item::Queue>(&*item)) counts_->try_emplace(queue->name);
     if (const auto* message = std::get_if<item::Message>(&*item)) ++(*counts_)[message->queue];
@@ -63,6 +65,17 @@ class Import {
     return require_whole((*staged)->before);
   }
 
+  /// Every host has exchanges such as `amq.topic`, but one that was never served lacks them.
+  void add_builtin_ends(const item::Binding& binding) {
+    for (const auto& [name, spec] : builtin_exchanges_) {
+      if (name != binding.exchange && name != binding.to_exchange) continue;
+      // If it exists with other settings, that one is meant.
+      std::ignore = builder_->add(item::Exchange{name, spec});
+    }
+  }
+
+  const std::vector<std::pair<std::string, ExchangeSpec>> builtin_exchanges_ =
+      amqp09::builtin_exchanges();
   Staging& staging_;
   StoreBuilder* builder_ = nullptr;
   std::map<std::string, Counts> hosts_;

@@ -240,6 +240,27 @@ class Reader {
   std::string name_;
 };
 
+/// Watches the parser for what its result does not show.
+struct Shape {
+  bool is_too_deep = false;
+  bool has_repeat = false;
+  /// For each open object.
+  std::vector<std::size_t> key_counts;
+
+  bool operator()(int depth, Json::parse_event_t event, const Json& parsed) {
+    // Copying a value recurses, so what is too deep is dropped while it is parsed.
+    is_too_deep |= depth > json_depth_max;
+    if (is_too_deep) return false;
+    if (event == Json::parse_event_t::object_start) key_counts.push_back(0);
+    if (event == Json::parse_event_t::key) ++key_counts.back();
+    if (event == Json::parse_event_t::object_end) {
+      has_repeat |= parsed.size() != key_counts.back();
+      key_counts.pop_back();
+    }
+    return true;
+  }
+};
+
 }  // namespace
 
 std::string encode_line(const item::Item& item) {
@@ -250,18 +271,14 @@ std::string encode_line(const item::Item& item) {
 }
 
 Result<item::Item> decode_line(std::string_view line) {
-  // Copying a value recurses, so what is too deep is dropped while it is parsed.
-  bool is_too_deep = false;
-  const auto keep = [&is_too_deep](int depth, Json::parse_event_t, Json&) {
-    is_too_deep |= depth > json_depth_max;
-    return !is_too_deep;
-  };
-  Json json = Json::parse(line, keep, false);
-  if (is_too_deep) return Failure{"the JSON is nested too deeply"};
+  Shape shape;
+  Json json = Json::parse(line, std::ref(shape), false);
+  if (shape.is_too_deep) return Failure{"the JSON is nested too deeply"};
   // The parser would take a NUL for the end of the line.
   if (!json.is_object() || line.find('\0') != std::string_view::npos) {
     return Failure{"the line is not one JSON object in UTF-8"};
   }
+  if (shape.has_repeat) return Failure{"a field is given twice"};
   std::string error;
   item::Item item;
   Reader(json, error, 0).read_item(item);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -32,6 +33,31 @@ Result<void> move_directory(const fs::path& from, const fs::path& to, unsigned f
   return sync_directory(from.parent_path());
 }
 
+std::optional<uid_t> owner_of(const std::string& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) < 0) return std::nullopt;
+  return status.st_uid;
+}
+
+/// A store is private to its owner, so the broker could not open one that root made for it.
+/// `sample` shows who owns what is made here, which on some file systems is not who makes it.
+Result<void> require_same_owner(const DataDirectory& directory, const fs::path& sample) {
+  const auto names = directory.host_names();
+  KOINE_TRY(names);
+  for (const std::string& name : *names) {
+    const auto disk = directory.open_host(name);
+    KOINE_TRY(disk);
+    const std::string store = (*disk)->path_of("");
+    const std::optional<uid_t> owner = owner_of(store);
+    if (!owner || owner == owner_of(sample)) continue;
+    return Failure{fmt::format(
+        "{} belongs to user {}, who could not open a store that another user makes; run this as "
+        "that user",
+        store, *owner)};
+  }
+  return {};
+}
+
 }  // namespace
 
 Staging::Staging(const DataDirectory& directory, fs::path path)
@@ -53,6 +79,7 @@ Result<Staging::Host*> Staging::stage(const std::string& name) {
     }
     auto work = DataDirectory::open(work_path_, DataDirectory::IfMissing::Create);
     KOINE_TRY(work);
+    KOINE_TRY(require_same_owner(directory_, work_path_));
     work_ = std::move(*work);
   }
   auto disk = work_->open_host(name);
