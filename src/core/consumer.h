@@ -13,7 +13,6 @@
 namespace koine {
 
 struct Group;
-struct Line;
 struct Selection;
 
 /// One message on its way out. Its views last only for the call that shows it.
@@ -109,7 +108,6 @@ struct Consumer : ListHook<InGroup>, ListHook<InLine> {
   std::uint64_t unsettled_messages = 0;
   std::uint64_t unsettled_bytes = 0;
   Selection* selection = nullptr;
-  Line* line = nullptr;
   /// Among equals, whoever has the lowest is next.
   std::uint64_t last_turn = 0;
   /// Of a listener: those of all that share its filter, its own included.

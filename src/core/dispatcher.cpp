@@ -11,6 +11,15 @@ namespace {
 constexpr std::size_t offers_per_turn = 8192;
 constexpr std::size_t offers_per_group = 256;
 
+/// Requires: every consumer of the group takes every message.
+Consumer* next_in_turn(const Group& group) {
+  for (const auto& selection : group.selections) {
+    Consumer* consumer = selection->next_ready();
+    if (consumer != nullptr || selection->strict_members > 0) return consumer;
+  }
+  return nullptr;
+}
+
 /// No lane if nothing is ready.
 Handover::Pick next_in(Group& group) {
   for (std::size_t rank = 0; rank < group.lanes.size(); ++rank) {
@@ -69,7 +78,8 @@ Instant Dispatcher::deadline() const {
 }
 
 std::size_t Dispatcher::serve(Group& group) {
-  Matchmaker::Round round = group.is_selective() ? matchmaker_.serve(group) : serve_in_turns(group);
+  Matchmaker::Round round =
+      group.selective_count > 0 ? matchmaker_.serve(group) : serve_in_turns(group);
   if (round.is_loading) await_loader(group);
   if (round.has_moved) {
     context_.agenda.wake(group);
@@ -83,9 +93,8 @@ std::size_t Dispatcher::serve(Group& group) {
 
 Matchmaker::Round Dispatcher::serve_in_turns(Group& group) {
   Matchmaker::Round round;
-  if (group.selections.empty()) return round;
-  for (Selection& all = *group.selections.front(); round.work < offers_per_group; ++round.work) {
-    Consumer* consumer = all.next_ready();
+  for (; round.work < offers_per_group; ++round.work) {
+    Consumer* consumer = next_in_turn(group);
     const Handover::Pick next = consumer != nullptr ? next_in(group) : Handover::Pick{};
     if (next.lane == nullptr) return round;
     const auto loaded = context_.loader.fetch(*next.lane, next.offset);

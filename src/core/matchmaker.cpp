@@ -97,12 +97,11 @@ Consumer* Matchmaker::choose(const Lead& lead, Consumer& consumer, const StoredM
   bool must_wait = false;
   for (Selection* other : searcher_.takers_of(lead, message)) {
     if (other == &own) continue;
-    if (other->strict_priority() > own.top_priority()) {
+    if (other->strict_members > 0 && other->taste.priority > own.taste.priority) {
       lead.search_of(own).found.erase(Run::of(lead.offset));
       own.has_deferred = true;
       return nullptr;
     }
-    must_wait |= other->strict_priority() > consumer.spec.priority;
     Consumer* rival = other->next_ready();
     if (rival == nullptr || !outranks(*rival, *chosen)) continue;
     const Search& search = lead.search_of(*other);

@@ -15,12 +15,6 @@ bool Group::has_ready_consumer() const {
                              [](const auto& it) { return it->next_ready() != nullptr; });
 }
 
-bool Group::is_selective() const {
-  if (selections.size() != 1) return !selections.empty();
-  const Taste& taste = selections.front()->taste;
-  return !taste.filter.takes_everything() || taste.not_from != 0;
-}
-
 bool Group::admits(const Codecs& codecs, const RawMessage& message) const {
   const auto takes = [&](const Filter& filter) { return filter.matches(codecs, message); };
   if (!filters.empty()) return std::ranges::any_of(filters, takes);

@@ -33,7 +33,10 @@ struct Group : ListHook<AwaitingDispatch>, ListHook<AwaitingLoader> {
   // Kept by `Roster` and `Dispatcher`.
   List<Consumer, InGroup> consumers;
   std::size_t consumer_count = 0;
+  /// The highest priority first.
   std::vector<std::unique_ptr<Selection>> selections;
+  /// How many of them do not take every message.
+  std::size_t selective_count = 0;
   /// Of the selections, in their order. Made when it is needed.
   std::optional<FilterSet> filter_set;
   std::uint64_t turns = 0;
@@ -43,8 +46,6 @@ struct Group : ListHook<AwaitingDispatch>, ListHook<AwaitingLoader> {
 
   [[nodiscard]] std::uint64_t ready_count() const;
   [[nodiscard]] bool has_ready_consumer() const;
-  /// Whether there may be a message that some of its consumers take and others do not.
-  [[nodiscard]] bool is_selective() const;
   /// Whether it may not want a message that enters its queue.
   [[nodiscard]] bool is_choosy() const {
     return !filters.empty() || (!consumers.empty() && consumers.front().spec.is_listener);

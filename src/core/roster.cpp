@@ -11,37 +11,37 @@ void reconsider_deferred(Group& group) {
   }
 }
 
-void join_selection(Consumer& consumer, const Taste& taste) {
+void join_selection(Consumer& consumer, ConsumerId owner) {
   Group& group = *consumer.group;
-  auto found = std::ranges::find_if(group.selections,
-                                    [&taste](const auto& it) { return it->taste == taste; });
-  if (found == group.selections.end()) {
-    found = group.selections.insert(found, std::make_unique<Selection>());
-    (*found)->taste = taste;
+  const ConsumerSpec& spec = consumer.spec;
+  const Taste taste{spec.priority, spec.filter, spec.not_from, owner};
+  auto place = std::ranges::find_if(group.selections, [&taste](const auto& it) {
+    return it->taste.priority < taste.priority || it->taste == taste;
+  });
+  if (place == group.selections.end() || (*place)->taste != taste) {
+    place = group.selections.insert(place, std::make_unique<Selection>());
+    (*place)->taste = taste;
+    if (taste.is_selective()) ++group.selective_count;
     group.filter_set.reset();
   }
-  consumer.selection = found->get();
-  consumer.line = &consumer.selection->lines[consumer.spec.priority];
-  ++consumer.line->members;
-  if (consumer.spec.is_strict) ++consumer.line->strict_members;
-  reconsider_deferred(group);
+  consumer.selection = place->get();
+  ++consumer.selection->members;
+  if (spec.is_strict) ++consumer.selection->strict_members;
 }
 
 void leave_selection(Consumer& consumer) {
   Group& group = *consumer.group;
   Selection* selection = consumer.selection;
   unlist<InLine>(consumer);
-  if (consumer.spec.is_strict) --consumer.line->strict_members;
-  if (--consumer.line->members == 0) selection->lines.erase(consumer.spec.priority);
+  if (consumer.spec.is_strict && --selection->strict_members == 0) reconsider_deferred(group);
+  if (--selection->members > 0) return;
   if (selection->taste.owner != 0) {
     // What was kept for it is anybody's now.
     for (Lane& lane : group.lanes) lane.lowest_newly_returned = 0;
   }
-  if (selection->lines.empty()) {
-    std::erase_if(group.selections, [selection](const auto& it) { return it.get() == selection; });
-    group.filter_set.reset();
-  }
-  reconsider_deferred(group);
+  if (selection->taste.is_selective()) --group.selective_count;
+  std::erase_if(group.selections, [selection](const auto& it) { return it.get() == selection; });
+  group.filter_set.reset();
 }
 
 void stop_listening(Consumer& consumer) {
@@ -61,8 +61,8 @@ Answer<Consumer*> Roster::add(Group& group, const ConsumerSpec& spec, Sink& sink
       (has_others && group.consumers.front().spec.exclusive)) {
     return Error::ConsumerConflict;
   }
-  if (consumers_.size() >= context_.limits.consumers) return Error::LimitReached;
-  if (!spec.filter.takes_everything() && group.selections.size() >= filters_per_group_max) {
+  if (consumers_.size() >= context_.limits.consumers ||
+      group.selections.size() >= selections_per_group_max) {
     return Error::LimitReached;
   }
   Consumer& consumer = *(consumers_[next_id_] = std::make_unique<Consumer>());
@@ -75,7 +75,7 @@ Answer<Consumer*> Roster::add(Group& group, const ConsumerSpec& spec, Sink& sink
   consumer.last_turn = ++group.turns;
   group.consumers.push_back(consumer);
   ++group.consumer_count;
-  join_selection(consumer, {spec.filter, spec.not_from});
+  join_selection(consumer, 0);
   if (spec.is_listener) {
     consumer.listener_priorities = &queue.listener_priorities[spec.filter.source().text];
     consumer.listener_priorities->insert(spec.priority);
@@ -106,22 +106,22 @@ void Roster::cancel_all(Group& group) {
 void Roster::isolate(Consumer& consumer) const {
   if (consumer.selection->taste.owner != 0) return;
   leave_selection(consumer);
-  join_selection(consumer, {consumer.spec.filter, consumer.spec.not_from, consumer.id});
+  join_selection(consumer, consumer.id);
   wake(consumer);
 }
 
 void Roster::put_in_line(Consumer& consumer) const {
   Group& group = *consumer.group;
   if (group.queue->spec.single_active && &consumer != &group.consumers.front()) return;
-  consumer.line->waiting.push_back(consumer);
+  consumer.selection->line.push_back(consumer);
   context_.agenda.wake(group);
 }
 
 void Roster::end_turn(Consumer& consumer) {
   consumer.last_turn = ++consumer.group->turns;
-  if (consumer.line->members == 1) return;
+  if (consumer.selection->members == 1) return;
   unlist<InLine>(consumer);
-  consumer.line->waiting.push_back(consumer);
+  consumer.selection->line.push_back(consumer);
 }
 
 }  // namespace koine

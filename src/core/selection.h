@@ -1,21 +1,10 @@
 #pragma once
 
-#include <functional>
-#include <map>
-#include <optional>
 #include <vector>
 
 #include "core/consumer.h"
 
 namespace koine {
-
-/// The consumers of one selection that have one priority.
-struct Line {
-  /// Those that may be ready, in the order of their turns.
-  List<Consumer, InLine> waiting;
-  std::size_t members = 0;
-  std::size_t strict_members = 0;
-};
 
 /// How far a selection has looked through a lane's fresh, or returned, messages.
 struct Search {
@@ -27,45 +16,40 @@ struct Search {
   bool is_joined = false;
 };
 
-/// Which messages a selection takes.
+/// Which messages a selection takes, and before whom.
 struct Taste {
+  std::int32_t priority = 0;
   Filter filter;
   ClientId not_from = 0;
   /// Its only consumer, if that has asked for messages to be resent to it.
   ConsumerId owner = 0;
 
+  [[nodiscard]] bool is_selective() const {
+    return !filter.takes_everything() || not_from != 0 || owner != 0;
+  }
   bool operator==(const Taste&) const = default;
 };
 
-/// The consumers of a group that take the same messages.
+/// The consumers of a group that have the same taste, and so take turns.
 struct Selection {
   Taste taste;
-  std::map<std::int32_t, Line, std::greater<>> lines;
+  /// Those that may be ready, in the order of their turns.
+  List<Consumer, InLine> line;
+  std::size_t members = 0;
+  /// While there is one, no lower priority gets a message that the selection takes.
+  std::size_t strict_members = 0;
   /// For each lane, that of its returned and that of its fresh messages. Kept by `Searcher`.
   std::vector<Search> searches;
-  /// It left a message to a strict consumer, and so looks again when consumers come or go.
+  /// It left a message to a strict consumer, and so looks again when one goes.
   bool has_deferred = false;
 
-  /// The consumer whose turn it is, or null. Those that are full leave their line until woken.
+  /// The consumer whose turn it is, or null. Those that are full leave the line until woken.
   Consumer* next_ready() {
-    for (auto& [priority, line] : lines) {
-      for (; !line.waiting.empty(); line.waiting.pop_front()) {
-        Consumer& consumer = line.waiting.front();
-        if (consumer.has_credit() && consumer.sink->is_ready()) return &consumer;
-      }
-      if (line.strict_members > 0) break;
+    for (; !line.empty(); line.pop_front()) {
+      Consumer& consumer = line.front();
+      if (consumer.has_credit() && consumer.sink->is_ready()) return &consumer;
     }
     return nullptr;
-  }
-
-  [[nodiscard]] std::int32_t top_priority() const { return lines.begin()->first; }
-
-  /// No consumer of a lower priority than this gets a message that the selection takes.
-  [[nodiscard]] std::int32_t strict_priority() const {
-    for (const auto& [priority, line] : lines) {
-      if (line.strict_members > 0) return priority;
-    }
-    return INT32_MIN;
   }
 };
 

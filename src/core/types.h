@@ -26,8 +26,8 @@ inline constexpr std::size_t name_size_max = 255;
 /// Longer times to live and delays count as this, about 35 years.
 inline constexpr Millis duration_max{std::int64_t{1} << 40};
 inline constexpr std::uint32_t partitions_max = 1024;
-/// Different ones, among a group's consumers.
-inline constexpr std::size_t filters_per_group_max = 10'000;
+/// Different pairs of filter and priority among a group's consumers.
+inline constexpr std::size_t selections_per_group_max = 10'000;
 
 // The specs are stored field by field: see records.h.
 
