@@ -246,7 +246,7 @@ TEST_F(Dispatch, ATopicKeepsNothingWhileItHasNoGroup) {
   declare_group("news", "reader", {.start = GroupStart::Oldest});
   publish("news", "heard");
 
-  EXPECT_EQ(error_of(client().subscribe("news")), Error::GroupNotFound);
+  EXPECT_TRUE(subscribe("news").received.empty());
   EXPECT_EQ(drain("news", "reader"), Bodies{"heard"});
 }
 
