@@ -17,13 +17,17 @@ class Door {
     /// or the link congested. `receive` is called again, new input or not, when that may have
     /// changed.
     bool stalled = false;
+    /// The door is in a long poll or a blocking pop, and takes no more requests until it ends. The
+    /// socket is still read, so that a hang-up destroys the door at once. What is left unconsumed
+    /// is bounded for the door, and is offered again after the next `on_wake`.
+    bool waiting = false;
   };
 
   virtual ~Door() = default;
 
   /// `input` may hold any bytes at all. The door bounds how much it leaves unconsumed.
   virtual Progress receive(ByteView input) = 0;
-  /// Follows `Link::wake`.
+  /// Follows `Link::wake`, and the time set by `Link::wake_at` or `Link::wake_after`.
   virtual void on_wake() {}
   /// The broker is stopping: the door's last chance to tell its client.
   virtual void on_shutdown() = 0;

@@ -31,6 +31,26 @@ void Link::wake() {
   notify();
 }
 
+void Link::wake_at(Instant when) {
+  alarm_ = when;
+  alarm_delay_.reset();
+  notify();
+}
+
+void Link::wake_after(Duration delay) {
+  wake_at(never);
+  alarm_delay_ = delay;
+}
+
+void Link::keep_time(Instant now) {
+  if (const auto delay = std::exchange(alarm_delay_, std::nullopt)) {
+    alarm_ = *delay < never - now ? now + *delay : never;
+  }
+  if (now < alarm_) return;
+  alarm_ = never;
+  wake();
+}
+
 void Link::add_hold(Barrier barrier) {
   last_barrier_ = barrier;
   std::erase_if(holds_, [this](const Hold& hold) { return hold.barrier <= *durable_; });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -55,6 +56,10 @@ class Link {
   /// Asks for `Door::on_wake`, for work that may not be done inside a delivery. A stalled door also
   /// gets the next turn.
   void wake();
+  /// Does `wake` at that time. A link has one alarm: each call replaces it, and `never` clears it.
+  void wake_at(Instant when);
+  /// `wake_at`, counted from this turn.
+  void wake_after(Duration delay);
 
   // For the host handle.
 
@@ -78,6 +83,9 @@ class Link {
   [[nodiscard]] Stage stage() const { return stage_; }
   [[nodiscard]] const KeepAlive& keep_alive() const { return keep_alive_; }
   [[nodiscard]] bool take_wake() { return std::exchange(wake_wanted_, false); }
+  /// Starts the delay of a `wake_after`, and rings the alarm if it is due.
+  void keep_time(Instant now);
+  [[nodiscard]] Instant alarm() const { return alarm_; }
   /// The next change runs `on_change` again.
   void acknowledge_change() { has_changed_ = false; }
   /// Gives back the memory of an empty buffer.
@@ -105,6 +113,8 @@ class Link {
   Barrier last_barrier_ = 0;
   const Position* durable_ = nullptr;
   KeepAlive keep_alive_;
+  Instant alarm_ = never;
+  std::optional<Duration> alarm_delay_;
   Stage stage_ = Stage::Handshake;
   bool is_surplus_ = false;
   bool has_changed_ = false;

@@ -11,6 +11,8 @@ using namespace std::chrono_literals;
 
 /// Input pauses when a client has left this much of its answers unread.
 constexpr std::size_t unread_answers_size_max = 4 * mebibyte;
+/// Input pauses when this much has come behind a request that is waiting.
+constexpr std::size_t queued_input_size_max = mebibyte;
 /// A full disk announces no progress when somebody else makes room on it.
 constexpr Duration stall_retry_interval = 250ms;
 /// What a client sent before it hung up is waited on for this long. Then what it held is freed.
@@ -50,10 +52,12 @@ void Connection::take_input(std::span<char> scratch) {
 }
 
 void Connection::give_output() {
+  link_.keep_time(now_.instant);
   link_.acknowledge_change();
   if (finished_) return;
   if (door_ && link_.take_wake()) {
     door_->on_wake();
+    stalled_ |= waiting_ && !input_.empty();
     if (stalled_) on_event_(*this);
   }
   follow_stage();
@@ -79,7 +83,8 @@ bool Connection::wants_input() const {
 void Connection::retry() {
   last_fed_ = now_.instant;
   if (unread_answers_size_ < unread_answers_size_max) input_.consume(feed(input_.view()));
-  if (stalled_ && now_.instant >= last_consumed_ + orphan_time && stream_->has_hung_up()) {
+  const bool may_be_orphan = waiting_ || now_.instant >= last_consumed_ + orphan_time;
+  if (stalled_ && may_be_orphan && stream_->has_hung_up()) {
     drop("it hung up while its request was waiting");
   }
 }
@@ -115,7 +120,9 @@ std::size_t Connection::feed(ByteView input) {
   const Door::Progress progress = door_->receive(input);
   unread_answers_size_ = was_congested ? unread_answers_size_ + (link_.unsent_size() - unsent) : 0;
   if (!stalled_ || progress.consumed > 0) last_consumed_ = now_.instant;
-  stalled_ = progress.stalled;
+  waiting_ = progress.waiting;
+  stalled_ = progress.stalled ||
+             (waiting_ && input.size() - progress.consumed >= queued_input_size_max);
   last_fed_ = now_.instant;
   return progress.consumed;
 }
@@ -137,7 +144,7 @@ void Connection::follow_stage() {
 }
 
 Instant Connection::deadline() const {
-  Instant first = stage_deadline_;
+  Instant first = std::min(stage_deadline_, link_.alarm());
   if (stalled_) first = std::min(first, last_fed_ + stall_retry_interval);
   if (!is_trimmed_) first = std::min(first, std::max(last_received_, last_sent_) + trim_delay);
   if (stage_ != Link::Stage::Established) return first;

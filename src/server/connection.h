@@ -66,6 +66,7 @@ class Connection : public ListHook<Attention>, public ListHook<Awaiting> {
   bool awaiting_readable_ = false;
   bool awaiting_writable_ = false;
   bool stalled_ = false;
+  bool waiting_ = false;
   bool has_held_output_ = false;
   bool input_ended_ = false;
   bool output_ended_ = false;
