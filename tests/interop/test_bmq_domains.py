@@ -7,6 +7,7 @@ from pika.exceptions import NackError
 from amqp_pika import drain, numbered, wait_for_ready
 from bmq_socket import READ, WRITE, handle, new_guid, payloads, put, stream, subscription
 from broker import BrokerExitedError, wait_until
+from data_tools import report
 
 URI = "bmq://acme.jobs/q"
 FAN_OUT = 'mode = "fanout"\napp_ids = ["a", "b"]\n'
@@ -123,6 +124,30 @@ def test_apps_have_subscriptions_and_follow_the_configuration(configure, writer,
     writer().post(b"2", x=0)
     got = {app: [push.data[-1:] for push in reader(app).arrived()] for app in "abc"}
     assert got == {"a": [b"1", b"2"], "b": [], "c": [b"2"]}
+
+
+def test_messages_and_apps_survive_an_export(broker, configure, writer, reader, tmp_path):
+    configure(FAN_OUT)
+    writer().post(b"kept", x=1)
+    before = reader("a").take()
+    broker.stop()
+    report(broker, "export", tmp_path / "all.jsonl")
+    broker.data_dir = tmp_path / "imported"
+    report(broker, "import", tmp_path / "all.jsonl")
+    broker.start()
+    assert reader("a").take() == reader("b").take() == before
+
+
+def test_a_message_outlives_its_time_while_it_is_held(configure, writer, reader):
+    configure('message_ttl = "1s"\nmax_domain_messages = 2')
+    holder, other = reader(), writer("bmq://acme.jobs/other")
+    holder.post(b"held")
+    holder.take()
+    assert other.post(b"later") == [0]
+    wait_until(lambda: other.post(b"a") == [0], "the later message to expire")
+    assert other.post(b"b") == [1]
+    holder.close()
+    assert reader().arrived() == []
 
 
 def test_a_change_of_mode_deletes_nothing(broker, bmq_socket, configure, writer, reader):

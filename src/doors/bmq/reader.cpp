@@ -119,10 +119,13 @@ void Reader::confirm(const Guid& guid) {
 
 void Reader::leave(Settlement settlement) {
   feeds_.clear();
-  for (const auto& [guid, lease] : unconfirmed_) {
-    std::ignore = session_.handle->settle(lease, settlement);
-  }
+  std::vector<LeaseToken> leases;
+  leases.reserve(unconfirmed_.size());
+  for (const auto& [guid, lease] : unconfirmed_) leases.push_back(lease);
   unconfirmed_.clear();
+  // In order they join up into runs, and those that are out of attempts die in order.
+  std::ranges::sort(leases, {}, &LeaseToken::offset);
+  for (const LeaseToken& lease : leases) std::ignore = session_.handle->settle(lease, settlement);
 }
 
 }  // namespace koine::bmq

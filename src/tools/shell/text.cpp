@@ -70,11 +70,10 @@ std::string describe_content(ByteView payload, const bmq::Properties& properties
   std::string text = fmt::format("'{}'", excerpt(payload, payload_size_max));
   if (properties.count() == 0) return text;
   text += ", with properties: [";
-  for (std::size_t index = 0; index < properties.count(); ++index) {
-    const bmq::PropertyView property = properties.at(index);
+  properties.for_each([&](const bmq::PropertyView& property) {
     text += fmt::format(" {} ({}) = {}", property.name, bmq::name_of(property.type),
                         describe_value(property));
-  }
+  });
   return text + " ]";
 }
 

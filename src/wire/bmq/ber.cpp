@@ -64,8 +64,8 @@ std::optional<Element> take_element(ByteView& input) {
 std::optional<std::int64_t> read_integer(const Element& element) {
   const ByteView bytes = element.content;
   if (element.is_constructed || bytes.empty() || bytes.size() > 8) return std::nullopt;
-  std::int64_t value = load_big_endian<std::int8_t>(bytes.data());
-  for (const char byte : bytes.substr(1)) value = value << 8 | static_cast<std::uint8_t>(byte);
+  std::int64_t value = (bytes.front() & 0x80) != 0 ? -1 : 0;
+  for (const char byte : bytes) value = value << 8 | static_cast<std::uint8_t>(byte);
   return value;
 }
 

@@ -1,9 +1,10 @@
 #include "wire/bmq/properties.h"
 
+#include <boost/container/static_vector.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <span>
 #include <vector>
 
 #include "base/overloaded.h"
@@ -29,26 +30,23 @@ bool suits(PropertyType type, std::size_t value_size) {
   return false;
 }
 
-/// `at(index)` gives each property.
-template <typename At>
-void write_area(Buffer& out, std::size_t count, PropertyStyle style, At at) {
+/// `for_each(visit)` shows each property.
+void write_area(Buffer& out, std::size_t count, PropertyStyle style, auto for_each) {
   if (count == 0) return;
   const std::size_t start = out.size();
   out.put<std::uint32_t>(0);
   out.put(static_cast<std::uint16_t>(count));
   std::size_t offset = 0;
-  for (std::size_t index = 0; index < count; ++index) {
-    const PropertyView property = at(index);
+  for_each([&](const PropertyView& property) {
     const std::size_t place = style == PropertyStyle::New ? offset : property.bytes.size();
     out.put(static_cast<std::uint32_t>(static_cast<std::size_t>(property.type) << 26 | place));
     out.put(static_cast<std::uint16_t>(property.name.size()));
     offset += property.name.size() + property.bytes.size();
-  }
-  for (std::size_t index = 0; index < count; ++index) {
-    const PropertyView property = at(index);
+  });
+  for_each([&](const PropertyView& property) {
     out.append(property.name);
     out.append(property.bytes);
-  }
+  });
   write_padding(out, start);
   // The first byte gives both header sizes, in half-words.
   store_big_endian(out.data() + start,
@@ -150,13 +148,6 @@ Properties::Slot Properties::slot(std::size_t index) const {
           load_big_endian<std::uint16_t>(at + 4) & 0xfffU};
 }
 
-std::size_t Properties::start_of(std::size_t index) const {
-  if (style_ == PropertyStyle::New) return slot(index).length_or_offset;
-  std::size_t start = 0;
-  for (std::size_t earlier = 0; earlier < index; ++earlier) start = end_of(earlier, start);
-  return start;
-}
-
 std::size_t Properties::end_of(std::size_t index, std::size_t start) const {
   if (style_ == PropertyStyle::Old) {
     return start + slot(index).name_size + slot(index).length_or_offset;
@@ -165,7 +156,7 @@ std::size_t Properties::end_of(std::size_t index, std::size_t start) const {
 }
 
 bool Properties::is_sound() const {
-  if (count_ > 0 && start_of(0) != 0) return false;
+  if (count_ > 0 && style_ == PropertyStyle::New && slot(0).length_or_offset != 0) return false;
   std::size_t start = 0;
   for (std::size_t index = 0; index < count_; ++index) {
     const Slot header = slot(index);
@@ -179,43 +170,42 @@ bool Properties::is_sound() const {
   return true;
 }
 
-PropertyView Properties::at(std::size_t index) const {
+PropertyView Properties::take(std::size_t index, std::size_t& start) const {
   const Slot header = slot(index);
-  const std::size_t start = start_of(index);
   const ByteView both = data_.substr(start, end_of(index, start) - start);
+  start += both.size();
   return {both.substr(0, header.name_size), header.type, both.substr(header.name_size)};
 }
 
 std::optional<PropertyView> Properties::find(std::string_view name) const {
-  for (std::size_t index = 0; index < count_; ++index) {
-    if (slot(index).name_size != name.size()) continue;
-    if (const PropertyView property = at(index); property.name == name) return property;
+  for (std::size_t index = 0, start = 0; index < count_; ++index) {
+    if (const PropertyView property = take(index, start); property.name == name) return property;
   }
   return std::nullopt;
 }
 
 bool Properties::repeats_a_name() const {
-  if (count_ < 2) return false;
-  std::array<std::string_view, property_count_max> room;
-  const std::span names(room.data(), count_);
-  for (std::size_t index = 0; index < count_; ++index) names[index] = at(index).name;
-  std::ranges::sort(names);
+  boost::container::static_vector<std::string_view, property_count_max> names;
+  for_each([&](const PropertyView& property) { names.push_back(property.name); });
+  std::sort(names.data(), names.data() + names.size());
   return std::ranges::adjacent_find(names) != names.end();
 }
 
 Table Properties::to_table() const {
   Table table;
   table.reserve(count_);
-  for (std::size_t index = 0; index < count_; ++index) {
-    const PropertyView property = at(index);
+  for_each([&](const PropertyView& property) {
     table.push_back({std::string(property.name), property.value()});
-  }
+  });
   return table;
 }
 
 void Properties::write(Buffer& out, PropertyStyle style) const {
-  if (count_ > 0 && style == style_) return out.append(area_);
-  write_area(out, count_, style, [this](std::size_t index) { return at(index); });
+  if (count_ > 0 && style == style_) {
+    out.append(area_);
+  } else {
+    write_area(out, count_, style, [this](auto visit) { for_each(visit); });
+  }
 }
 
 bool is_property_name(std::string_view name) {
@@ -238,8 +228,10 @@ void write_properties(Buffer& out, const Table& table, PropertyStyle style) {
     names.emplace_back(name);
     values.push_back(std::move(*typed));
   }
-  write_area(out, names.size(), style, [&](std::size_t index) {
-    return PropertyView{names[index], values[index].type, values[index].bytes};
+  write_area(out, names.size(), style, [&](auto visit) {
+    for (std::size_t index = 0; index < names.size(); ++index) {
+      visit(PropertyView{names[index], values[index].type, values[index].bytes});
+    }
   });
 }
 

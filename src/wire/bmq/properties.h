@@ -40,8 +40,9 @@ class Properties {
   [[nodiscard]] static std::optional<Properties> parse(ByteView input, PropertyStyle style);
 
   [[nodiscard]] std::size_t count() const { return count_; }
-  /// Requires: `index` is below the count.
-  [[nodiscard]] PropertyView at(std::size_t index) const;
+  void for_each(auto visit) const {
+    for (std::size_t index = 0, start = 0; index < count_; ++index) visit(take(index, start));
+  }
   [[nodiscard]] std::optional<PropertyView> find(std::string_view name) const;
   /// Clients cannot read such properties.
   [[nodiscard]] bool repeats_a_name() const;
@@ -60,7 +61,8 @@ class Properties {
   };
 
   [[nodiscard]] Slot slot(std::size_t index) const;
-  [[nodiscard]] std::size_t start_of(std::size_t index) const;
+  /// Moves `start` on to the next property.
+  [[nodiscard]] PropertyView take(std::size_t index, std::size_t& start) const;
   [[nodiscard]] std::size_t end_of(std::size_t index, std::size_t start) const;
   [[nodiscard]] bool is_sound() const;
 
