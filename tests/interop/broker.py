@@ -106,6 +106,11 @@ class Broker:
         self.close()
         self.start()
 
+    def keep_ports(self) -> None:
+        """Replaces `config`, so that the next start listens where this one does."""
+        self.config = "".join(f"listeners.{door}.port = {at}\n" for door, at in self.ports.items())
+        self.ephemeral_ports = False
+
     def close(self) -> None:
         """Stops the broker if the test has not. Fails if it crashed meanwhile."""
         if self._process is not None:

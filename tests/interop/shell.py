@@ -43,12 +43,6 @@ def listed(lines):
     return [Listed(*match.groups()) for line in lines if (match := LISTED.fullmatch(line))]
 
 
-def keep_ports(broker):
-    """Makes the broker's next start listen where this one does."""
-    broker.config = "".join(f"listeners.{door}.port = {at}\n" for door, at in broker.ports.items())
-    broker.ephemeral_ports = False
-
-
 class Shell:
     """`lines` is all that it has printed, without the time and place that start each record."""
 

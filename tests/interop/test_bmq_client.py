@@ -164,8 +164,7 @@ def test_a_broadcast_reaches_those_who_listen_at_that_moment(client):
 
 @pytest.mark.parametrize("ending", ["stop", "kill"])
 def test_sessions_carry_on_after_a_restart(broker, client, ending):
-    broker.config = "".join(f"listeners.{door}.port = {at}\n" for door, at in broker.ports.items())
-    broker.ephemeral_ports = False
+    broker.keep_ports()
     writer = client().write(PRIORITY).write(FAN_OUT).write(BROADCAST)
     worker, app = client().read(PRIORITY), client().read(FAN_OUT + "?id=foo")
     listener = client().read(BROADCAST)

@@ -9,7 +9,7 @@ import pytest
 
 from amqp_pika import Consumer
 from broker import KOINE, PATIENCE_SECONDS, run_koine
-from shell import QUEUE, URI, broker_option, integers, keep_ports
+from shell import QUEUE, URI, broker_option, integers
 
 AUTO = ["--mode", "auto", "-q", URI]
 
@@ -103,7 +103,7 @@ def test_a_writer_outlasts_a_crash_and_each_message_is_stored(broker, start_shel
     options = ["-f", "write,ack", "-i", "2", "--eventscount", "500", "--messagepattern", "m", "-d"]
     writer = start_shell(*AUTO, *options)
     writer.wait_for("ACK #")
-    keep_ports(broker)
+    broker.keep_ports()
     broker.kill()
     broker.start()
     assert writer.wait_for_exit() == 0

@@ -12,7 +12,7 @@ import pytest
 
 from amqp_pika import Consumer
 from broker import HOST, KOINE, PATIENCE_SECONDS, run_koine, wait_until
-from shell import QUEUE, RECORD_START, URI, broker_option, command, integers, keep_ports, listed
+from shell import QUEUE, RECORD_START, URI, broker_option, command, integers, listed
 
 FANOUT = "bmq://bmq.test.persistent.fanout/news"
 BROADCAST = "bmq://bmq.test.mem.broadcast/news"
@@ -54,11 +54,12 @@ def test_the_patterns_of_blazingmqs_test_driver_match(start_shell, suffix):
     shell.wait_for("openQueueAsync" if suffix else "openQueueSync")
 
 
-def test_list_at_once_after_a_post_always_shows_it(script):
+def test_list_at_once_after_a_post_always_shows_it(broker, script):
     rounds = [
         f'post uri={URI} payload=["{n}"]\nlist\nconfirm uri={URI} guid=*\n' for n in range(50)
     ]
     assert payloads(script(OPENING + "".join(rounds))) == [str(n) for n in range(50)]
+    assert "refused" not in broker.log
 
 
 def test_list_shows_a_backlog_that_comes_from_disk(broker, script):
@@ -262,7 +263,7 @@ def test_a_post_that_the_broker_refuses_is_shown_and_fails_the_run(broker, scrip
     assert re.search("ERROR .* ACK #1: .* status = (?!SUCCESS)", result.stdout)
     assert (result.returncode, result.stderr) == (
         1,
-        "koine shell: the broker did not store 1 messages\n",
+        "koine shell: posts that were refused or may be lost: 1\n",
     )
 
 
@@ -271,7 +272,7 @@ def test_queues_are_reopened_after_a_restart(broker, open_shell, ending):
     shell = open_shell("read,write,ack", subscriptions=[{"expression": "x > 0"}])
     shell.post("before", messageProperties=integers(x=1))
     [before] = shell.list()
-    keep_ports(broker)
+    broker.keep_ports()
     getattr(broker, ending)()
     shell.wait_for("EVENT received:.*CONNECTION_LOST")
     broker.start()
@@ -286,13 +287,31 @@ def test_queues_are_reopened_after_a_restart(broker, open_shell, ending):
 
 def test_a_post_that_was_not_acknowledged_is_sent_again(broker, open_shell):
     shell = open_shell("write,ack")
-    keep_ports(broker)
+    broker.keep_ports()
     os.kill(broker.pid, signal.SIGSTOP)
     shell.post("once")
     broker.kill()
     broker.start()
     shell.leave()
     assert open_shell().payloads() == ["once"]
+
+
+def test_a_post_with_no_ack_that_a_crash_took_is_reported(broker, open_shell):
+    shell = open_shell("read,write")
+    shell.post("read by the broker")
+    shell.list()
+    os.kill(broker.pid, signal.SIGSTOP)
+    shell.post("lost", "too")
+    broker.kill()
+    shell.wait_for("^2 posted messages may not have reached the broker")
+    shell.send("bye")
+    assert shell.wait_for_exit() == 1
+
+
+def test_output_that_cannot_be_written_fails_the_run(broker):
+    with open("/dev/full", "w") as full:
+        arguments = [KOINE, "shell", *broker_option(broker)]
+        assert subprocess.run(arguments, input=b"list", stdout=full, check=False).returncode == 1
 
 
 def test_without_a_broker_a_post_fails_and_the_shell_can_leave(broker, start_shell):

@@ -106,6 +106,23 @@ def test_a_line_can_be_edited_in_any_script(terminal):
     terminal.enter("list", "= 'caféя'")
 
 
+def test_pasted_lines_run_in_order(terminal):
+    terminal.type(f'> post uri={URI} payload=["a"]\r> post uri={URI} payload=["b"]\r> list\r')
+    terminal.wait_for("listing: 2 messages")
+
+
+def test_the_line_is_drawn_again_after_a_suspension(terminal):
+    terminal.type("lis")
+    terminal.wait_for_line("lis")
+    terminal.process.send_signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, terminal.process.pid, os.WSTOPPED)
+    os.write(terminal.device, b"\n$ fg\n")
+    terminal.process.send_signal(signal.SIGCONT)
+    terminal.wait_for("$ fg")
+    terminal.wait_for_line("lis")
+    terminal.enter("t", "listing: 0 messages")
+
+
 def test_tab_completes_commands_keys_and_open_queues(terminal):
     terminal.type("con\t")
     terminal.wait_for_line("confi")

@@ -75,6 +75,7 @@ class BmqDoor final : public Door {
   }
 
   bool serve_event(const Event& event) {
+    // In order with deliveries, so that the shell can use it as a barrier.
     if (event.type == EventType::HeartbeatRequest) link_.out().append(heartbeat_response);
     if (event.type != EventType::Control) return true;
     const std::optional<Control> request = parse_control(event);

@@ -43,8 +43,7 @@ class AutoRun {
     leave(session_);
     if (has_begun && poster_) log_.row(final_row("produced", poster_->totals(), of_writer()));
     if (has_begun && options_.flags.read) log_.row(final_row("consumed", consumed_, &latencies_));
-    if (!outcome || session_.failed_posts() == 0) return outcome;
-    return Failure{fmt::format("the broker did not store {} messages", session_.failed_posts())};
+    return outcome ? session_.check_posts() : outcome;
   }
 
   [[nodiscard]] const Latencies& latencies() const { return latencies_; }
@@ -78,7 +77,7 @@ class AutoRun {
       table.print(now, poster_ ? &poster_->totals() : nullptr,
                   options_.flags.read ? &consumed_ : nullptr, std::exchange(recent_latencies_, {}));
     }
-    if (poster_ && options_.grace == Duration::zero()) catch_up(session_);
+    if (poster_ && options_.grace == Duration::zero()) catch_up(session_, options_.timeout);
     return {};
   }
 

@@ -55,6 +55,12 @@ Outcome Connection::advance() {
 
 void Connection::abandon(const Outcome& why) {
   for (const auto& [id, request] : std::exchange(requests_, {})) request.answer(why, {});
+  for (const Done& done : std::exchange(pings_, {})) done(why);
+}
+
+void Connection::ping(Done done) {
+  output_.append(bmq::heartbeat_request);
+  pings_.push_back(std::move(done));
 }
 
 void Connection::request(bmq::Control::Body body, Answer answer) {
@@ -87,6 +93,10 @@ Outcome Connection::handle(const bmq::Event& event) {
     output_.append(bmq::heartbeat_response);
   } else if (!negotiated_) {
     return accept_negotiation(event);
+  } else if (event.type == bmq::EventType::HeartbeatResponse && !pings_.empty()) {
+    const Done done = std::move(pings_.front());
+    pings_.pop_front();
+    done({});
   } else if (event.type == bmq::EventType::Push || event.type == bmq::EventType::Ack) {
     if (!hooks_.on_data(event)) return unreadable("a malformed PUSH or ACK");
   } else if (event.type == bmq::EventType::Control) {
@@ -120,7 +130,7 @@ Outcome Connection::check_deadlines(Instant now) {
   if (silent_intervals_ > heartbeats_missed_max) {
     return {Code::Timeout, "the broker answers no heartbeats"};
   }
-  if (silent_intervals_++ > 0) output_.append(bmq::heartbeat_request);
+  if (silent_intervals_++ > 0) ping([](const Outcome&) {});
   next_check_ = now + heartbeat_interval;
   return {};
 }

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
@@ -42,6 +43,8 @@ class Connection {
   void abandon(const Outcome& why);
 
   void request(bmq::Control::Body body, Answer answer);
+  /// Sends a heartbeat request, which Koine answers in order with all else that it sends.
+  void ping(Done done);
   [[nodiscard]] bool awaits_answers() const { return !requests_.empty(); }
 
   /// Whole events may be appended.
@@ -66,6 +69,8 @@ class Connection {
   Buffer output_;
   bool negotiated_ = false;
   std::map<std::int32_t, Request> requests_;
+  /// Oldest first.
+  std::deque<Done> pings_;
   std::int32_t last_request_id_ = 0;
   /// When negotiation must be over, and after that when the broker's silence is next counted.
   Instant next_check_;

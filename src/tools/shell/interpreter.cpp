@@ -17,6 +17,7 @@ Interpreter::Interpreter(const Options& options, Log& log)
       session_(options.broker, options.timeout, log,
                {.on_message = std::bind_front(&Interpreter::on_message, this),
                 .on_event = std::bind_front(&Interpreter::on_event, this),
+                .on_turn = std::bind_front(&Interpreter::announce_events, this),
                 .on_released = [this](const Queue& queue) { inboxes_.erase(queue.number); }}) {}
 
 Result<void> Interpreter::run(Console& console) {
@@ -36,8 +37,7 @@ Result<void> Interpreter::run(Console& console) {
   }
   leave(session_);
   if (!started_) return Failure{started_.description};
-  if (session_.failed_posts() == 0) return {};
-  return Failure{fmt::format("the broker did not store {} messages", session_.failed_posts())};
+  return session_.check_posts();
 }
 
 Result<void> Interpreter::execute(const Command& command) {

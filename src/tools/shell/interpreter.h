@@ -50,6 +50,7 @@ class Interpreter {
   void flush();
   void on_message(const Queue& queue, const bmq::Guid& guid, const bmq::Content& content);
   void on_event(const bmq::Event& event, std::size_t count);
+  void announce_events();
 
   const Options& options_;
   Log& log_;
@@ -60,6 +61,8 @@ class Interpreter {
   Outcome started_;
   /// When a queue was last opened, configured or closed.
   Instant changed_at_;
+  /// Messages by the type of their event: a burst gets one line, and `batch-post` none.
+  std::map<std::string_view, std::size_t> unannounced_;
   bool in_batch_ = false;
 };
 

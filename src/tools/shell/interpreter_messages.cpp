@@ -157,7 +157,7 @@ void Interpreter::receive_all() {
   await_connection();
   wait_until(session_, [this] { return !session_.awaits_answers(); }, connect_timeout);
   wait_until(session_, [] { return false; }, changed_at_ + disk_allowance - client::read_clock());
-  catch_up(session_);
+  catch_up(session_, options_.timeout);
 }
 
 void Interpreter::flush() {
@@ -178,9 +178,13 @@ void Interpreter::on_message(const Queue& queue, const bmq::Guid& guid,
 }
 
 void Interpreter::on_event(const bmq::Event& event, std::size_t count) {
-  if (in_batch_ && !options_.log.dump_messages) return;
-  log_.info(fmt::format("==> EVENT received: [ type = {} messages = {} ]",
-                        event.type == bmq::EventType::Push ? "PUSH" : "ACK", count));
+  if (!in_batch_) unannounced_[event.type == bmq::EventType::Push ? "PUSH" : "ACK"] += count;
+}
+
+void Interpreter::announce_events() {
+  for (const auto& [type, count] : std::exchange(unannounced_, {})) {
+    log_.info(fmt::format("==> EVENT received: [ type = {} messages = {} ]", type, count));
+  }
 }
 
 }  // namespace koine::shell

@@ -3,13 +3,16 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <cstdio>
+
 #include "tools/shell/auto_mode.h"
 #include "tools/shell/interpreter.h"
 #include "tools/shell/signals.h"
 
 namespace koine::shell {
+namespace {
 
-Result<void> run(const Options& options) {
+Result<void> run_mode(const Options& options) {
   const bool shown = ::isatty(STDOUT_FILENO) == 1;
   const bool typed = options.mode == Mode::Commands && shown && ::isatty(STDIN_FILENO) == 1;
   catch_signals(typed);
@@ -26,6 +29,14 @@ Result<void> run(const Options& options) {
                          options.broker.text()));
   }
   return Interpreter(options, log).run(*console);
+}
+
+}  // namespace
+
+Result<void> run(const Options& options) {
+  KOINE_TRY(run_mode(options));
+  if (std::ferror(stdout) != 0) return Failure{"cannot write to standard output"};
+  return {};
 }
 
 }  // namespace koine::shell

@@ -44,11 +44,15 @@ void Session::stop(Done done) {
   if (starting) starting({Code::Canceled, "the session was stopped"});
   if (before != State::Ready) return finish_stop();
   stop_at_ = client::read_clock() + stop_timeout;
-  request(bmq::Disconnect{}, [this](const Outcome&) { stop_at_ = {}; });
+  request(bmq::Disconnect{}, [this](const Outcome& outcome) {
+    if (outcome) posts_in_doubt_ = 0;
+    stop_at_ = {};
+  });
 }
 
 bool Session::turn(Instant until, int watched) {
   write_confirms();
+  ask_after_posts();
   std::array<pollfd, 2> polled{{{.fd = watched, .events = POLLIN}, {.fd = -1}}};
   if (connection_) polled[1] = connection_->interest();
   const Instant due = std::min({until, stop_at_, connection_ ? connection_->deadline() : dial_at_});
@@ -58,6 +62,7 @@ bool Session::turn(Instant until, int watched) {
   if (connection_) {
     const Outcome outcome =
         waited ? connection_->advance() : Outcome{Code::Unknown, waited.error().message};
+    if (hooks_.on_turn) hooks_.on_turn();
     if (!outcome) on_lost(outcome);
   }
   if (client::read_clock() >= stop_at_) finish_stop();
@@ -94,6 +99,7 @@ void Session::on_lost(const Outcome& why) {
     dial_pause_ = {};
   }
   if (lost) lost->abandon(why);
+  give_up_posts(std::exchange(posts_in_doubt_, 0));
   confirms_.clear();
   readers_.clear();
   if (hooks_.on_released) {
@@ -108,11 +114,8 @@ void Session::finish_stop() {
     last->abandon({Code::Canceled, "the session was stopped"});
   }
   while (!queues_.empty()) forget(QueuePointer(queues_.back()));
-  if (outbox_.count() > 0) {
-    log_.error(fmt::format("{} posted messages were not acknowledged", outbox_.count()));
-    failed_posts_ += outbox_.count();
-    outbox_.clear();
-  }
+  give_up_posts(outbox_.count() + std::exchange(posts_in_doubt_, 0));
+  outbox_.clear();
   confirms_.clear();
   stop_at_ = dial_at_ = never;
   state_ = State::Stopped;

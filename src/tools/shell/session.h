@@ -26,6 +26,8 @@ class Session {
     std::function<void(Duration)> on_stored;
     /// After the messages of a PUSH or an ACK, with their number.
     std::function<void(const bmq::Event&, std::size_t)> on_event;
+    /// After all that one turn has read.
+    std::function<void()> on_turn;
     /// The broker has taken back what this queue had not confirmed.
     std::function<void(const Queue&)> on_released;
   };
@@ -63,8 +65,8 @@ class Session {
   [[nodiscard]] std::uint64_t received() const { return received_; }
   /// Of all PUT events.
   [[nodiscard]] std::uint64_t posted_size() const { return posted_size_; }
-  /// Posts that the broker refused, or had not acknowledged when the session stopped.
-  [[nodiscard]] std::uint64_t failed_posts() const { return failed_posts_; }
+  /// Fails if the broker has refused a post, or one may have been lost with a connection.
+  Result<void> check_posts() const;
 
  private:
   // session.cpp
@@ -84,6 +86,8 @@ class Session {
   void forget(const QueuePointer& queue);
 
   // session_messages.cpp
+  void ask_after_posts();
+  void give_up_posts(std::uint64_t count);
   void write_confirms();
   bool on_push(const bmq::Event& event);
   bool on_acks(const bmq::Event& event);
@@ -113,6 +117,9 @@ class Session {
   bmq::Inflater inflater_;
   std::uint64_t received_ = 0;
   std::uint64_t posted_size_ = 0;
+  /// Posts that asked for no ACK, and that the broker is not yet known to have read.
+  std::uint64_t posts_in_doubt_ = 0;
+  bool is_asking_after_posts_ = false;
   std::uint64_t failed_posts_ = 0;
 };
 

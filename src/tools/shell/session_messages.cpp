@@ -32,6 +32,7 @@ Outcome Session::post(const Queue& queue, std::span<const Outgoing> messages) {
   Buffer& output = connection_->output();
   const std::size_t size_before = output.size();
   outbox_.post(output, queue, messages);
+  if (!queue.flags.ack) posts_in_doubt_ += messages.size();
   posted_size_ += output.size() - size_before;
   return {};
 }
@@ -40,6 +41,32 @@ Outcome Session::confirm(const Queue& queue, const bmq::Guid& guid) {
   if (!connection_ || state_ == State::Stopping) return require_ready();
   if (!queue.is_broadcast) confirms_.push_back({queue.id, guid, queue.sub_id()});
   return {};
+}
+
+void Session::round_trip(Done done) {
+  if (const Outcome ready = require_ready(); !ready) return done(ready);
+  write_confirms();
+  connection_->ping(std::move(done));
+}
+
+void Session::ask_after_posts() {
+  if (posts_in_doubt_ == 0 || is_asking_after_posts_ || state_ != State::Ready) return;
+  is_asking_after_posts_ = true;
+  round_trip([this, count = posts_in_doubt_](const Outcome& outcome) {
+    is_asking_after_posts_ = false;
+    if (outcome) posts_in_doubt_ -= count;
+  });
+}
+
+void Session::give_up_posts(std::uint64_t count) {
+  if (count > 0)
+    log_.error(fmt::format("{} posted messages may not have reached the broker", count));
+  failed_posts_ += count;
+}
+
+Result<void> Session::check_posts() const {
+  if (failed_posts_ == 0) return {};
+  return Failure{fmt::format("posts that were refused or may be lost: {}", failed_posts_)};
 }
 
 bool Session::has_output() {

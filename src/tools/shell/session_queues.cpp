@@ -43,14 +43,6 @@ void Session::close(const QueuePointer& queue, Done done) {
           [this, queue, closed](const Outcome&) { detach(queue, closed); });
 }
 
-void Session::round_trip(Done done) {
-  if (const Outcome ready = require_ready(); !ready) return done(ready);
-  // The protocol has no ping that waits its turn behind deliveries. The answer to this does, and
-  // the request changes nothing, because no queue has the id 0.
-  request(bmq::ConfigureStream{.queue_id = 0},
-          [this, done = std::move(done)](const Outcome&) { done(require_ready()); });
-}
-
 QueuePointer Session::find(const bmq::Uri& uri) const {
   const auto found = std::ranges::find(queues_, uri, &Queue::uri);
   return found == queues_.end() ? nullptr : *found;

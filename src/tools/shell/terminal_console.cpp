@@ -121,7 +121,8 @@ class TerminalConsole final : public Console {
     if (take_signal(SIGCONT)) {
       ::el_set(editor_.get(), EL_PREP_TERM, 0);
       ::el_set(editor_.get(), EL_PREP_TERM, 1);
-      if (!hidden_) hide_line();
+      // Others have written since, so there is nothing of ours to wipe.
+      if (!std::exchange(hidden_, true)) std::fputs("\n", stdout);
     }
   }
 

@@ -31,7 +31,7 @@ Outcome await(Session& session, const std::function<void(Done)>& operation, Done
   return result->value_or(Outcome{Code::Canceled, "interrupted"});
 }
 
-void catch_up(Session& session) {
+void catch_up(Session& session, Duration patience) {
   if (std::ranges::none_of(session.queues(), [](const auto& queue) { return queue->flags.read; })) {
     return;
   }
@@ -41,7 +41,9 @@ void catch_up(Session& session) {
   for (int trips = 0, quiet_trips = 0; quiet_trips < 2; ++trips) {
     if (trips >= 2 && client::read_clock() >= deadline) return;
     const std::uint64_t before = session.received();
-    if (!await(session, [&](Done done) { session.round_trip(std::move(done)); })) return;
+    const auto answered = std::make_shared<bool>(false);
+    session.round_trip([answered](const Outcome&) { *answered = true; });
+    if (!wait_until(session, [&] { return *answered; }, patience)) return;
     quiet_trips = session.received() == before ? quiet_trips + 1 : 0;
   }
 }

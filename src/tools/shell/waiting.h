@@ -15,7 +15,8 @@ bool wait_until(Session& session, const std::function<bool()>& condition, Durati
 Outcome await(Session& session, const std::function<void(Done)>& operation, Done done = {});
 
 /// Returns once the broker has no more for the session's readers, or has kept on sending for long.
-void catch_up(Session& session);
+/// `patience` is for each round trip.
+void catch_up(Session& session, Duration patience);
 
 /// Lets the broker answer what it was sent, and stops. Only a second signal ends it early.
 void leave(Session& session);
