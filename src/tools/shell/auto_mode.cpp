@@ -55,29 +55,37 @@ class AutoRun {
       if (!poster) return poster.error();
       poster_ = std::move(*poster);
     }
-    RateTable table(log_, active_at_ = client::read_clock());
-    Instant connected_at = active_at_;
+    active_at_ = connected_at_ = client::read_clock();
+    RateTable table(log_, active_at_);
     while (!interrupted()) {
-      if (queue->phase == Queue::Phase::Closed) return Failure{"the queue could not be reopened"};
-      if (poster_ && !poster_->is_done()) {
-        if (const Outcome posted = poster_->post_due(session_); !posted) {
-          return Failure{posted.description};
-        }
-        active_at_ = client::read_clock();
-      }
+      KOINE_TRY(post_due());
       if (is_finished()) break;
       session_.turn(std::min(table.due(), poster_ ? poster_->due(session_) : never));
       const Instant now = client::read_clock();
-      if (session_.state() == Session::State::Ready) connected_at = now;
-      if (now - connected_at > options_.timeout) return Failure{"the broker did not come back"};
-      if (session_.unacked() > 0 && now - active_at_ > options_.timeout) {
-        return Failure{"the broker's ACKs did not come in time"};
-      }
+      KOINE_TRY(check_broker(*queue, now));
       if (now < table.due()) continue;
       table.print(now, poster_ ? &poster_->totals() : nullptr,
                   options_.flags.read ? &consumed_ : nullptr, std::exchange(recent_latencies_, {}));
     }
     if (poster_ && options_.grace == Duration::zero()) catch_up(session_, options_.timeout);
+    return {};
+  }
+
+  Result<void> post_due() {
+    if (!poster_ || poster_->is_done()) return {};
+    if (session_.can_post()) active_at_ = client::read_clock();
+    const Outcome posted = poster_->post_due(session_);
+    if (!posted) return Failure{posted.description};
+    return {};
+  }
+
+  Result<void> check_broker(const Queue& queue, Instant now) {
+    if (queue.phase == Queue::Phase::Closed) return Failure{"the queue could not be reopened"};
+    if (session_.state() == Session::State::Ready) connected_at_ = now;
+    if (now - connected_at_ > options_.timeout) return Failure{"the broker did not come back"};
+    if (session_.unacked() > 0 && now - active_at_ > options_.timeout) {
+      return Failure{"the broker's ACKs did not come in time"};
+    }
     return {};
   }
 
@@ -127,7 +135,9 @@ class AutoRun {
   Latencies latencies_;
   /// Since the table's last row.
   Latencies recent_latencies_;
+  /// When the writer was last free to post, or something last came.
   Instant active_at_;
+  Instant connected_at_;
 };
 
 }  // namespace

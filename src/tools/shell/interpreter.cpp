@@ -157,7 +157,7 @@ Result<QueuePointer> Interpreter::find_queue(const Command& command) {
   const Result<bmq::Uri> uri = read_uri(command.uri);
   if (!uri) return uri.error();
   await_connection();
-  const QueuePointer queue = session_.find(*uri);
+  QueuePointer queue = session_.find(*uri);
   if (queue) {
     wait_until(session_, [&] { return queue->phase != Queue::Phase::Opening; }, connect_timeout);
     if (queue->phase == Queue::Phase::Open) return queue;

@@ -10,14 +10,14 @@ namespace koine::shell {
 enum class Code : int {
   InvalidFlags = -101,
   NotReady = -8,
-  InvalidArgument,
-  Refused,
-  NotSupported,
-  Canceled,
-  NotConnected,
-  Timeout,
-  Unknown,
-  Success,
+  InvalidArgument = -7,
+  Refused = -6,
+  NotSupported = -5,
+  Canceled = -4,
+  NotConnected = -3,
+  Timeout = -2,
+  Unknown = -1,
+  Success = 0,
   AlreadyOpened = 100,
 };
 

@@ -30,19 +30,31 @@ bmq::ClientIdentity identify(const Outbox& outbox) {
 }  // namespace
 
 void Session::start(Done done) {
-  if (state_ == State::Ready) return done({});
-  if (state_ != State::Stopped) return done({Code::NotReady, "the session is already under way"});
+  if (state_ == State::Ready) {
+    done({});
+    return;
+  }
+  if (state_ != State::Stopped) {
+    done({Code::NotReady, "the session is already under way"});
+    return;
+  }
   state_ = State::Starting;
   done_ = std::move(done);
   dial();
 }
 
 void Session::stop(Done done) {
-  if (state_ == State::Stopped || state_ == State::Stopping) return done({});
+  if (state_ == State::Stopped || state_ == State::Stopping) {
+    done({});
+    return;
+  }
   const State before = std::exchange(state_, State::Stopping);
   const Done starting = std::exchange(done_, std::move(done));
   if (starting) starting({Code::Canceled, "the session was stopped"});
-  if (before != State::Ready) return finish_stop();
+  if (before != State::Ready) {
+    finish_stop();
+    return;
+  }
   stop_at_ = client::read_clock() + stop_timeout;
   request(bmq::Disconnect{}, [this](const Outcome& outcome) {
     if (outcome) posts_in_doubt_ = 0;
@@ -72,7 +84,10 @@ bool Session::turn(Instant until, int watched) {
 void Session::dial() {
   dial_at_ = never;
   Result<client::Dialer> dialer = client::Dialer::start(broker_, connect_timeout);
-  if (!dialer) return on_lost({Code::NotConnected, dialer.error().message});
+  if (!dialer) {
+    on_lost({Code::NotConnected, dialer.error().message});
+    return;
+  }
   const auto on_data = [this](const bmq::Event& event) {
     return event.type == bmq::EventType::Push ? on_push(event) : on_acks(event);
   };
@@ -81,18 +96,25 @@ void Session::dial() {
 }
 
 void Session::on_negotiated() {
-  if (state_ == State::Reconnecting) return restore();
+  if (state_ == State::Reconnecting) {
+    restore();
+    return;
+  }
   state_ = State::Ready;
   report("CONNECTED");
   std::exchange(done_, {})({});
 }
 
 void Session::on_lost(const Outcome& why) {
-  if (state_ == State::Stopping) return finish_stop();
+  if (state_ == State::Stopping) {
+    finish_stop();
+    return;
+  }
   std::optional<Connection> lost = std::exchange(connection_, std::nullopt);
   if (state_ == State::Starting) {
     state_ = State::Stopped;
-    return std::exchange(done_, {})(why);
+    std::exchange(done_, {})(why);
+    return;
   }
   if (std::exchange(state_, State::Reconnecting) == State::Ready) {
     report("CONNECTION_LOST", why);

@@ -44,7 +44,10 @@ Outcome Session::confirm(const Queue& queue, const bmq::Guid& guid) {
 }
 
 void Session::round_trip(Done done) {
-  if (const Outcome ready = require_ready(); !ready) return done(ready);
+  if (const Outcome ready = require_ready(); !ready) {
+    done(ready);
+    return;
+  }
   write_confirms();
   connection_->ping(std::move(done));
 }

@@ -5,11 +5,18 @@
 namespace koine::shell {
 
 void Session::open(const QueuePointer& queue, Done done) {
-  if (const Outcome ready = require_ready(); !ready) return done(ready);
-  if (!queue->flags.read && !queue->flags.write) {
-    return done({Code::InvalidFlags, "flags must have read or write"});
+  if (const Outcome ready = require_ready(); !ready) {
+    done(ready);
+    return;
   }
-  if (find(queue->uri)) return done({Code::AlreadyOpened, "the queue is already open"});
+  if (!queue->flags.read && !queue->flags.write) {
+    done({Code::InvalidFlags, "flags must have read or write"});
+    return;
+  }
+  if (find(queue->uri)) {
+    done({Code::AlreadyOpened, "the queue is already open"});
+    return;
+  }
   const auto sibling = std::ranges::find(queues_, queue->uri.canonical(),
                                          [](const auto& other) { return other->uri.canonical(); });
   queue->id = sibling == queues_.end() ? queue->number : (*sibling)->id;
@@ -25,20 +32,32 @@ void Session::open(const QueuePointer& queue, Done done) {
 }
 
 void Session::configure(const QueuePointer& queue, const Reading& reading, Done done) {
-  if (const Outcome ready = require_ready(); !ready || !queue->flags.read) return done(ready);
+  if (const Outcome ready = require_ready(); !ready || !queue->flags.read) {
+    done(ready);
+    return;
+  }
   subscribe(queue, reading, std::move(done));
 }
 
 void Session::close(const QueuePointer& queue, Done done) {
-  if (connection_ && state_ != State::Ready) return done(require_ready());
+  if (connection_ && state_ != State::Ready) {
+    done(require_ready());
+    return;
+  }
   const Done closed = [this, queue, done = std::move(done)](const Outcome& outcome) {
     forget(queue);
     // The end of a connection closes its queues just as well.
     done(connection_ ? outcome : Outcome{});
   };
-  if (!connection_) return closed({});
+  if (!connection_) {
+    closed({});
+    return;
+  }
   queue->phase = Queue::Phase::Closing;
-  if (!queue->flags.read) return detach(queue, closed);
+  if (!queue->flags.read) {
+    detach(queue, closed);
+    return;
+  }
   request(queue->configuration({}),
           [this, queue, closed](const Outcome&) { detach(queue, closed); });
 }
@@ -49,7 +68,10 @@ QueuePointer Session::find(const bmq::Uri& uri) const {
 }
 
 void Session::request(bmq::Control::Body body, Done done) {
-  if (!connection_) return done(require_ready());
+  if (!connection_) {
+    done(require_ready());
+    return;
+  }
   write_confirms();
   connection_->request(std::move(body), [done = std::move(done)](const Outcome& outcome,
                                                                  const auto&) { done(outcome); });
@@ -57,7 +79,10 @@ void Session::request(bmq::Control::Body body, Done done) {
 
 void Session::attach(const QueuePointer& queue, Done done) {
   const Done subscribed = [this, queue, done](const Outcome& outcome) {
-    if (outcome || !connection_) return done(outcome);
+    if (outcome || !connection_) {
+      done(outcome);
+      return;
+    }
     detach(queue, [done, outcome](const Outcome&) { done(outcome); });
   };
   const auto opened = [this, queue, subscribed, done = std::move(done)](
@@ -65,7 +90,10 @@ void Session::attach(const QueuePointer& queue, Done done) {
     if (const auto* response = std::get_if<bmq::OpenQueueResponse>(&body)) {
       queue->is_broadcast = (response->routing.flags & bmq::routing_flag::at_most_once) != 0;
     }
-    if (!outcome || !queue->flags.read) return done(outcome);
+    if (!outcome || !queue->flags.read) {
+      done(outcome);
+      return;
+    }
     subscribe(queue, queue->reading, subscribed);
   };
   connection_->request(bmq::OpenQueue{queue->handle()}, opened);
