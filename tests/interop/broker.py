@@ -122,11 +122,15 @@ class Broker:
         self._process = None
         return status
 
+    def freeze(self) -> None:
+        """From now on the broker does nothing at all."""
+        os.kill(self.pid, signal.SIGSTOP)
+        os.waitid(os.P_PID, self.pid, os.WSTOPPED)
+
     @contextmanager
     def paused(self) -> Iterator[None]:
         """Meanwhile the broker does nothing at all."""
-        os.kill(self.pid, signal.SIGSTOP)
-        os.waitid(os.P_PID, self.pid, os.WSTOPPED)
+        self.freeze()
         try:
             yield
         finally:

@@ -64,11 +64,12 @@ class Shell:
         self.process.stdin.flush()
 
     def run(self, verb, **arguments):
-        """The lines that a command prints, found by sending a wrong one after it."""
+        """What a command prints, without events; found by sending a wrong one after it."""
         start = len(self.lines)
         marker = f"marker-{next(self._markers)}"
         self.send(f"{command(verb, **arguments)}\n{marker}")
-        return self.lines[start : self.wait_for(f"Unknown command: {marker} ", start)]
+        end = self.wait_for(f"Unknown command: {marker} ", start)
+        return [line for line in self.lines[start:end] if not line.startswith("==> EVENT")]
 
     def ok(self, verb, **arguments):
         lines = self.run(verb, **arguments)

@@ -1,7 +1,6 @@
 """Each command of `koine shell`, its errors, and the ways in which input arrives."""
 
 import json
-import os
 import re
 import signal
 import socket
@@ -288,7 +287,7 @@ def test_queues_are_reopened_after_a_restart(broker, open_shell, ending):
 def test_a_post_that_was_not_acknowledged_is_sent_again(broker, open_shell):
     shell = open_shell("write,ack")
     broker.keep_ports()
-    os.kill(broker.pid, signal.SIGSTOP)
+    broker.freeze()
     shell.post("once")
     broker.kill()
     broker.start()
@@ -300,7 +299,7 @@ def test_a_post_with_no_ack_that_a_crash_took_is_reported(broker, open_shell):
     shell = open_shell("read,write")
     shell.post("read by the broker")
     shell.list()
-    os.kill(broker.pid, signal.SIGSTOP)
+    broker.freeze()
     shell.post("lost", "too")
     broker.kill()
     shell.wait_for("^2 posted messages may not have reached the broker")

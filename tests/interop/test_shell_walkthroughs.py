@@ -185,7 +185,7 @@ def test_the_tutorial_prints_what_it_shows(start_shell):
         elif typed == "> bye":
             shells.pop(terminal).leave()
         else:
-            lines = [line for line in shells[terminal].run(typed) if line[:3] not in {"-->", "==>"}]
+            lines = [line for line in shells[terminal].run(typed) if not line.startswith("-->")]
             printed, expected = "\n".join(lines), "\n".join(shown)
             assert GUID.sub("", printed) == GUID.sub("", expected), typed
             for guid, real in zip(GUID.findall(expected), GUID.findall(printed), strict=True):

@@ -51,8 +51,8 @@ class TerminalConsole final : public Console {
     ::el_set(editor, EL_HIST, ::history, history_.get());
     ::el_wset(
         editor, EL_GETCFN, +[](EditLine* from, wchar_t* key) { return of(from).read_key(*key); });
-    ::el_set(
-        editor, EL_ADDFN, "complete", "Complete the word",
+    ::el_wset(
+        editor, EL_ADDFN, L"complete", L"Complete the word",
         +[](EditLine* from, int) { return of(from).complete_word(); });
     ::el_set(editor, EL_BIND, "^I", "complete", nullptr);
     ::el_set(editor, EL_BIND, "^R", "em-inc-search-prev", nullptr);
