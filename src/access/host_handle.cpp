@@ -14,8 +14,13 @@ namespace {
 constexpr std::string_view default_exchange_name = "amq.default";
 
 QueueInfo info_of(const Queue& queue) {
-  QueueInfo info{&queue.spec, 0, queue.consumer_count()};
-  if (const Group* work = queue.work_group()) info.ready_count = work->ready_count();
+  QueueInfo info{&queue.spec,         0,           queue.consumer_count(), queue.id, 0,
+                 queue.delayed_count, &queue.notes};
+  if (const Group* work = queue.work_group()) {
+    info.ready_count = work->ready_count();
+    for (const Lane& lane : work->lanes)
+      info.leased_count += lane.taken.size() - lane.returned.size();
+  }
   if (queue.spec.kind != QueueKind::Log) return info;
   for (const Partition& partition : queue.partitions) {
     info.ready_count += partition.index.end() - partition.index.first();
@@ -127,7 +132,7 @@ Answer<std::uint64_t> HostHandle::delete_queue(std::string_view name, DeleteCond
   return info.ready_count;
 }
 
-Answer<std::uint64_t> HostHandle::purge_queue(std::string_view name) {
+Answer<std::uint64_t> HostHandle::purge_queue(std::string_view name, PurgeScope scope) {
   KOINE_TRY(require_on_queue(Right::Read, name));
   const Answer<Queue*> queue = open_queue(name);
   KOINE_TRY(queue);
@@ -135,8 +140,51 @@ Answer<std::uint64_t> HostHandle::purge_queue(std::string_view name) {
   if (work == nullptr) return Error::GroupNotFound;
   host_.dispatcher().refresh(*work);
   const std::uint64_t count = host_.topology().purge(*work);
+  if (scope == PurgeScope::Everything) {
+    host_.leases().accept_all(*work);
+    host_.topology().cancel_delayed(**queue);
+  }
   hold_for(**queue);
   return count;
+}
+
+Answer<void> HostHandle::set_note(std::string_view queue_name, std::string_view name,
+                                  std::optional<std::string_view> value) {
+  KOINE_TRY(require_on_queue(Right::Configure, queue_name));
+  const Answer<Queue*> queue = open_queue(queue_name);
+  KOINE_TRY(queue);
+  const Notes& notes = (*queue)->notes;
+  if (value && (name.size() + value->size() > note_size_max ||
+                (notes.size() >= notes_max && !notes.contains(name)))) {
+    return Error::LimitReached;
+  }
+  // Not admitted: a door may set several at once, and must not be stopped between them.
+  host_.recorder().record(record::QueueNoted{(*queue)->id, name, value});
+  hold_for(**queue);
+  return {};
+}
+
+Answer<void> HostHandle::set_rules(std::string_view name, const QueueRules& rules) {
+  KOINE_TRY(check_declare_queue(name, {.rules = rules}));
+  const Answer<Queue*> queue = open_queue(name);
+  KOINE_TRY(queue);
+  host_.topology().set_rules(**queue, rules);
+  hold_for(**queue);
+  return {};
+}
+
+void HostHandle::for_each_queue(
+    const std::function<void(std::string_view name, const QueueInfo&)>& visit) {
+  for (const auto& [id, queue] : host_.state().queues()) {
+    if (queue->list.is_private || host_.state().find_queue(queue->name) != queue.get()) continue;
+    const auto allows = [&, &name = queue->name](Right right) {
+      return rights_.allow(right, name);
+    };
+    if (std::ranges::any_of(std::array{Right::Read, Right::Write, Right::Configure}, allows)) {
+      visit(queue->name, info_of(*queue));
+    }
+  }
+  hold_for_all();
 }
 
 Answer<void> HostHandle::ensure_group(std::string_view queue_name, std::string_view name,
@@ -279,6 +327,17 @@ Answer<PublishReceipt> HostHandle::publish(const RawMessage& message,
   return publish_admitted(message, options);
 }
 
+Answer<PublishReceipt> HostHandle::send(std::string_view name, const RawMessage& message,
+                                        const PublishOptions& options) {
+  KOINE_TRY(require_on_queue(Right::Write, name));
+  Queue* queue = host_.state().find_queue(name);
+  if (queue == nullptr) return Error::QueueNotFound;
+  KOINE_TRY(admit(message.head.size() + message.body.size()));
+  const Answer<PublishReceipt> receipt = host_.publisher().send(*queue, message, options);
+  if (receipt) hold(receipt->barrier);
+  return receipt;
+}
+
 Answer<void> HostHandle::admit(std::size_t size) { return host_.recorder().admit(size); }
 
 Answer<PublishReceipt> HostHandle::publish_admitted(const RawMessage& message,
@@ -335,6 +394,23 @@ Answer<bool> HostHandle::pull(std::string_view queue, const TakeSpec& spec, Sink
   return host_.dispatcher().pull(**group, spec, once);
 }
 
+std::uint64_t HostHandle::new_taker() { return host_.roster().new_taker(); }
+
+Answer<std::unique_ptr<Subscription>> HostHandle::wait(std::string_view queue, Waiter& waiter) {
+  const Answer<Group*> group = open_group(queue, "");
+  KOINE_TRY(group);
+  return add_waiter(**group, waiter);
+}
+
+Answer<std::unique_ptr<Subscription>> HostHandle::add_waiter(Group& group, Waiter& waiter) {
+  auto subscription = std::make_unique<Subscription>(*this, waiter);
+  const Answer<Consumer*> consumer = host_.roster().add_waiter(group, waiter, *subscription);
+  KOINE_TRY(consumer);
+  subscription->consumer_ = *consumer;
+  subscriptions_.push_back(*subscription);
+  return subscription;
+}
+
 void HostHandle::resume_deliveries() {
   if (!std::exchange(has_paused_, false)) return;
   for (const Subscription& subscription : subscriptions_) {
@@ -349,6 +425,16 @@ Answer<void> HostHandle::settle(const LeaseToken& lease, Settlement settlement) 
       std::max(settlement_barrier_, barrier ? *barrier : host_.recorder().barrier());
   KOINE_TRY(barrier);
   return {};
+}
+
+Answer<void> HostHandle::renew(const LeaseToken& lease, Duration duration) {
+  return host_.leases().renew(lease, duration);
+}
+
+bool HostHandle::lane_belongs_to(std::string_view queue, const LeaseToken& lease) const {
+  const Queue* named = host_.state().find_queue(queue);
+  const Lane* lane = host_.state().find_lane(lease.lane);
+  return named != nullptr && lane != nullptr && lane->group == named->work_group();
 }
 
 Answer<void> HostHandle::require_on_queue(Right right, std::string_view name) {
@@ -371,7 +457,9 @@ Error HostHandle::deny(Right right, std::string_view kind, std::string_view name
 }
 
 Answer<Queue*> HostHandle::open_queue(std::string_view name) {
-  return host_.topology().open_queue(name, client_);
+  const Answer<Queue*> queue = host_.topology().open_queue(name, client_);
+  if (queue) host_.context().share(**queue);
+  return queue;
 }
 
 Answer<Group*> HostHandle::open_group(std::string_view queue_name, std::string_view name) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -24,6 +25,20 @@ struct QueueInfo {
   /// Of the work group; of a log, all that it retains.
   std::uint64_t ready_count = 0;
   std::size_t consumer_count = 0;
+  /// Differs from that of any earlier queue of its name.
+  Id id = 0;
+  /// Of the work group.
+  std::uint64_t leased_count = 0;
+  /// Those that were sent straight to it.
+  std::uint64_t delayed_count = 0;
+  /// Valid until the next call on the handle.
+  const std::map<std::string, std::string, std::less<>>* notes = nullptr;
+};
+
+enum class PurgeScope : std::uint8_t {
+  Ready,
+  /// Leased and delayed messages too.
+  Everything,
 };
 
 struct DeleteConditions {
@@ -88,7 +103,17 @@ class HostHandle {
   Answer<QueueKind> ensure_queue(std::string_view name, const QueueSpec& spec);
   /// These two give the number of ready messages that went.
   Answer<std::uint64_t> delete_queue(std::string_view name, DeleteConditions conditions = {});
-  Answer<std::uint64_t> purge_queue(std::string_view name);
+  Answer<std::uint64_t> purge_queue(std::string_view name, PurgeScope scope = PurgeScope::Ready);
+  /// Keeps something for a door, for as long as the queue lasts. No value removes it.
+  Answer<void> set_note(std::string_view queue, std::string_view name,
+                        std::optional<std::string_view> value);
+  /// Replaces the rules that the queue was declared with.
+  Answer<void> set_rules(std::string_view queue, const QueueRules& rules);
+  /// For the queues that the user has any right on, other than private lists. `visit` must not call
+  /// back into the host.
+  void for_each_queue(const std::function<void(std::string_view name, const QueueInfo&)>& visit);
+  /// Fails as taking from the queue would for lack of a right.
+  Answer<void> check_read(std::string_view queue) { return require_on_queue(Right::Read, queue); }
 
   /// Succeeds if the group is there already.
   Answer<void> ensure_group(std::string_view queue, std::string_view name, const GroupSpec& spec);
@@ -113,6 +138,9 @@ class HostHandle {
   /// Fails as publishing to `exchange` would.
   Answer<void> check_publish(std::string_view exchange);
   Answer<PublishReceipt> publish(const RawMessage& message, const PublishOptions& options = {});
+  /// Straight to one queue, for a door that knows no exchanges. Needs the right to write its name.
+  Answer<PublishReceipt> send(std::string_view queue, const RawMessage& message,
+                              const PublishOptions& options = {});
 
   /// A consumer of a log or a topic that names no group gets one of its own.
   /// Requires: `sink` outlives the subscription.
@@ -123,6 +151,10 @@ class HostHandle {
   Answer<std::unique_ptr<Subscription>> subscribe_to_replies(std::string_view queue, Sink& sink);
   /// Offers one message to `sink.deliver` now. False if none is ready.
   Answer<bool> pull(std::string_view queue, const TakeSpec& spec, Sink& sink);
+  /// See `TakeSpec::taker`.
+  [[nodiscard]] std::uint64_t new_taker();
+  /// Puts `waiter` in line for the work group. Requires: it outlives the subscription.
+  Answer<std::unique_ptr<Subscription>> wait(std::string_view queue, Waiter& waiter);
   /// A sink that was not ready may be so now.
   void resume_deliveries();
 
@@ -130,8 +162,13 @@ class HostHandle {
   /// `hold_for_settlements` before it answers.
   Answer<void> settle(const LeaseToken& lease, Settlement settlement);
   void hold_for_settlements() { hold(settlement_barrier_); }
+  /// Gives a lease that has not ended this long from now.
+  Answer<void> renew(const LeaseToken& lease, Duration duration);
+  /// For a token that came from a client, and so may name any queue.
+  [[nodiscard]] bool lane_belongs_to(std::string_view queue, const LeaseToken& lease) const;
 
  private:
+  friend class ListHandle;
   friend class Subscription;
   friend class Transaction;
 
@@ -150,6 +187,7 @@ class HostHandle {
   Answer<Group*> open_group(std::string_view queue, std::string_view name);
   Answer<std::unique_ptr<Subscription>> add_consumer(Group& group, const ConsumerSpec& spec,
                                                      Sink& sink);
+  Answer<std::unique_ptr<Subscription>> add_waiter(Group& group, Waiter& waiter);
   Answer<BindingEnds> open_ends(const BindingSpec& binding);
   void hold(Barrier barrier);
   void hold_for_all();

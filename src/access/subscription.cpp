@@ -14,7 +14,7 @@ Subscription::~Subscription() {
 }
 
 bool Subscription::is_ready() {
-  if (!handle_.link_.is_congested() && sink_.is_ready()) return true;
+  if (!handle_.link_.is_congested() && (sink_ == nullptr || sink_->is_ready())) return true;
   handle_.has_paused_ = true;
   return false;
 }
@@ -26,7 +26,7 @@ bool Subscription::deliver(const Delivery& delivery) {
     unlist<InHandle>(*this);
     handle_.subscriptions_.push_back(*this);
   }
-  const bool taken = sink_.deliver(delivery);
+  const bool taken = sink_->deliver(delivery);
   handle_.has_paused_ |= !taken;
   // The dispatcher is about to record it: as settled, if the consumer does not acknowledge.
   if (taken && delivery.is_kept && settles_on_delivery_) {
@@ -37,7 +37,8 @@ bool Subscription::deliver(const Delivery& delivery) {
 
 void Subscription::on_cancelled() {
   consumer_ = nullptr;
-  sink_.on_cancelled();
+  if (sink_ != nullptr) sink_->on_cancelled();
+  if (waiter_ != nullptr) waiter_->on_cancelled();
 }
 
 }  // namespace koine

@@ -9,12 +9,13 @@ namespace koine {
 class HostHandle;
 struct InHandle;
 
-/// A consumer, for as long as this lives. It stands between the dispatcher and a door's sink, to
-/// hold each delivery until it is durable and to pause while the link is congested.
+/// A consumer or a waiter, for as long as this lives. It stands between the dispatcher and a door's
+/// sink, to hold each delivery until it is durable and to pause while the link is congested.
 class Subscription final : public ListHook<InHandle>, private Sink {
  public:
   Subscription(HostHandle& handle, Sink& sink, const TakeSpec& take)
-      : handle_(handle), sink_(sink), settles_on_delivery_(take.settle_on_delivery) {}
+      : handle_(handle), sink_(&sink), settles_on_delivery_(take.settle_on_delivery) {}
+  Subscription(HostHandle& handle, Waiter& waiter) : handle_(handle), waiter_(&waiter) {}
   Subscription(const Subscription&) = delete;
   Subscription& operator=(const Subscription&) = delete;
   ~Subscription() override;
@@ -27,8 +28,10 @@ class Subscription final : public ListHook<InHandle>, private Sink {
   void on_cancelled() override;
 
   HostHandle& handle_;
-  Sink& sink_;
-  const bool settles_on_delivery_;
+  // One of these two is set.
+  Sink* sink_ = nullptr;
+  Waiter* waiter_ = nullptr;
+  const bool settles_on_delivery_ = false;
   /// Null for a pull, and once the host has cancelled it.
   Consumer* consumer_ = nullptr;
 };

@@ -38,7 +38,7 @@ struct Destination {
 
   const Kind kind;
   const Id id;
-  const std::string name;
+  std::string name;
   Bindings bindings;
   /// The last routing that reached it, so that it gets one copy however many paths lead here.
   std::uint64_t routing = 0;

@@ -55,6 +55,14 @@ void write_lane(CheckpointWriter& out, const Lane& lane) {
     out.write(record::FreshRestored{lane.id, run.first, run.size()});
     return true;
   });
+  if (lane.arrangement) {
+    record::ArrangementRestored restored{lane.id};
+    lane.arrangement->for_each_run(lane.fresh, true, [&restored](Run run) {
+      restored.runs.push_back(run);
+      return true;
+    });
+    out.write(std::move(restored));
+  }
   for (const auto& [offset, taken] : lane.taken) {
     out.write(record::TakenRestored{lane.id, offset, taken.deliveries, taken.failures});
   }
@@ -71,6 +79,9 @@ void write_queue(CheckpointWriter& out, Queue& queue) {
   out.write(record::QueueCreated{queue.id, queue.name, queue.spec});
   if (queue.is_retired) out.write(record::QueueRetired{queue.id});
   if (queue.was_made_durable) out.write(record::QueueMadeDurable{queue.id});
+  if (queue.list != ListState{}) out.write(record::ListChanged{queue.id, queue.list});
+  for (const auto& [name, value] : queue.notes)
+    out.write(record::QueueNoted{queue.id, name, value});
   for (Partition& partition : queue.partitions) {
     out.write(record::PartitionRestored{partition.id, partition.index.end()});
     partition.index.pack_each(
@@ -95,7 +106,8 @@ CheckpointPieces take_checkpoint(State& state) {
   out.write(record::IdsRestored{state.next_id()});
   for (const auto& [id, queue] : state.queues()) write_queue(out, *queue);
   for (const record::Delayed& delayed : state.delayed()) out.write(delayed);
-  for (const auto& memory : state.identities().all()) out.write(record::Remembered{memory});
+  state.identities().for_each(
+      [&out](const auto& memory) { out.write(record::Remembered{memory}); });
   for (const auto& [id, exchange] : state.exchanges()) {
     out.write(record::ExchangeCreated{id, exchange->name, exchange->spec});
   }

@@ -31,6 +31,9 @@ struct Delivery {
   bool is_kept = false;
   /// For `decode_trail`.
   ByteView trail;
+  std::string_view ordering_key;
+  /// Since the broker started.
+  WallTime first_delivered_at;
 };
 
 /// Where a consumer's messages go. None of these may call back into the host.
@@ -46,6 +49,18 @@ class Sink {
   virtual void on_cancelled() = 0;
 };
 
+/// A client that waits to pull. It takes its turn among the consumers, but is not counted as one.
+class Waiter {
+ public:
+  virtual ~Waiter() = default;
+
+  /// A message is ready. This may call back into the host, to take it and to stop waiting. A waiter
+  /// that goes on waiting is asked again a little later.
+  virtual void on_turn() = 0;
+  /// The queue was deleted or renamed, which ended the wait. Must not call back into the host.
+  virtual void on_cancelled() = 0;
+};
+
 /// How messages are taken, by a consumer or by a pull.
 struct TakeSpec {
   /// Empty for the work group.
@@ -53,6 +68,8 @@ struct TakeSpec {
   bool settle_on_delivery = false;
   /// A lease that is not settled in this time is released, and counts against the message.
   std::optional<Duration> lease_duration;
+  /// Pulls that have the same one, other than 0, may take several messages of an ordering key.
+  std::uint64_t taker = 0;
 };
 
 /// How much a consumer may have unsettled. The last message may overshoot `bytes`.
@@ -105,6 +122,8 @@ struct Consumer : ListHook<InGroup>, ListHook<InLine> {
   ConsumerSpec spec;
   Group* group = nullptr;
   Sink* sink = nullptr;
+  /// If set, it is told of its turn, and the sink is given nothing.
+  Waiter* waiter = nullptr;
   std::uint64_t unsettled_messages = 0;
   std::uint64_t unsettled_bytes = 0;
   Selection* selection = nullptr;
@@ -112,7 +131,7 @@ struct Consumer : ListHook<InGroup>, ListHook<InLine> {
   std::uint64_t last_turn = 0;
   /// Of a listener: those of all that share its filter, its own included.
   std::multiset<std::int32_t>* listener_priorities = nullptr;
-  /// Set while it has a message that may crash it. Kept by `Leases`.
+  /// It is passed over until then. Kept by `Leases`.
   std::optional<Instant> rests_until;
 
   [[nodiscard]] bool has_credit() const {

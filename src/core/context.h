@@ -13,12 +13,16 @@ struct Agenda {
   List<Group, AwaitingDispatch> groups;
   /// For `DeadLetters`.
   List<Lane, WithDoomed> doomed;
+  /// For `Lists`: those that others may have changed.
+  List<Queue, AsList> lists;
+  /// The waiter whose turn has come, until the dispatcher has told it.
+  Consumer* summoned = nullptr;
   /// A publish is waiting for `groups` to be served.
   bool is_awaited = false;
 
   /// The group's messages or consumers have changed.
   void wake(Group& group) {
-    if ((group.consumer_count > 0 || group.queue->is_watched) &&
+    if ((!group.selections.empty() || group.queue->is_watched) &&
         !is_listed<AwaitingDispatch>(group)) {
       groups.push_back(group);
     }
@@ -49,6 +53,13 @@ struct Context {
     }
     recorder.record(record::Doomed{lane.id, offset, 1, reason});
     if (!is_listed<WithDoomed>(lane)) agenda.doomed.push_back(lane);
+  }
+
+  /// The queue is in use as more than a list, so it stays when it is empty.
+  void share(const Queue& queue) const {
+    if (!queue.list.is_private) return;
+    recorder.record(
+        record::ListChanged{queue.id, {false, queue.list.oldest_end, queue.list.expiry}});
   }
 
   /// When the wall clock will show `time`, if it does not jump. A far time is looked at again

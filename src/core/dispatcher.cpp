@@ -20,15 +20,6 @@ Consumer* next_in_turn(const Group& group) {
   return nullptr;
 }
 
-/// No lane if nothing is ready.
-Handover::Pick next_in(Group& group) {
-  for (std::size_t rank = 0; rank < group.lanes.size(); ++rank) {
-    Lane& lane = group.lanes[lane_by_rank(group, rank)];
-    if (lane.ready_count() > 0) return {&lane, lane.next_ready()};
-  }
-  return {};
-}
-
 }  // namespace
 
 void Dispatcher::recover(Lane& lane) {
@@ -40,7 +31,10 @@ Answer<bool> Dispatcher::pull(Group& group, const TakeSpec& spec, Sink& sink) {
   context_.agenda.wake(group);
   refresh(group);
   for (std::size_t offers = 0; offers < offers_per_turn; ++offers) {
-    const Handover::Pick next = next_in(group);
+    Matchmaker::Round round;
+    const Handover::Pick next = next_in(group, spec.taker, round);
+    if (round.is_loading) return Error::Busy;
+    if (round.has_moved) break;
     if (next.lane == nullptr) return false;
     const auto loaded = context_.loader.fetch(*next.lane, next.offset);
     const Handover::Outcome outcome = loaded ? handover_.offer(next, *loaded, spec, sink, nullptr)
@@ -66,6 +60,7 @@ void Dispatcher::advance() {
     Group& group = awake.front();
     awake.pop_front();
     offers += serve(group);
+    if (Consumer* waiter = std::exchange(context_.agenda.summoned, nullptr)) give_turn(*waiter);
   }
   horizons_.close_quiet();
   if (std::exchange(context_.agenda.is_awaited, false)) ++progress_;
@@ -81,6 +76,10 @@ std::size_t Dispatcher::serve(Group& group) {
   Matchmaker::Round round =
       group.selective_count > 0 ? matchmaker_.serve(group) : serve_in_turns(group);
   if (round.is_loading) await_loader(group);
+  if (Queue& queue = *group.queue;
+      (queue.has_tokens || queue.list.oldest_end) && !is_listed<AsList>(queue)) {
+    context_.agenda.lists.push_back(queue);
+  }
   if (round.has_moved) {
     context_.agenda.wake(group);
   } else if (!round.is_loading && group.queue->is_watched) {
@@ -93,9 +92,10 @@ std::size_t Dispatcher::serve(Group& group) {
 
 Matchmaker::Round Dispatcher::serve_in_turns(Group& group) {
   Matchmaker::Round round;
-  for (; round.work < offers_per_group; ++round.work) {
+  for (; round.work < offers_per_group && context_.agenda.summoned == nullptr; ++round.work) {
     Consumer* consumer = next_in_turn(group);
-    const Handover::Pick next = consumer != nullptr ? next_in(group) : Handover::Pick{};
+    if (consumer == nullptr) return round;
+    const Handover::Pick next = next_in(group, consumer->spec.take.taker, round);
     if (next.lane == nullptr) return round;
     const auto loaded = context_.loader.fetch(*next.lane, next.offset);
     if (loaded) handover_.offer(next, *loaded, *consumer);
@@ -104,6 +104,43 @@ Matchmaker::Round Dispatcher::serve_in_turns(Group& group) {
   }
   round.has_moved = true;
   return round;
+}
+
+Handover::Pick Dispatcher::next_in(Group& group, std::uint64_t taker,
+                                   Matchmaker::Round& round) const {
+  for (std::size_t rank = 0; rank < group.lanes.size(); ++rank) {
+    Lane& lane = group.lanes[lane_by_rank(group, rank)];
+    if (lane.ready_count() == 0) continue;
+    if (group.queue->spec.order != PartitionOrder::ByKey) return {&lane, lane.next_ready()};
+    if (const std::optional<Offset> next = next_by_key(lane, taker, round)) return {&lane, *next};
+    if (round.is_loading || round.has_moved) break;
+  }
+  return {};
+}
+
+std::optional<Offset> Dispatcher::next_by_key(Lane& lane, std::uint64_t taker,
+                                              Matchmaker::Round& round) const {
+  if (!lane.key_order) lane.key_order = std::make_unique<KeyOrder>();
+  KeyOrder& order = *lane.key_order;
+  for (; round.work < offers_per_turn; ++round.work) {
+    if (const std::optional<Offset> next = order.next_for(lane, taker)) return next;
+    const std::optional<Offset> unseen = order.next_unseen(lane);
+    if (!unseen) return std::nullopt;
+    const auto loaded = context_.loader.fetch(lane, *unseen);
+    if (loaded) order.see(lane, *unseen, loaded->message.ordering_key);
+    round.is_loading = !loaded && loaded.error() == Loader::Absence::Loading;
+    if (round.is_loading) return std::nullopt;
+  }
+  round.has_moved = true;
+  return std::nullopt;
+}
+
+void Dispatcher::give_turn(Consumer& waiter) {
+  constexpr Millis pause(10);
+  const ConsumerId id = waiter.id;
+  waiter.waiter->on_turn();
+  // It could not take the message, and asking again at once would spin.
+  if (Consumer* still_there = roster_.find(id)) leases_.rest(*still_there, pause);
 }
 
 void Dispatcher::await_loader(Group& group) {

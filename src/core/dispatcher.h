@@ -10,10 +10,11 @@ class Dispatcher {
  public:
   Dispatcher(const Context& context, Roster& roster, Leases& leases, Retention& retention)
       : context_(context),
+        roster_(roster),
         leases_(leases),
         retention_(retention),
         horizons_(context.recorder, context.now),
-        handover_(context, leases, retention, horizons_),
+        handover_(context, leases, horizons_),
         matchmaker_(context, roster, handover_) {}
 
   /// Takes up a lane where the last run of the broker left it.
@@ -38,10 +39,16 @@ class Dispatcher {
   std::size_t serve(Group& group);
   /// For a group whose consumers all take every message.
   Matchmaker::Round serve_in_turns(Group& group);
+  /// No lane if there is nothing for the taker, or if that is not known yet, as `round` then says.
+  Handover::Pick next_in(Group& group, std::uint64_t taker, Matchmaker::Round& round) const;
+  std::optional<Offset> next_by_key(Lane& lane, std::uint64_t taker,
+                                    Matchmaker::Round& round) const;
+  void give_turn(Consumer& waiter);
   void tidy(Group& group);
   void await_loader(Group& group);
 
   const Context& context_;
+  Roster& roster_;
   Leases& leases_;
   Retention& retention_;
   Horizons horizons_;

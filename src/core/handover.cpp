@@ -16,6 +16,11 @@ bool is_before(const LogStart& start, Offset offset, const StoredMessage& messag
 }  // namespace
 
 Handover::Outcome Handover::offer(Pick pick, const Loader::Loaded& loaded, Consumer& consumer) {
+  if (consumer.waiter != nullptr) {
+    Roster::end_turn(consumer);
+    context_.agenda.summoned = &consumer;
+    return Outcome::Summoned;
+  }
   if (is_before(consumer.spec.log_start, pick.offset, loaded.message)) {
     context_.recorder.record_settled(*pick.lane, Run::of(pick.offset));
     return Outcome::Dropped;
@@ -35,7 +40,7 @@ Handover::Outcome Handover::offer(Pick pick, const Loader::Loaded& loaded, const
   // A time to live of 0 allows a consumer that is waiting, and no more.
   const WallTime latest = context_.now.wall - Millis(consumer != nullptr ? 1 : 0);
   if (queue.is_watched && Retention::expiry_of(queue, message) <= latest) {
-    retention_.discard(lane, offset, DeathReason::Expired);
+    Retention::expire(context_, lane, offset, Retention::is_aged(queue, message));
     return Outcome::Dropped;
   }
   const Taken before = lane.returned.contains(offset) ? lane.taken.at(offset) : Taken{};
@@ -48,7 +53,10 @@ Handover::Outcome Handover::offer(Pick pick, const Loader::Loaded& loaded, const
       .barrier = barrier_of(pick, loaded.entry),
       .queue = &queue.spec,
       .is_kept = queue.is_kept(),
-      .trail = message.trail};
+      .trail = message.trail,
+      .ordering_key = message.ordering_key,
+      .first_delivered_at =
+          before.first_delivered_at != WallTime() ? before.first_delivered_at : context_.now.wall};
   if (!sink.deliver(delivery)) return Outcome::Declined;
   context_.recorder.demand(delivery.barrier);
   lane.group->remove_ready_bytes(loaded.entry.body_size);
@@ -57,6 +65,7 @@ Handover::Outcome Handover::offer(Pick pick, const Loader::Loaded& loaded, const
     context_.recorder.record_settled(lane, Run::of(offset));
   } else {
     leases_.grant(lane, offset, loaded.entry.body_size, consumer, spec.lease_duration);
+    if (lane.key_order) lane.key_order->on_leased(offset, message.ordering_key, spec.taker);
   }
   return Outcome::Taken;
 }

@@ -9,21 +9,22 @@ namespace koine {
 /// Gives one ready message to the sink that has been chosen for it.
 class Handover {
  public:
-  enum class Outcome : std::uint8_t { Taken, Declined, Loading, Dropped };
+  enum class Outcome : std::uint8_t { Taken, Declined, Loading, Dropped, Summoned };
 
   struct Pick {
     Lane* lane = nullptr;
     Offset offset = 0;
   };
 
-  Handover(const Context& context, Leases& leases, Retention& retention, Horizons& horizons)
-      : context_(context), leases_(leases), retention_(retention), horizons_(horizons) {}
+  Handover(const Context& context, Leases& leases, Horizons& horizons)
+      : context_(context), leases_(leases), horizons_(horizons) {}
 
   [[nodiscard]] static Outcome outcome_of(Loader::Absence absence) {
     return absence == Loader::Absence::Loading ? Outcome::Loading : Outcome::Dropped;
   }
 
   /// Ends the consumer's turn if it takes the message, and takes it out of line if it declines.
+  /// A waiter is only put on the agenda, and no other offer may follow until it has been told.
   Outcome offer(Pick pick, const Loader::Loaded& loaded, Consumer& consumer);
   /// `consumer` is null for a pull.
   Outcome offer(Pick pick, const Loader::Loaded& loaded, const TakeSpec& spec, Sink& sink,
@@ -34,7 +35,6 @@ class Handover {
 
   const Context& context_;
   Leases& leases_;
-  Retention& retention_;
   Horizons& horizons_;
 };
 

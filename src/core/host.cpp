@@ -35,7 +35,7 @@ Host::Host(Journal& journal, const Journal::Claim& claim, std::unique_ptr<State>
       recorder_(journal, claim, *state_, options_.limits, now),
       loader_(journal, *state_, recorder_, options_.limits, now),
       context_{*state_, recorder_, loader_, agenda_, codecs, options_.limits, now},
-      topology_(context_, roster_, retention_, logs_, options_.policies.get()),
+      topology_(context_, roster_, retention_, logs_, options_.policies.get(), options_.tokens),
       reclaimer_(journal, claim, *state_, recorder_, now),
       last_client_(ClientId{claim.epoch} << 40) {
   topology_.drop_transient();
@@ -55,6 +55,7 @@ void Host::resume(Queue& queue) {
     }
   }
   topology_.watch(queue);
+  lists_.resume(queue);
 }
 
 void Host::advance() {
@@ -69,6 +70,7 @@ void Host::advance() {
     delays_.advance();
     dead_letters_.advance();
     dispatcher_.advance();
+    lists_.advance();
   }
   recorder_.commit();
   reclaimer_.advance();
@@ -80,7 +82,7 @@ Instant Host::deadline() const {
   if (stopping_) return journal;
   return std::min({journal, loader_.deadline(), topology_.deadline(), leases_.deadline(),
                    retention_.deadline(), logs_.deadline(), delays_.deadline(),
-                   dead_letters_.deadline(), dispatcher_.deadline()});
+                   dead_letters_.deadline(), dispatcher_.deadline(), lists_.deadline()});
 }
 
 void Host::stop() {

@@ -7,8 +7,8 @@
 #include "core/dead_letters.h"
 #include "core/delays.h"
 #include "core/dispatcher.h"
+#include "core/lists.h"
 #include "core/reclaimer.h"
-#include "core/topology.h"
 
 namespace koine {
 
@@ -19,6 +19,7 @@ struct HostOptions {
   std::vector<std::pair<std::string, ExchangeSpec>> builtin_exchanges;
   /// May be null.
   std::shared_ptr<const Policies> policies;
+  TokenRule tokens;
 };
 
 /// One virtual host. It changes at once when it is called, and tells each caller the barrier that
@@ -59,6 +60,8 @@ class Host {
   [[nodiscard]] Leases& leases() { return leases_; }
   [[nodiscard]] Publisher& publisher() { return publisher_; }
   [[nodiscard]] Topology& topology() { return topology_; }
+  [[nodiscard]] Lists& lists() { return lists_; }
+  [[nodiscard]] const Context& context() const { return context_; }
 
  private:
   Host(Journal& journal, const Journal::Claim& claim, std::unique_ptr<State> state,
@@ -83,6 +86,7 @@ class Host {
   DeadLetters dead_letters_{context_, publisher_};
   Delays delays_{context_, publisher_};
   Topology topology_;
+  Lists lists_{context_, topology_, publisher_, options_.tokens};
   Reclaimer reclaimer_;
   ClientId last_client_;
   bool stopping_ = false;

@@ -3,26 +3,27 @@
 namespace koine {
 
 void Identities::add(const Memory& memory) {
-  if (memories_.size() == count_max) forget_oldest();
-  until_[memory.key] = memory.until;
-  memories_.push_back(memory);
+  if (!memory.is_promised && others_.size() == count_max) forget_oldest(others_);
+  by_key_[memory.key] = &(memory.is_promised ? promised_ : others_).emplace_back(memory);
 }
 
 void Identities::forget_expired(WallTime now) {
   constexpr std::size_t forgotten_per_call = 4096;
-  for (std::size_t count = 0; count < forgotten_per_call; ++count) {
-    if (memories_.empty() || memories_.front().until > now) return;
-    forget_oldest();
-    if (memories_.empty()) until_.rehash(0);
+  for (std::deque<Memory>* memories : {&promised_, &others_}) {
+    for (std::size_t count = 0;
+         count < forgotten_per_call && !memories->empty() && memories->front().until <= now;
+         ++count) {
+      forget_oldest(*memories);
+      if (by_key_.empty()) by_key_.rehash(0);
+    }
   }
 }
 
-void Identities::forget_oldest() {
-  const Memory& oldest = memories_.front();
+void Identities::forget_oldest(std::deque<Memory>& memories) {
   // The identity may have come again since its window ended.
-  const auto found = until_.find(oldest.key);
-  if (found != until_.end() && found->second == oldest.until) until_.erase(found);
-  memories_.pop_front();
+  const auto found = by_key_.find(memories.front().key);
+  if (found != by_key_.end() && found->second == &memories.front()) by_key_.erase(found);
+  memories.pop_front();
 }
 
 }  // namespace koine

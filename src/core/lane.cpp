@@ -11,9 +11,15 @@ bool Lane::holds(Offset offset) const {
           }));
 }
 
+std::uint64_t Lane::erase_fresh(Run run) {
+  const std::uint64_t count = fresh.erase(run);
+  if (arrangement && count > 0 && !arrangement->prune(fresh)) arrangement.reset();
+  return count;
+}
+
 Taken* Lane::take(Offset offset) {
   Taken* entry = nullptr;
-  if (fresh.erase(Run::of(offset)) == 1) {
+  if (erase_fresh(Run::of(offset)) == 1) {
     entry = &taken[offset];
   } else if (const auto found = taken.find(offset); found != taken.end()) {
     returned.erase(Run::of(offset));
@@ -26,7 +32,7 @@ Taken* Lane::take(Offset offset) {
 }
 
 void Lane::forget(Run run) {
-  if (fresh.erase(run) == run.size()) return;
+  if (erase_fresh(run) == run.size()) return;
   if (!returned.empty()) returned.erase(run);
   if (doomed) {
     for (OffsetSet& offsets : *doomed) offsets.erase(run);

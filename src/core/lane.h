@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "base/list.h"
+#include "core/arrangement.h"
+#include "core/key_order.h"
 #include "core/message_index.h"
 #include "core/offset_set.h"
 
@@ -35,7 +37,9 @@ struct Taken {
   std::uint32_t deliveries = 0;
   std::uint32_t failures = 0;
 
-  // The lease, which no restart keeps.
+  // No restart keeps the rest.
+
+  WallTime first_delivered_at;
   bool leased = false;
   std::uint32_t body_size = 0;
   /// 0 for a pull. Without a lease, the consumer that it is to be resent to.
@@ -68,6 +72,7 @@ struct ReadAheadState {
 struct CheckedHead {
   Offset offset = UINT64_MAX;
   WallTime expiry;
+  bool is_aged = false;
 };
 
 struct WithOpenHorizon;
@@ -81,6 +86,8 @@ struct Lane : ListHook<WithOpenHorizon>, ListHook<WithDoomed> {
   Partition* partition = nullptr;
   /// Never leased.
   OffsetSet fresh;
+  /// Null while they are in the order of their offsets.
+  std::unique_ptr<Arrangement> arrangement;
   boost::unordered_flat_map<Offset, Taken> taken;
   /// The taken messages that have no lease.
   OffsetSet returned;
@@ -88,6 +95,8 @@ struct Lane : ListHook<WithOpenHorizon>, ListHook<WithDoomed> {
   std::unique_ptr<std::array<OffsetSet, death_reason_count>> doomed;
   Offset horizon = 0;
 
+  /// Only in a queue that is ordered by key, once it has been served.
+  std::unique_ptr<KeyOrder> key_order;
   HorizonState horizon_state;
   ReadAheadState read_ahead;
   CheckedHead checked_head;
@@ -101,14 +110,39 @@ struct Lane : ListHook<WithOpenHorizon>, ListHook<WithDoomed> {
   [[nodiscard]] std::uint64_t ready_count() const { return fresh.size() + returned.size(); }
   /// Requires: a message is ready.
   [[nodiscard]] Offset next_ready() const {
-    return (returned.empty() ? fresh : returned).first_run().first;
+    return returned.empty() ? first_fresh() : returned.first_run().first;
+  }
+  /// Requires: a message is fresh.
+  [[nodiscard]] Offset first_fresh() const {
+    return arrangement ? arrangement->first() : fresh.first_run().first;
+  }
+  /// Calls `visit(Run)` for the ready messages, in the order of delivery or against it, until it
+  /// returns false. Then returns false too.
+  template <typename Visit>
+  bool for_each_ready(bool from_first, Visit visit) const {
+    const auto visit_returned = [&] {
+      return returned.for_each_run(OffsetSet::everything, from_first, visit);
+    };
+    const auto visit_fresh = [&] {
+      return arrangement ? arrangement->for_each_run(fresh, from_first, visit)
+                         : fresh.for_each_run(OffsetSet::everything, from_first, visit);
+    };
+    return from_first ? visit_returned() && visit_fresh() : visit_fresh() && visit_returned();
   }
 
+  /// Requires: `offset` is higher than any before it.
+  void append(Offset offset) {
+    fresh.insert(Run::of(offset));
+    if (arrangement) arrangement->append(offset);
+  }
   /// Counts one more delivery. Null if the lane does not hold the message.
   Taken* take(Offset offset);
   void forget(Run run);
   /// Takes what this lane holds out of `offsets`, all of which lie in `within`.
   void subtract_from(OffsetSet& offsets, Run within) const;
+
+ private:
+  std::uint64_t erase_fresh(Run run);
 };
 
 }  // namespace koine

@@ -47,6 +47,7 @@ void Leases::recover(Lane& lane) {
 void Leases::grant(Lane& lane, Offset offset, std::uint32_t body_size, Consumer* holder,
                    std::optional<Duration> duration) {
   Taken& taken = context_.recorder.record_delivered(lane, offset);
+  if (taken.first_delivered_at == WallTime()) taken.first_delivered_at = context_.now.wall;
   taken.leased = true;
   taken.body_size = body_size;
   taken.holder = holder != nullptr ? holder->id : 0;
@@ -65,8 +66,12 @@ void Leases::grant(Lane& lane, Offset offset, std::uint32_t body_size, Consumer*
 // at a time, and the one that causes the crashes takes no other with it.
 void Leases::rest_after(const Queue& queue, const Taken& taken, Consumer& holder) {
   if (!queue.attempts || *queue.attempts > taken.failures + 4) return;
-  holder.rests_until = context_.now.instant + (*queue.attempts > taken.failures + 2 ? 1s : 3s);
-  rests_.emplace(*holder.rests_until, holder.id);
+  rest(holder, *queue.attempts > taken.failures + 2 ? 1s : 3s);
+}
+
+void Leases::rest(Consumer& consumer, Duration duration) {
+  consumer.rests_until = context_.now.instant + duration;
+  rests_.emplace(*consumer.rests_until, consumer.id);
 }
 
 void Leases::end_rests() {
@@ -78,14 +83,39 @@ void Leases::end_rests() {
   }
 }
 
-Answer<Barrier> Leases::settle(const LeaseToken& token, Settlement settlement) {
+Taken* Leases::find(const LeaseToken& token) const {
   Lane* lane = context_.state.find_lane(token.lane);
-  if (lane == nullptr || token.epoch != context_.recorder.epoch()) return Error::StaleLease;
+  if (lane == nullptr || token.epoch != context_.recorder.epoch()) return nullptr;
   const auto found = lane->taken.find(token.offset);
-  if (found == lane->taken.end() || found->second.deliveries != token.delivery) {
-    return Error::StaleLease;
+  return found != lane->taken.end() && found->second.deliveries == token.delivery ? &found->second
+                                                                                  : nullptr;
+}
+
+Answer<void> Leases::renew(const LeaseToken& token, Duration duration) {
+  Taken* taken = find(token);
+  if (taken == nullptr || !taken->leased) return Error::StaleLease;
+  deadlines_.erase({taken->deadline, token.lane, token.offset});
+  taken->deadline = context_.now.instant + duration;
+  deadlines_.emplace(taken->deadline, token.lane, token.offset);
+  return {};
+}
+
+void Leases::accept_all(Group& group) {
+  std::vector<LeaseToken> tokens;
+  for (const Lane& lane : group.lanes) {
+    for (const auto& [offset, taken] : lane.taken) {
+      if (taken.leased)
+        tokens.push_back({lane.id, offset, context_.recorder.epoch(), taken.deliveries});
+    }
   }
-  Taken& taken = found->second;
+  for (const LeaseToken& token : tokens) std::ignore = settle(token, Settlement::Accept);
+}
+
+Answer<Barrier> Leases::settle(const LeaseToken& token, Settlement settlement) {
+  Taken* found = find(token);
+  if (found == nullptr) return Error::StaleLease;
+  Taken& taken = *found;
+  Lane* lane = context_.state.find_lane(token.lane);
   if (settlement == Settlement::Fail && stopping_) settlement = Settlement::Release;
   // A log's reader only goes forward.
   if (settlement == Settlement::Fail && is_reader(*lane->group)) settlement = Settlement::Accept;
@@ -134,6 +164,9 @@ void Leases::end(Lane& lane, Offset offset, Taken& taken) {
   if (taken.deadline != never)
     deadlines_.erase({std::exchange(taken.deadline, never), lane.id, offset});
   taken.leased = false;
+  if (!lane.key_order) return;
+  lane.key_order->on_lease_ended(offset);
+  context_.agenda.wake(*lane.group);
 }
 
 void Leases::release(Lane& lane, Offset offset, Taken& taken, Settlement settlement) {

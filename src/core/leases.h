@@ -20,6 +20,12 @@ class Leases {
              std::optional<Duration> duration);
   /// Gives the barrier behind which the settlement is durable.
   Answer<Barrier> settle(const LeaseToken& token, Settlement settlement);
+  /// Gives a lease that has not ended this long from now.
+  Answer<void> renew(const LeaseToken& token, Duration duration);
+  /// Settles every lease of the group as accepted.
+  void accept_all(Group& group);
+  /// The consumer is passed over for this long.
+  void rest(Consumer& consumer, Duration duration);
 
   /// Releases a bounded number of the leases that have run out.
   void advance();
@@ -28,6 +34,8 @@ class Leases {
   void stop() { stopping_ = true; }
 
  private:
+  /// Null if the token is stale.
+  [[nodiscard]] Taken* find(const LeaseToken& token) const;
   void rest_after(const Queue& queue, const Taken& taken, Consumer& holder);
   void end_rests();
   void end(Lane& lane, Offset offset, Taken& taken);

@@ -79,6 +79,33 @@ Result<Loader::Loaded, Loader::Absence> Loader::find(const Entry& entry) {
   return Loaded{*message, entry, *bytes};
 }
 
+Result<Loader::Loaded, Loader::Absence> Loader::find_now(Partition& partition, Run run,
+                                                         bool from_first) {
+  const auto entry_at = [&](std::uint64_t step) {
+    return partition.index.find(from_first ? run.first + step : run.end - 1 - step);
+  };
+  const Entry* found = entry_at(0);
+  if (found == nullptr) return Absence::Gone;
+  const Entry wanted = *found;
+  if (Result<Loaded, Absence> loaded = find(wanted); loaded || loaded.error() == Absence::Gone) {
+    return loaded;
+  }
+  std::vector<Extent> extents{wanted.extent()};
+  std::size_t size = wanted.size;
+  for (std::uint64_t step = 1; step < std::min<std::uint64_t>(run.size(), IndexPage::capacity);
+       ++step) {
+    const Entry* entry = entry_at(step);
+    if (entry == nullptr || recorder_.find(entry->extent())) continue;
+    size += entry->size;
+    if (size > window_size_max_) break;
+    extents.push_back(entry->extent());
+  }
+  if (const std::optional<Failure> failure = cache_.load_now(std::move(extents))) {
+    log::error("{}", failure->message);
+  }
+  return find(wanted);
+}
+
 bool Loader::load(std::vector<Extent> extents, std::function<void()> done) {
   if (retry_at_ != never || !cache_.can_load()) return false;
   cache_.load(std::move(extents),

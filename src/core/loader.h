@@ -38,6 +38,9 @@ class Loader {
 
   /// For a message that is in no lane. Starts no read, and reports no damage.
   Result<Loaded, Absence> find(const Entry& entry);
+  /// The first message of `run`, or the last. If that has left memory, this blocks to read it and
+  /// its neighbours in `run`. Gives `Loading` only if the read failed, and reports no damage.
+  Result<Loaded, Absence> find_now(Partition& partition, Run run, bool from_first);
   /// Starts to read these, unless too much is being read already. Says whether it did.
   bool load(std::vector<Extent> extents, std::function<void()> done);
   void report_damage(const Queue& queue, Offset offset, const Entry& entry);

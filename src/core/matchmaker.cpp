@@ -26,7 +26,7 @@ Matchmaker::Round Matchmaker::serve(Group& group) {
   leads_.clear();
   for (const auto& selection : group.selections) follow(group, *selection);
   const std::size_t work_max = round.work + placings_per_round;
-  while (!leads_.empty() && round.work < work_max) {
+  while (!leads_.empty() && round.work < work_max && context_.agenda.summoned == nullptr) {
     std::ranges::pop_heap(leads_, is_later);
     const Lead lead = leads_.back();
     leads_.pop_back();
@@ -84,7 +84,7 @@ bool Matchmaker::place(const Lead& lead, Consumer& consumer, Round& round) {
   }
   Consumer* chosen = choose(lead, consumer, loaded->message);
   if (chosen == nullptr) return !found.contains(lead.offset);
-  if (handover_.offer({lead.lane, lead.offset}, *loaded, *chosen) != Handover::Outcome::Declined) {
+  if (handover_.offer({lead.lane, lead.offset}, *loaded, *chosen) == Handover::Outcome::Taken) {
     found.erase(Run::of(lead.offset));
   }
   return true;

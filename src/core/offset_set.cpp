@@ -4,6 +4,13 @@
 
 namespace koine {
 
+OffsetSet OffsetSet::copy() const {
+  OffsetSet other;
+  other.runs_ = runs_;
+  other.size_ = size_;
+  return other;
+}
+
 bool OffsetSet::contains(Offset offset) const {
   const auto node = first_ending_after(offset);
   return node != runs_.end() && node->run.first <= offset;

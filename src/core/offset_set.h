@@ -21,6 +21,8 @@ struct Run {
 /// at the front take constant time and do not allocate.
 class OffsetSet {
  public:
+  [[nodiscard]] OffsetSet copy() const;
+
   [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] std::uint64_t size() const { return size_; }
   /// Requires: not empty.
@@ -38,13 +40,26 @@ class OffsetSet {
   /// Calls `visit(Run)` for the part of each run that lies in `within`, until it returns false.
   template <typename Visit>
   void for_each_run(Run within, Visit visit) const {
-    for (auto node = first_ending_after(within.first);
-         node != runs_.end() && node->run.first < within.end; ++node) {
-      if (!visit(
-              Run{std::max(node->run.first, within.first), std::min(node->run.end, within.end)})) {
-        return;
+    for_each_run(within, true, visit);
+  }
+  /// Returns false if `visit` did.
+  template <typename Visit>
+  bool for_each_run(Run within, bool from_first, Visit visit) const {
+    const auto visit_part = [&](const Node& node) {
+      return visit(Run{std::max(node.run.first, within.first), std::min(node.run.end, within.end)});
+    };
+    auto node = first_ending_after(from_first ? within.first : within.end);
+    if (from_first) {
+      for (; node != runs_.end() && node->run.first < within.end; ++node) {
+        if (!visit_part(*node)) return false;
       }
+      return true;
     }
+    if (node != runs_.end() && node->run.first < within.end) ++node;
+    while (node != runs_.begin() && (--node)->run.end > within.first) {
+      if (!visit_part(*node)) return false;
+    }
+    return true;
   }
 
   static constexpr Run everything{0, UINT64_MAX};

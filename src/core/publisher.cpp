@@ -57,7 +57,8 @@ Partition& choose_partition(Queue& queue, std::uint8_t priority) {
   const std::size_t last = queue.partitions.size() - 1;
   if (last == 0) return queue.partitions.front();
   switch (queue.spec.order) {
-    case PartitionOrder::RoundRobin: break;
+    case PartitionOrder::RoundRobin:
+    case PartitionOrder::ByKey: break;
     case PartitionOrder::Priority: return queue.partitions[std::min<std::size_t>(priority, last)];
     case PartitionOrder::TwoToOne:
       return queue.partitions[priority > normal_priority_max ? last : 0];
@@ -77,18 +78,16 @@ Answer<PublishReceipt> Publisher::publish(const RawMessage& message,
     trail = encode_trail(
         {{options.more_keys.begin(), options.more_keys.end()}, options.hidden_key_count});
   }
-  StoredMessage stored{message,          context_.now.wall, options.time_to_live,
-                       options.priority, options.origin,    trail};
-  if (stored.time_to_live) stored.time_to_live = std::clamp(*stored.time_to_live, {}, duration_max);
+  Answer<StoredMessage> made = to_stored(message, options);
+  KOINE_TRY(made);
+  StoredMessage& stored = *made;
+  stored.trail = trail;
   if (options.delay > Millis(0)) {
     delay(stored, std::array{Route::Stop{0, std::min(options.delay, duration_max)}});
     return PublishReceipt{true, context_.recorder.barrier()};
   }
   for (const Queue* queue : route.queues) {
-    if (queue->is_watched && options.may_wait && is_about_to_drain(*queue, message.body.size())) {
-      context_.agenda.is_awaited = true;
-      return Error::Busy;
-    }
+    if (must_wait_for(*queue, message, options)) return Error::Busy;
   }
   PublishReceipt receipt{.routed = !route.queues.empty() || !route.stops.empty()};
   place(stored, route.queues, options, receipt);
@@ -97,6 +96,73 @@ Answer<PublishReceipt> Publisher::publish(const RawMessage& message,
     receipt.barrier = context_.recorder.barrier();
   }
   return receipt;
+}
+
+Answer<PublishReceipt> Publisher::send(Queue& queue, const RawMessage& message,
+                                       const PublishOptions& options) {
+  const Answer<StoredMessage> stored = to_stored(message, options);
+  KOINE_TRY(stored);
+  PublishReceipt receipt{.routed = true};
+  if (options.delay <= Millis(0)) {
+    if (must_wait_for(queue, message, options)) return Error::Busy;
+    place(*stored, std::array{&queue}, options, receipt);
+  } else if (!is_repeat(queue, options, receipt)) {
+    delay(*stored, std::array{Route::Stop{queue.id, std::min(options.delay, duration_max)}});
+    accept(queue, options);
+    receipt.barrier = context_.recorder.barrier();
+  }
+  return receipt;
+}
+
+Answer<StoredMessage> Publisher::to_stored(const RawMessage& message,
+                                           const PublishOptions& options) const {
+  if (options.ordering_key.size() > name_size_max) return Error::InvalidName;
+  if (options.identity && options.identity->is_promised &&
+      !context_.state.identities().can_promise()) {
+    return Error::LimitReached;
+  }
+  StoredMessage stored{
+      message, context_.now.wall,   options.time_to_live, options.priority, options.origin,
+      {},      options.ordering_key};
+  if (stored.time_to_live) stored.time_to_live = std::clamp(*stored.time_to_live, {}, duration_max);
+  return stored;
+}
+
+bool Publisher::must_wait_for(const Queue& queue, const RawMessage& message,
+                              const PublishOptions& options) const {
+  if (!queue.is_watched || !options.may_wait || !is_about_to_drain(queue, message.body.size())) {
+    return false;
+  }
+  context_.agenda.is_awaited = true;
+  return true;
+}
+
+bool Publisher::is_repeat(const Queue& queue, const PublishOptions& options,
+                          PublishReceipt& receipt) const {
+  if (!options.identity) return false;
+  const std::optional<std::uint64_t> tag = context_.state.identities().tag_of(
+      Identities::key_of(queue.id, options.identity->key), context_.now.wall);
+  if (!tag) return false;
+  receipt.repeat_of = tag;
+  // The first copy may not be durable yet.
+  if (queue.is_kept()) receipt.barrier = context_.recorder.barrier();
+  return true;
+}
+
+void Publisher::accept(Queue& queue, const PublishOptions& options) const {
+  Recorder& recorder = context_.recorder;
+  if (options.makes_durable && !queue.is_kept() && !queue.spec.exclusive &&
+      !queue.spec.auto_delete) {
+    recorder.record(record::QueueMadeDurable{queue.id});
+  }
+  if (!options.is_for_list) context_.share(queue);
+  if (const std::optional<Identity>& identity = options.identity;
+      identity && identity->window > Millis(0)) {
+    recorder.record(
+        record::Remembered{{Identities::key_of(queue.id, identity->key),
+                            context_.now.wall + std::min(identity->window, duration_max),
+                            identity->tag, identity->is_promised}});
+  }
 }
 
 bool Publisher::forward_dead_letter(StoredMessage message, const Trail& trail) {
@@ -140,15 +206,14 @@ void Publisher::place(const StoredMessage& message, std::span<Queue* const> queu
     const Partition& partition = choose_partition(*queue, message.priority);
     targets_.push_back({partition.id, partition.index.end()});
     entrances_.push_back(*entrance);
-    if (options.makes_durable && !queue->is_kept() && !queue->spec.exclusive &&
-        !queue->spec.auto_delete) {
-      context_.recorder.record(record::QueueMadeDurable{queue->id});
-    }
+    if (!entrance->is_refused) accept(*queue, options);
     is_kept |= queue->is_kept();
     if (message.time_to_live && queue->spec.kind != QueueKind::Log) queue->is_watched = true;
   }
   receipt.unwanted = options.immediate && targets_.empty();
   if (targets_.empty()) return;
+  receipt.partition = static_cast<std::uint32_t>(targets_[0].partition - entrances_[0].queue->id);
+  receipt.offset = targets_[0].offset;
   const Entry entry = context_.recorder.store(message);
   context_.recorder.record(record::Published{entry, targets_});
   finish_placing(entry, options);
@@ -160,13 +225,7 @@ std::optional<Publisher::Entrance> Publisher::approach(Queue& queue, const Store
                                                        PublishReceipt& receipt) {
   if (queue.groups.empty() && queue.spec.kind == QueueKind::Topic) return std::nullopt;
   if (options.immediate && !has_ready_consumer(queue)) return std::nullopt;
-  if (options.identity &&
-      context_.state.identities().contains(Identities::key_of(queue.id, options.identity->key),
-                                           context_.now.wall)) {
-    // The first copy may not be durable yet.
-    if (queue.is_kept()) receipt.barrier = context_.recorder.barrier();
-    return std::nullopt;
-  }
+  if (is_repeat(queue, options, receipt)) return std::nullopt;
   const std::size_t earlier_abstentions = abstentions_.size();
   const auto stay_out = [&] {
     abstentions_.resize(earlier_abstentions);
@@ -206,11 +265,6 @@ void Publisher::finish_placing(const Entry& entry, const PublishOptions& options
     for (const auto& group : queue->groups) context_.agenda.wake(*group);
     if (queue->spec.kind == QueueKind::Log)
       logs_.on_appended(queue->partitions[slot], entry.body_size);
-    if (options.identity && options.identity->window > Millis(0) && !is_refused) {
-      context_.recorder.record(record::Remembered{
-          {Identities::key_of(queue->id, options.identity->key),
-           context_.now.wall + std::min(options.identity->window, duration_max)}});
-    }
     Group* work = queue->is_watched ? queue->work_group() : nullptr;
     if (work == nullptr) continue;
     if (work->is_choosy() && !work->lanes[slot].holds(targets_[index].offset)) continue;

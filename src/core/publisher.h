@@ -26,6 +26,9 @@ class Publisher {
 
   /// Requires: its size was admitted by the recorder.
   Answer<PublishReceipt> publish(const RawMessage& message, const PublishOptions& options);
+  /// Like `publish`, straight to one queue.
+  Answer<PublishReceipt> send(Queue& queue, const RawMessage& message,
+                              const PublishOptions& options);
 
   // These two route a message that the broker itself moves.
   // Requires: its size was admitted, and it does not point into the recorder.
@@ -50,6 +53,13 @@ class Publisher {
     std::size_t target = 0;
   };
 
+  [[nodiscard]] Answer<StoredMessage> to_stored(const RawMessage& message,
+                                                const PublishOptions& options) const;
+  [[nodiscard]] bool must_wait_for(const Queue& queue, const RawMessage& message,
+                                   const PublishOptions& options) const;
+  bool is_repeat(const Queue& queue, const PublishOptions& options, PublishReceipt& receipt) const;
+  /// Notes what it means for the queue that it has accepted a message from this publisher.
+  void accept(Queue& queue, const PublishOptions& options) const;
   void place(const StoredMessage& message, std::span<Queue* const> queues,
              const PublishOptions& options, PublishReceipt& receipt);
   /// Nothing if the message stays out of the queue.

@@ -26,6 +26,10 @@ struct Identity {
   std::array<char, 16> key{};
   /// A queue that took the message less than this long ago does not take it again.
   Millis window{};
+  /// Given back to whoever repeats it.
+  std::uint64_t tag = 0;
+  /// It is never forgotten early to make room. Instead, a publish is refused when there is none.
+  bool is_promised = false;
 };
 
 struct PublishOptions {
@@ -48,6 +52,10 @@ struct PublishOptions {
   /// For a publisher that expects every queue to be durable. It does not change a queue that is
   /// exclusive or auto-delete.
   bool makes_durable = false;
+  /// It leaves a private list private.
+  bool is_for_list = false;
+  /// See `PartitionOrder::ByKey`. At most `name_size_max` bytes.
+  std::string_view ordering_key;
 };
 
 struct PublishReceipt {
@@ -60,6 +68,11 @@ struct PublishReceipt {
   bool unwanted = false;
   /// What refused it was a limit on bytes.
   bool is_over_bytes = false;
+  /// The tag of the first copy, if a queue had had it already.
+  std::optional<std::uint64_t> repeat_of;
+  /// Where it went in the first queue that it entered.
+  std::uint32_t partition = 0;
+  Offset offset = 0;
 };
 
 }  // namespace koine

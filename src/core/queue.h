@@ -7,6 +7,7 @@
 #include "core/binding.h"
 #include "core/consumer.h"
 #include "core/lane.h"
+#include "core/list_types.h"
 #include "core/publishing.h"
 #include "core/selection.h"
 #include "filter/filter_set.h"
@@ -15,6 +16,7 @@ namespace koine {
 
 struct AwaitingDispatch;
 struct AwaitingLoader;
+struct AsList;
 
 /// One independent pass over a queue.
 struct Group : ListHook<AwaitingDispatch>, ListHook<AwaitingLoader> {
@@ -33,6 +35,7 @@ struct Group : ListHook<AwaitingDispatch>, ListHook<AwaitingLoader> {
   // Kept by `Roster` and `Dispatcher`.
   List<Consumer, InGroup> consumers;
   std::size_t consumer_count = 0;
+  List<Consumer, InGroup> waiters;
   /// The highest priority first.
   std::vector<std::unique_ptr<Selection>> selections;
   /// How many of them do not take every message.
@@ -62,11 +65,13 @@ struct Group : ListHook<AwaitingDispatch>, ListHook<AwaitingLoader> {
 
 [[nodiscard]] std::vector<FilterSource> sources_of(std::span<const Filter> filters);
 
-struct Queue : Destination {
+using Notes = std::map<std::string, std::string, std::less<>>;
+
+struct Queue : Destination, ListHook<AsList> {
   Queue(Id its_id, std::string_view its_name, QueueSpec its_spec)
       : Destination(Kind::Queue, its_id, its_name), spec(std::move(its_spec)), rules(spec.rules) {}
 
-  const QueueSpec spec;
+  QueueSpec spec;
   std::vector<Partition> partitions;
   std::vector<std::unique_ptr<Group>> groups;
 
@@ -74,6 +79,11 @@ struct Queue : Destination {
   bool is_retired = false;
   /// See `record::QueueMadeDurable`.
   bool was_made_durable = false;
+  ListState list;
+  /// What doors keep about it. The core does not read them.
+  Notes notes;
+  /// The delayed messages that are bound for it alone.
+  std::uint64_t delayed_count = 0;
 
   // No restart keeps the rest.
 
@@ -81,6 +91,10 @@ struct Queue : Destination {
   QueueRules rules;
   /// See `QueueBounds`.
   std::optional<std::uint32_t> attempts;
+  std::optional<ListEnd> fixed_oldest_end;
+  /// See `TokenRule`. `tokens_for` is the length that its tokens stand for.
+  bool has_tokens = false;
+  std::int64_t tokens_for = 0;
   /// Null if it has none.
   std::unique_ptr<Quota> quota;
   /// By the text of their filter.

@@ -4,6 +4,8 @@
 #include <memory>
 #include <optional>
 
+#include "core/list_types.h"
+
 namespace koine {
 
 struct QuotaLimits {
@@ -61,6 +63,8 @@ struct QueueBounds {
   QuotaLimits quota;
   /// With other queues of the same host. May be null.
   std::shared_ptr<Quota> shared_quota;
+  /// Of the queue as a list, in place of what its first push or pop says.
+  std::optional<ListEnd> oldest_end;
 };
 
 }  // namespace koine

@@ -65,6 +65,17 @@ void ReadCache::load(std::vector<Extent> extents,
   });
 }
 
+std::optional<Failure> ReadCache::load_now(std::vector<Extent> extents) {
+  Read read{.extents = joined(std::move(extents))};
+  const std::size_t cost = cost_of(read);
+  while (!loaded_.empty() && loading_size_ + loaded_size_ + cost > size_max_) drop_oldest();
+  journal_.read_now(read);
+  if (read.failure) return read.failure;
+  loaded_size_ += cost;
+  add(loaded_.emplace_back(std::move(read)));
+  return std::nullopt;
+}
+
 void ReadCache::add(const Read& read) {
   const char* bytes = read.bytes.view().data();
   for (const Extent& extent : read.extents) {

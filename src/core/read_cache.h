@@ -17,7 +17,7 @@ class ReadCache {
  public:
   ReadCache(Journal& journal, std::size_t size) : journal_(journal), size_max_(size) {}
 
-  /// Unverified bytes, valid until the next `load`.
+  /// Unverified bytes, valid until the next load.
   [[nodiscard]] std::optional<ByteView> find(Extent extent);
 
   /// Whether a read of one unbroken stretch, which has this in it, is under way.
@@ -29,6 +29,8 @@ class ReadCache {
   /// Reads `extents`, which may be in any order. `done` gets the failure, if there was one.
   /// Requires: `can_load()`.
   void load(std::vector<Extent> extents, std::function<void(const std::optional<Failure>&)> done);
+  /// Blocks. Gives the failure, if there was one.
+  std::optional<Failure> load_now(std::vector<Extent> extents);
 
  private:
   struct Piece {

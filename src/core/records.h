@@ -7,6 +7,8 @@
 
 #include "core/identities.h"
 #include "core/index_page.h"
+#include "core/list_types.h"
+#include "core/offset_set.h"
 #include "core/types.h"
 #include "filter/filter.h"
 
@@ -161,7 +163,43 @@ struct Remembered {
   Identities::Memory memory;
 };
 
+struct QueueRulesChanged {
+  Id queue = 0;
+  QueueRules rules;
+};
+
+struct QueueNoted {
+  Id queue = 0;
+  std::string_view name;
+  /// Nothing removes the note.
+  std::optional<std::string_view> value;
+};
+
+struct ListChanged {
+  Id queue = 0;
+  ListState state;
+};
+
+struct ListRenamed {
+  Id queue = 0;
+  std::string_view name;
+};
+
+/// The lane's last fresh message moves to just before or after another.
+struct Placed {
+  Id lane = 0;
+  Offset offset = 0;
+  Offset anchor = 0;
+  bool goes_after = false;
+};
+
 // The rest appear only in checkpoints.
+
+/// The lane's fresh messages, in their order.
+struct ArrangementRestored {
+  Id lane = 0;
+  std::vector<Run> runs;
+};
 
 struct IdsRestored {
   Id next = 0;
@@ -199,6 +237,7 @@ using Record =
                  ExchangeDeleted, Bound, Unbound, Published, Moved, Delivered, Settled, Failed,
                  HorizonMoved, Doomed, Delayed, Undelayed, TimeMarked, Trimmed, IdsRestored,
                  PartitionRestored, PageRestored, FreshRestored, TakenRestored, QueueRetired,
-                 QueueMadeDurable, GroupFiltered, Remembered>;
+                 QueueMadeDurable, GroupFiltered, Remembered, QueueRulesChanged, QueueNoted,
+                 ListChanged, ListRenamed, Placed, ArrangementRestored>;
 
 }  // namespace koine::record

@@ -25,6 +25,12 @@ bool overflows(const Group& group, const QueueRules& rules) {
          (rules.max_bytes && group.ready_bytes > *rules.max_bytes);
 }
 
+void uncount_ready(Lane& lane, Offset offset) {
+  if (const Entry* entry = lane.partition->index.find(offset)) {
+    lane.group->remove_ready_bytes(entry->body_size);
+  }
+}
+
 Lane* first_ready_lane(Group& group) {
   for (std::size_t rank = 0; rank < group.lanes.size(); ++rank) {
     Lane& lane = group.lanes[lane_by_rank(group, rank)];
@@ -43,11 +49,15 @@ void Retention::watch(Queue& queue) const {
     work->ready_bytes = count_ready_bytes(*work);
   }
   // Any recovered message may have a time to live of its own.
-  queue.is_watched = counts_bytes || rules.max_messages || rules.message_ttl ||
+  queue.is_watched = counts_bytes || rules.max_messages || rules.message_ttl || rules.max_age ||
+                     queue.has_tokens ||
                      std::ranges::any_of(queue.partitions, [](const Partition& partition) {
                        return partition.index.first() < partition.index.end();
                      });
-  for (const auto& group : queue.groups) context_.agenda.wake(*group);
+  for (const auto& group : queue.groups) {
+    for (Lane& lane : group->lanes) lane.checked_head = {};
+    context_.agenda.wake(*group);
+  }
 }
 
 Retention::Outcome Retention::tidy(Group& group) {
@@ -64,11 +74,13 @@ Retention::Outcome Retention::tidy(Group& group) {
   return outcome;
 }
 
-void Retention::discard(Lane& lane, Offset offset, DeathReason reason) const {
-  if (const Entry* entry = lane.partition->index.find(offset)) {
-    lane.group->remove_ready_bytes(entry->body_size);
+void Retention::expire(const Context& context, Lane& lane, Offset offset, bool is_aged) {
+  uncount_ready(lane, offset);
+  if (is_aged) {
+    context.recorder.record_settled(lane, Run::of(offset));
+  } else {
+    context.discard(lane, offset, DeathReason::Expired);
   }
-  context_.discard(lane, offset, reason);
 }
 
 void Retention::advance() {
@@ -89,7 +101,8 @@ Retention::Outcome Retention::drop_overflow(Group& group) const {
     Lane* lane = first_ready_lane(group);
     if (lane == nullptr) break;
     end_turn_of(*lane, !lane->returned.empty());
-    discard(*lane, lane->next_ready(), DeathReason::Overflowed);
+    uncount_ready(*lane, lane->next_ready());
+    context_.discard(*lane, lane->next_ready(), DeathReason::Overflowed);
   }
   return Outcome::Done;
 }
@@ -103,14 +116,14 @@ Retention::Outcome Retention::drop_expired(Lane& lane) {
       const auto loaded = context_.loader.fetch(lane, offset);
       if (!loaded && loaded.error() == Loader::Absence::Loading) return Outcome::Loading;
       if (!loaded) continue;
-      head = {offset, expiry_of(queue, loaded->message)};
+      head = {offset, expiry_of(queue, loaded->message), is_aged(queue, loaded->message)};
     }
     if (head.expiry == WallTime::max()) break;
     if (head.expiry > context_.now.wall) {
       timers_.set(queue.id, context_.instant_of(head.expiry));
       break;
     }
-    discard(lane, head.offset, DeathReason::Expired);
+    expire(context_, lane, head.offset, head.is_aged);
   }
   return Outcome::Done;
 }

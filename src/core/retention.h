@@ -19,21 +19,32 @@ class Retention {
 
   /// `WallTime::max()` if it never expires.
   [[nodiscard]] static WallTime expiry_of(const Queue& queue, const StoredMessage& message) {
-    if (!queue.rules.message_ttl && !message.time_to_live) return WallTime::max();
-    return message.stored_at + std::min(queue.rules.message_ttl.value_or(duration_max),
-                                        message.time_to_live.value_or(duration_max));
+    if (!queue.rules.message_ttl && !message.time_to_live && !queue.rules.max_age) {
+      return WallTime::max();
+    }
+    return message.stored_at +
+           std::min(time_to_live_of(queue, message), queue.rules.max_age.value_or(duration_max));
   }
+  /// Whether it is the queue's `max_age` that ends it.
+  [[nodiscard]] static bool is_aged(const Queue& queue, const StoredMessage& message) {
+    return queue.rules.max_age && *queue.rules.max_age < time_to_live_of(queue, message);
+  }
+  /// Requires: the message is ready.
+  static void expire(const Context& context, Lane& lane, Offset offset, bool is_aged);
 
   /// Does a bounded share of what the group needs, and sets a timer for the rest.
   Outcome tidy(Group& group);
-  /// Requires: the message is ready.
-  void discard(Lane& lane, Offset offset, DeathReason reason) const;
 
   /// Wakes the groups whose time has come.
   void advance();
   [[nodiscard]] Instant deadline() const { return timers_.deadline(); }
 
  private:
+  [[nodiscard]] static Millis time_to_live_of(const Queue& queue, const StoredMessage& message) {
+    return std::min(queue.rules.message_ttl.value_or(duration_max),
+                    message.time_to_live.value_or(duration_max));
+  }
+
   Outcome drop_overflow(Group& group) const;
   Outcome drop_expired(Lane& lane);
 

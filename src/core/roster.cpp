@@ -61,21 +61,11 @@ Answer<Consumer*> Roster::add(Group& group, const ConsumerSpec& spec, Sink& sink
       (has_others && group.consumers.front().spec.exclusive)) {
     return Error::ConsumerConflict;
   }
-  if (consumers_.size() >= context_.limits.consumers ||
-      group.selections.size() >= selections_per_group_max) {
-    return Error::LimitReached;
-  }
-  Consumer& consumer = *(consumers_[next_id_] = std::make_unique<Consumer>());
-  consumer.id = next_id_++;
-  consumer.spec = spec;
-  // One that only stands by must not hold messages back from the active one.
-  consumer.spec.is_strict &= !queue.spec.single_active;
-  consumer.group = &group;
-  consumer.sink = &sink;
-  consumer.last_turn = ++group.turns;
+  const Answer<Consumer*> enrolled = enrol(group, spec, sink);
+  KOINE_TRY(enrolled);
+  Consumer& consumer = **enrolled;
   group.consumers.push_back(consumer);
   ++group.consumer_count;
-  join_selection(consumer, 0);
   if (spec.is_listener) {
     consumer.listener_priorities = &queue.listener_priorities[spec.filter.source().text];
     consumer.listener_priorities->insert(spec.priority);
@@ -84,22 +74,50 @@ Answer<Consumer*> Roster::add(Group& group, const ConsumerSpec& spec, Sink& sink
   return &consumer;
 }
 
+Answer<Consumer*> Roster::add_waiter(Group& group, Waiter& waiter, Sink& sink) {
+  const Answer<Consumer*> enrolled = enrol(group, {}, sink);
+  KOINE_TRY(enrolled);
+  (*enrolled)->waiter = &waiter;
+  group.waiters.push_back(**enrolled);
+  wake(**enrolled);
+  return enrolled;
+}
+
+Answer<Consumer*> Roster::enrol(Group& group, const ConsumerSpec& spec, Sink& sink) {
+  if (consumers_.size() >= context_.limits.consumers ||
+      group.selections.size() >= selections_per_group_max) {
+    return Error::LimitReached;
+  }
+  Consumer& consumer = *(consumers_[next_id_] = std::make_unique<Consumer>());
+  consumer.id = next_id_++;
+  consumer.spec = spec;
+  consumer.spec.take.taker = new_taker();
+  // One that only stands by must not hold messages back from the active one.
+  consumer.spec.is_strict &= !group.queue->spec.single_active;
+  consumer.group = &group;
+  consumer.sink = &sink;
+  consumer.last_turn = ++group.turns;
+  join_selection(consumer, 0);
+  return &consumer;
+}
+
 void Roster::remove(Consumer& consumer) {
   Group& group = *consumer.group;
-  --group.consumer_count;
+  if (consumer.waiter == nullptr) --group.consumer_count;
   leave_selection(consumer);
   if (consumer.spec.is_listener) stop_listening(consumer);
   consumers_.erase(consumers_.find(consumer.id));
-  if (group.consumers.empty()) return;
-  wake(group.consumers.front());
-  context_.agenda.wake(group);
+  if (!group.consumers.empty()) wake(group.consumers.front());
+  if (!group.selections.empty()) context_.agenda.wake(group);
 }
 
 void Roster::cancel_all(Group& group) {
-  while (!group.consumers.empty()) {
-    Sink& sink = *group.consumers.front().sink;
-    remove(group.consumers.front());
-    sink.on_cancelled();
+  for (auto* members : {&group.consumers, &group.waiters}) {
+    while (!members->empty()) {
+      Sink& sink = *members->front().sink;
+      remove(members->front());
+      sink.on_cancelled();
+    }
   }
 }
 
@@ -112,7 +130,10 @@ void Roster::isolate(Consumer& consumer) const {
 
 void Roster::put_in_line(Consumer& consumer) const {
   Group& group = *consumer.group;
-  if (group.queue->spec.single_active && &consumer != &group.consumers.front()) return;
+  if (group.queue->spec.single_active && consumer.waiter == nullptr &&
+      &consumer != &group.consumers.front()) {
+    return;
+  }
   consumer.selection->line.push_back(consumer);
   context_.agenda.wake(group);
 }

@@ -13,6 +13,8 @@ class Roster {
 
   /// Requires: `sink` lives until the consumer is removed or cancelled.
   Answer<Consumer*> add(Group& group, const ConsumerSpec& spec, Sink& sink);
+  /// `sink` says whether it is ready, and is told if it is cancelled.
+  Answer<Consumer*> add_waiter(Group& group, Waiter& waiter, Sink& sink);
   /// Its leases go on until they are settled.
   void remove(Consumer& consumer);
   /// Removes every consumer of the group, and tells each one's sink.
@@ -30,14 +32,19 @@ class Roster {
   /// Gives the consumer a selection of its own, so that messages can be kept for it.
   void isolate(Consumer& consumer) const;
 
+  /// See `TakeSpec::taker`.
+  [[nodiscard]] std::uint64_t new_taker() { return ++last_taker_; }
+
   static void end_turn(Consumer& consumer);
 
  private:
+  Answer<Consumer*> enrol(Group& group, const ConsumerSpec& spec, Sink& sink);
   void put_in_line(Consumer& consumer) const;
 
   const Context& context_;
   boost::unordered_flat_map<ConsumerId, std::unique_ptr<Consumer>> consumers_;
   ConsumerId next_id_ = 1;
+  std::uint64_t last_taker_ = 0;
 };
 
 }  // namespace koine

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "core/list_name.h"
+
 namespace koine {
 namespace {
 
@@ -14,7 +16,10 @@ auto* find_in(const Map& map, const Key& key) {
 
 }  // namespace
 
-Queue* State::find_queue(std::string_view name) const { return find_in(queues_by_name_, name); }
+Queue* State::find_queue(std::string_view name) const {
+  return is_hidden_name(name) ? nullptr : find_list(name);
+}
+Queue* State::find_list(std::string_view name) const { return find_in(queues_by_name_, name); }
 Queue* State::find_queue(Id id) const { return find_in(queues_, id); }
 Exchange* State::find_exchange(std::string_view name) const {
   return find_in(exchanges_by_name_, name);
@@ -77,7 +82,7 @@ bool State::apply(const record::QueueDeleted& record) {
     partition.index.erase(OffsetSet::everything);
     partitions_.erase(partition.id);
   }
-  if (!queue->is_retired) queues_by_name_.erase(queue->name);
+  if (!queue->is_retired) give_up_name(*queue);
   queues_.erase(record.queue);
   ++topology_version_;
   return true;
@@ -87,7 +92,7 @@ bool State::apply(const record::QueueRetired& record) {
   Queue* queue = find_queue(record.queue);
   if (queue == nullptr || queue == delay_queue_ || queue->is_retired) return false;
   remove_bindings_to(*queue);
-  queues_by_name_.erase(queue->name);
+  give_up_name(*queue);
   queue->is_retired = true;
   ++topology_version_;
   return true;
@@ -99,6 +104,52 @@ bool State::apply(const record::QueueMadeDurable& record) {
   if (queue == nullptr || queue->spec.exclusive) return false;
   queue->was_made_durable = true;
   return true;
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): likewise.
+bool State::apply(const record::QueueRulesChanged& record) {
+  Queue* queue = find_queue(record.queue);
+  if (queue == nullptr) return false;
+  queue->rules = queue->spec.rules = record.rules;
+  return true;
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): likewise.
+bool State::apply(const record::QueueNoted& record) {
+  Queue* queue = find_queue(record.queue);
+  if (queue == nullptr) return false;
+  if (record.value) {
+    queue->notes.insert_or_assign(std::string(record.name), *record.value);
+  } else {
+    queue->notes.erase(std::string(record.name));
+  }
+  return true;
+}
+
+bool State::apply(const record::ListChanged& record) {
+  Queue* queue = find_queue(record.queue);
+  if (queue == nullptr || queue == delay_queue_ || queue->is_retired) return false;
+  if (record.state.is_private) ++private_list_count_;
+  if (queue->list.is_private) --private_list_count_;
+  queue->list = record.state;
+  return true;
+}
+
+bool State::apply(const record::ListRenamed& record) {
+  Queue* queue = find_queue(record.queue);
+  if (queue == nullptr || !queue->list.is_private || queues_by_name_.contains(record.name)) {
+    return false;
+  }
+  queues_by_name_.erase(queue->name);
+  queue->name = record.name;
+  queues_by_name_[queue->name] = queue;
+  ++topology_version_;
+  return true;
+}
+
+void State::give_up_name(Queue& queue) {
+  queues_by_name_.erase(queue.name);
+  if (std::exchange(queue.list, {}).is_private) --private_list_count_;
 }
 
 bool State::apply(const record::GroupCreated& record) {

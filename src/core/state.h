@@ -29,6 +29,8 @@ class State {
   // Each gives null if there is none.
   [[nodiscard]] Queue* find_queue(std::string_view name) const;
   [[nodiscard]] Queue* find_queue(Id id) const;
+  /// Also by a hidden name.
+  [[nodiscard]] Queue* find_list(std::string_view name) const;
   [[nodiscard]] Exchange* find_exchange(std::string_view name) const;
   [[nodiscard]] Exchange* find_exchange(Id id) const;
   [[nodiscard]] Destination* find_destination(Id id) const;
@@ -43,7 +45,10 @@ class State {
   [[nodiscard]] Queue* delay_queue() const { return delay_queue_; }
   /// Soonest first.
   [[nodiscard]] const absl::btree_set<record::Delayed>& delayed() const { return delayed_; }
-  [[nodiscard]] std::size_t named_queue_count() const { return queues_by_name_.size(); }
+  [[nodiscard]] std::size_t named_queue_count() const {
+    return queues_by_name_.size() - private_list_count_;
+  }
+  [[nodiscard]] std::size_t private_list_count() const { return private_list_count_; }
   [[nodiscard]] std::size_t binding_count() const { return binding_count_; }
   [[nodiscard]] Id next_id() const { return next_id_; }
   /// Changes whenever a message might be routed differently.
@@ -56,6 +61,10 @@ class State {
   bool apply(const record::QueueDeleted& record);
   bool apply(const record::QueueRetired& record);
   bool apply(const record::QueueMadeDurable& record);
+  bool apply(const record::QueueRulesChanged& record);
+  bool apply(const record::QueueNoted& record);
+  bool apply(const record::ListChanged& record);
+  bool apply(const record::ListRenamed& record);
   bool apply(const record::GroupCreated& record);
   bool apply(const record::GroupFiltered& record);
   bool apply(const record::GroupDeleted& record);
@@ -64,6 +73,7 @@ class State {
   bool apply(const record::Bound& record);
   bool apply(const record::Unbound& record);
   bool apply(const record::Moved& record);
+  bool apply(const record::Placed& record);
   bool apply(const record::Failed& record);
   bool apply(const record::HorizonMoved& record);
   bool apply(const record::Doomed& record);
@@ -76,11 +86,13 @@ class State {
   bool apply(const record::PartitionRestored& record);
   bool apply(const record::PageRestored& record);
   bool apply(const record::FreshRestored& record);
+  bool apply(const record::ArrangementRestored& record);
   bool apply(const record::TakenRestored& record);
 
   /// Fails if any of the ids is in use.
   bool claim_ids(Id first, std::size_t count);
 
+  void give_up_name(Queue& queue);
   void remove_binding(Destination& destination, Destination::Bindings::iterator binding);
   void remove_bindings_to(Destination& destination);
 
@@ -95,6 +107,7 @@ class State {
   absl::btree_set<record::Delayed> delayed_;
   Identities identities_;
   std::size_t binding_count_ = 0;
+  std::size_t private_list_count_ = 0;
   Id next_id_ = 1;
   std::uint64_t topology_version_ = 1;
 };

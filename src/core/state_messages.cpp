@@ -59,8 +59,7 @@ bool State::apply(const record::Published& record) {
     }
     partition->index.append(offset, record.entry);
     const Queue& queue = *partition->queue;
-    for (const auto& group : queue.groups)
-      group->lanes[id - queue.id].fresh.insert(Run::of(offset));
+    for (const auto& group : queue.groups) group->lanes[id - queue.id].append(offset);
   }
   return consistent;
 }
@@ -97,6 +96,28 @@ bool State::apply(const record::Settled& record) {
   return true;
 }
 
+bool State::apply(const record::Placed& record) {
+  Lane* lane = find_lane(record.lane);
+  if (lane == nullptr || lane->group != lane->group->queue->work_group() ||
+      record.offset == record.anchor || record.offset + 1 != lane->partition->index.end() ||
+      !lane->fresh.contains(record.offset) || !lane->fresh.contains(record.anchor)) {
+    return false;
+  }
+  if (!lane->arrangement) lane->arrangement = std::make_unique<Arrangement>(lane->fresh);
+  if (!lane->arrangement->ends_with(record.offset)) return false;
+  lane->arrangement->move_last(record.anchor, record.goes_after);
+  return true;
+}
+
+bool State::apply(const record::ArrangementRestored& record) {
+  Lane* lane = find_lane(record.lane);
+  if (lane == nullptr || lane->group != lane->group->queue->work_group()) return false;
+  std::optional<Arrangement> arrangement = Arrangement::restore(record.runs, lane->fresh.copy());
+  if (!arrangement) return false;
+  lane->arrangement = std::make_unique<Arrangement>(std::move(*arrangement));
+  return true;
+}
+
 bool State::apply(const record::Failed& record) {
   Lane* lane = find_lane(record.lane);
   if (lane == nullptr || !lane->taken.contains(record.offset)) return false;
@@ -126,12 +147,14 @@ bool State::apply(const record::Delayed& record) {
   if (delay_queue_ == nullptr || record.ticket >= delay_queue_->partitions.front().index.end()) {
     return false;
   }
-  delayed_.insert(record);
+  Queue* target = find_queue(record.exchange);
+  if (delayed_.insert(record).second && target != nullptr) ++target->delayed_count;
   return true;
 }
 
 bool State::apply(const record::Undelayed& record) {
   if (delayed_.erase(record.delayed) == 0) return false;
+  if (Queue* target = find_queue(record.delayed.exchange)) --target->delayed_count;
   delay_queue_->partitions.front().index.erase(Run::of(record.delayed.ticket));
   return true;
 }
@@ -150,7 +173,8 @@ bool State::apply(const record::TimeMarked& record) {
 
 bool State::apply(const record::Trimmed& record) {
   Partition* partition = find_partition(record.partition);
-  if (partition == nullptr || record.before == 0 || record.before > partition->index.end()) {
+  if (partition == nullptr || partition->queue->spec.kind != QueueKind::Log || record.before == 0 ||
+      record.before > partition->index.end()) {
     return false;
   }
   const Run run{0, record.before};
@@ -188,7 +212,7 @@ bool State::apply(const record::PageRestored& record) {
 
 bool State::apply(const record::FreshRestored& record) {
   Lane* lane = find_lane(record.lane);
-  if (!lies_in(lane, record.first, record.count)) return false;
+  if (!lies_in(lane, record.first, record.count) || lane->arrangement) return false;
   const Run run{record.first, record.first + record.count};
   lane->forget(run);
   lane->fresh.insert(run);

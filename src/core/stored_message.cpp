@@ -17,7 +17,8 @@ constexpr std::uint8_t has_time_to_live = 1;
 constexpr std::uint8_t has_priority = 2;
 constexpr std::uint8_t has_origin = 4;
 constexpr std::uint8_t has_trail = 8;
-constexpr std::uint8_t known_flags = 15;
+constexpr std::uint8_t has_ordering_key = 16;
+constexpr std::uint8_t known_flags = 31;
 
 std::uint32_t salt(Position position) {
   return static_cast<std::uint32_t>(position ^ (position >> 32));
@@ -31,20 +32,22 @@ char* store_sized(char* to, ByteView bytes) {
 
 void write_stored(Buffer& out, const StoredMessage& message, Position position) {
   const RawMessage& raw = message.raw;
-  char* const start =
-      out.reserve(crc_size + 2 + (8 * varint_size_max) + message.trail.size() +
-                  raw.exchange.size() + raw.routing_key.size() + raw.head.size() + raw.body.size());
+  char* const start = out.reserve(crc_size + 2 + (9 * varint_size_max) + message.trail.size() +
+                                  message.ordering_key.size() + raw.exchange.size() +
+                                  raw.routing_key.size() + raw.head.size() + raw.body.size());
   char* const content = start + crc_size;
   char* to = content;
   *to++ = static_cast<char>(raw.format);
   *to++ = static_cast<char>(
       (message.time_to_live ? has_time_to_live : 0) | (message.priority != 0 ? has_priority : 0) |
-      (message.origin != 0 ? has_origin : 0) | (message.trail.empty() ? 0 : has_trail));
+      (message.origin != 0 ? has_origin : 0) | (message.trail.empty() ? 0 : has_trail) |
+      (message.ordering_key.empty() ? 0 : has_ordering_key));
   to = store_varint(to, message.stored_at.time_since_epoch().count());
   if (message.time_to_live) to = store_varint(to, message.time_to_live->count());
   if (message.priority != 0) *to++ = static_cast<char>(message.priority);
   if (message.origin != 0) to = store_varint(to, message.origin);
   if (!message.trail.empty()) to = store_sized(to, message.trail);
+  if (!message.ordering_key.empty()) to = store_sized(to, message.ordering_key);
   to = store_sized(to, raw.exchange);
   to = store_sized(to, raw.routing_key);
   to = store_sized(to, raw.head);
@@ -77,6 +80,7 @@ std::optional<StoredMessage> parse_stored(ByteView stored) {
   if ((flags & has_priority) != 0) message.priority = reader.get<std::uint8_t>();
   if ((flags & has_origin) != 0) message.origin = reader.get_varint();
   if ((flags & has_trail) != 0) message.trail = reader.get_sized();
+  if ((flags & has_ordering_key) != 0) message.ordering_key = reader.get_sized();
   message.raw.exchange = reader.get_sized();
   message.raw.routing_key = reader.get_sized();
   message.raw.head = reader.get_sized();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/list_name.h"
+
 namespace koine {
 namespace {
 
@@ -10,6 +12,16 @@ constexpr Millis retired_check_interval{250};
 constexpr Millis tidy_check_interval{10};
 
 bool is_valid_name(std::string_view name) { return !name.empty() && name.size() <= name_size_max; }
+
+bool is_spent(const Queue& queue) {
+  const Group* work = queue.work_group();
+  return queue.list.is_private && work != nullptr && work->ready_count() == 0 &&
+         work->waiters.empty();
+}
+
+bool is_in_use(const Queue& queue) {
+  return std::ranges::any_of(queue.groups, [](const auto& it) { return !it->selections.empty(); });
+}
 
 bool lists(std::span<const GroupPlan> plan, const Group& group) {
   return std::ranges::find(plan, group.name, &GroupPlan::name) != plan.end();
@@ -25,7 +37,8 @@ void Topology::drop_transient() {
   std::vector<Queue*> queues;
   std::vector<Group*> groups;
   for (const auto& [id, queue] : state_.queues()) {
-    if (!queue->is_kept() && !queue->is_retired) queues.push_back(queue.get());
+    if ((!queue->is_kept() && !queue->is_retired) || is_spent(*queue))
+      queues.push_back(queue.get());
     for (const auto& group : queue->groups) {
       if (!group->durable) groups.push_back(group.get());
     }
@@ -42,11 +55,13 @@ void Topology::drop_transient() {
 }
 
 void Topology::apply_policy(Queue& queue) const {
-  if (policies_ == nullptr || queue.spec.kind == QueueKind::Delay) return;
+  if (policies_ == nullptr || queue.spec.kind == QueueKind::Delay || is_hidden_name(queue.name))
+    return;
   queue.rules = policies_->rules_for(queue.name, queue.spec);
   const QueueBounds bounds = policies_->bounds_for(queue.name);
   queue.attempts = bounds.attempts;
-  if (bounds.quota == QuotaLimits{} && !bounds.shared_quota) return;
+  queue.fixed_oldest_end = bounds.oldest_end;
+  if (queue.quota || (bounds.quota == QuotaLimits{} && !bounds.shared_quota)) return;
   queue.quota = std::make_unique<Quota>(bounds.quota, bounds.shared_quota);
   for (Partition& partition : queue.partitions) partition.index.charge_to(*queue.quota);
 }
@@ -62,9 +77,17 @@ void Topology::watch(Queue& queue) {
     unused_timers_.set(queue.id, context_.now.instant);
     return;
   }
+  find_tokens(queue);
   retention_.watch(queue);
   logs_.watch(queue);
   mark_used(queue);
+}
+
+void Topology::find_tokens(Queue& queue) const {
+  const Group* work = queue.work_group();
+  queue.has_tokens = work != nullptr && tokens_.list_for && !is_hidden_name(queue.name) &&
+                     !tokens_.list_for(queue.name).empty();
+  if (queue.has_tokens) queue.tokens_for = static_cast<std::int64_t>(work->ready_count());
 }
 
 void Topology::advance() {
@@ -76,7 +99,7 @@ void Topology::advance() {
       finish_retiring(queue);
       continue;
     }
-    if (queue.consumer_count() > 0) continue;
+    if (is_in_use(queue)) continue;
     const Instant due = queue.last_used + queue.rules.unused_ttl.value_or(duration_max);
     if (due > context_.now.instant) {
       unused_timers_.set(*id, due);
@@ -123,20 +146,59 @@ Answer<Queue*> Topology::open_queue(std::string_view name, ClientId client) cons
 
 Answer<Queue*> Topology::create_queue(std::string_view name, const QueueSpec& spec,
                                       ClientId client) {
-  if (!is_valid_name(name)) return Error::InvalidName;
+  if (!is_valid_queue_name(name)) return Error::InvalidName;
   if (state_.find_queue(name) != nullptr) return Error::NameTaken;
   if (state_.named_queue_count() >= context_.limits.queues || spec.partitions == 0 ||
       spec.partitions > partitions_max) {
     return Error::LimitReached;
   }
+  Queue& queue = add_queue(name, spec);
+  adopt(queue, client);
+  return &queue;
+}
+
+Queue& Topology::add_queue(std::string_view name, const QueueSpec& spec) {
   const Id id = state_.next_id();
   recorder_.record(record::QueueCreated{id, name, spec});
   if (spec.kind == QueueKind::Work) recorder_.record(record::GroupCreated{state_.next_id(), id});
-  Queue* queue = state_.find_queue(id);
-  adopt(*queue, client);
-  apply_policy(*queue);
-  watch(*queue);
+  Queue& queue = *state_.find_queue(id);
+  apply_policy(queue);
+  watch(queue);
   return queue;
+}
+
+Answer<Queue*> Topology::create_list(std::string_view name, ListEnd oldest_end) {
+  if (state_.private_list_count() >= context_.limits.lists) return Error::LimitReached;
+  Queue& queue = add_queue(name, {.implicit = true});
+  recorder_.record(record::ListChanged{queue.id, {true, oldest_end}});
+  return &queue;
+}
+
+void Topology::rename_list(Queue& queue, std::string_view name) {
+  roster_.cancel_all(*queue.work_group());
+  recorder_.record(record::ListRenamed{queue.id, name});
+  queue.rules = queue.spec.rules;
+  apply_policy(queue);
+  watch(queue);
+}
+
+void Topology::delete_if_spent(Queue& queue) {
+  if (is_spent(queue)) delete_queue(queue);
+}
+
+void Topology::set_rules(Queue& queue, const QueueRules& rules) {
+  recorder_.record(record::QueueRulesChanged{queue.id, rules});
+  apply_policy(queue);
+  retention_.watch(queue);
+  mark_used(queue);
+}
+
+void Topology::cancel_delayed(const Queue& queue) {
+  if (queue.delayed_count == 0) return;
+  std::vector<record::Delayed> own;
+  std::ranges::copy_if(state_.delayed(), std::back_inserter(own),
+                       [&queue](const record::Delayed& it) { return it.exchange == queue.id; });
+  for (const record::Delayed& delayed : own) recorder_.record(record::Undelayed{delayed});
 }
 
 void Topology::delete_queue(Queue& queue) {
@@ -149,7 +211,7 @@ void Topology::delete_queue(Queue& queue) {
   std::vector<Id> sources;
   add_sources(queue, sources);
   if (queue.has_doomed()) {
-    queue.is_watched = false;
+    queue.is_watched = queue.has_tokens = false;
     for (const auto& group : queue.groups) purge(*group);
     recorder_.record(record::QueueRetired{queue.id});
   }
@@ -244,9 +306,12 @@ std::uint64_t Topology::purge(Group& group) {
 void Topology::remove_consumer(Consumer& consumer) {
   Group& group = *consumer.group;
   Queue& queue = *group.queue;
+  const bool is_waiter = consumer.waiter != nullptr;
   roster_.remove(consumer);
   mark_used(queue);
-  if (queue.spec.auto_delete && queue.consumer_count() == 0 && !stopping_) {
+  if (is_waiter) {
+    delete_if_spent(queue);
+  } else if (queue.spec.auto_delete && queue.consumer_count() == 0 && !stopping_) {
     delete_queue(queue);
   } else if (!group.durable && group.consumer_count == 0) {
     delete_group(group);

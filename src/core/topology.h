@@ -14,14 +14,15 @@ class Topology {
  public:
   /// `policies` may be null.
   Topology(const Context& context, Roster& roster, Retention& retention, Logs& logs,
-           const Policies* policies)
+           const Policies* policies, const TokenRule& tokens)
       : context_(context),
         state_(context.state),
         recorder_(context.recorder),
         roster_(roster),
         retention_(retention),
         logs_(logs),
-        policies_(policies) {}
+        policies_(policies),
+        tokens_(tokens) {}
 
   /// Deletes what a restart does not keep.
   void drop_transient();
@@ -41,6 +42,15 @@ class Topology {
   /// Fails if the queue is exclusive to another client.
   [[nodiscard]] Answer<Queue*> open_queue(std::string_view name, ClientId client) const;
   Answer<Queue*> create_queue(std::string_view name, const QueueSpec& spec, ClientId client);
+  /// A private list. Requires: the name is free.
+  Answer<Queue*> create_list(std::string_view name, ListEnd oldest_end);
+  /// Requires: the list is private, and the name is free.
+  void rename_list(Queue& queue, std::string_view name);
+  /// Deletes a private list that is empty, unless somebody waits on it.
+  void delete_if_spent(Queue& queue);
+  void set_rules(Queue& queue, const QueueRules& rules);
+  /// Drops the delayed messages that are bound for this queue alone.
+  void cancel_delayed(const Queue& queue);
   /// Dead letters that are still on their way out of it are not lost.
   void delete_queue(Queue& queue);
   /// A declaration, a pull or a consumer: it restarts the time that the queue may go unused.
@@ -78,6 +88,8 @@ class Topology {
               const Table& arguments);
 
  private:
+  Queue& add_queue(std::string_view name, const QueueSpec& spec);
+  void find_tokens(Queue& queue) const;
   /// Deletes a retired queue, or looks at it again later.
   void finish_retiring(Queue& queue);
   /// False while expired messages are still being taken out.
@@ -92,6 +104,7 @@ class Topology {
   Retention& retention_;
   Logs& logs_;
   const Policies* policies_;
+  const TokenRule& tokens_;
   QueueTimers unused_timers_;
   bool stopping_ = false;
   std::set<std::pair<ClientId, Id>> exclusive_queues_;

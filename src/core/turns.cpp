@@ -26,7 +26,8 @@ std::size_t lane_by_rank(const Group& group, std::size_t rank) {
   const std::size_t count = group.lanes.size();
   if (count == 1) return 0;
   switch (group.queue->spec.order) {
-    case PartitionOrder::RoundRobin: break;
+    case PartitionOrder::RoundRobin:
+    case PartitionOrder::ByKey: break;
     case PartitionOrder::Priority: return count - 1 - rank;
     case PartitionOrder::TwoToOne: return is_turn_of_high(group) ? count - 1 - rank : rank;
   }

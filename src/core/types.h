@@ -25,6 +25,8 @@ using Barrier = Position;
 inline constexpr std::size_t name_size_max = 255;
 /// Longer times to live and delays count as this, about 35 years.
 inline constexpr Millis duration_max{std::int64_t{1} << 40};
+inline constexpr std::size_t notes_max = 256;
+inline constexpr std::size_t note_size_max = 64 * kibibyte;
 inline constexpr std::uint32_t partitions_max = 1024;
 /// Different pairs of filter and priority among a group's consumers.
 inline constexpr std::size_t selections_per_group_max = 10'000;
@@ -49,6 +51,8 @@ enum class PartitionOrder : std::uint8_t {
   Priority,
   /// Two partitions. The second holds priorities above 4, and has two turns in three.
   TwoToOne,
+  /// As `RoundRobin`, and the messages of one ordering key leave in order, to one taker at a time.
+  ByKey,
 };
 
 /// What a full queue does about one more message.
@@ -63,9 +67,10 @@ struct QueueRules {
   std::optional<Millis> message_ttl;
   /// The queue is deleted after this long with no consumer, pull or declaration.
   std::optional<Millis> unused_ttl;
-  /// Of the work group's ready messages and their bodies. A log has `max_bytes` and `max_age`.
+  /// Of the work group's ready messages and their bodies. A log has only `max_bytes`.
   std::optional<std::uint64_t> max_messages;
   std::optional<std::uint64_t> max_bytes;
+  /// Older messages are dropped, never dead-lettered.
   std::optional<Millis> max_age;
   std::optional<Overflow> overflow;
   /// May be empty, for the queue that the key names.
@@ -160,6 +165,8 @@ enum class Settlement : std::uint8_t {
 
 struct HostLimits {
   std::size_t queues = 100'000;
+  /// Queues that are only lists, which do not count as queues.
+  std::size_t lists = 200'000;
   std::size_t groups_per_queue = 10'000;
   std::size_t exchanges = 100'000;
   std::size_t bindings = 1'000'000;

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "access/list_handle.h"
 #include "access/transaction.h"
 #include "simulation/operation.h"
 #include "simulation/violation.h"
@@ -204,6 +205,28 @@ void pull(World& world) {
   require(world.model.ready(name->queue, name->group).empty(), "a pull missed a ready message");
 }
 
+void take_from_list(World& world) {
+  const std::string* found = world.any_queue();
+  if (found == nullptr) return;
+  const std::string name = *found;
+  Client& client = world.any_client();
+  ListHandle lists(client.handle(), Format::Amqp09);
+  const ListEnd end = world.random.one_in(2) ? ListEnd::Left : ListEnd::Right;
+  std::optional<std::pair<ElementId, std::string>> seen;
+  const Answer<void> visited =
+      lists.visit({0, name}, end, world.random.below(4), [&](ElementId id, ByteView element) {
+        seen.emplace(id, element);
+        return false;
+      });
+  world.account_for_losses();
+  require(*lists.length({0, name}) == world.model.ready(name, "").size(), "{} has a wrong length",
+          name);
+  if (!was_taken(visited, "a look at a list") || !seen) return;
+  require(bool(lists.remove({0, name}, std::array{seen->first})), "an element was not removed");
+  lists.hold();
+  client.answer(world.model.pop({seen->first.lane, seen->first.offset}, seen->second));
+}
+
 void settle(World& world) {
   Client& client = world.any_client();
   Model::Version version = 0;
@@ -239,6 +262,7 @@ constexpr Operation of_clients[] = {
     {"consume", 8, consume},
     {"cancel", 4, cancel},
     {"pull", 15, pull},
+    {"take from a list", 10, take_from_list},
     {"settle", 40, settle},
     {"reconnect", 2, reconnect},
     {"drain a group", 2, drain_any_group},

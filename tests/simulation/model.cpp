@@ -73,6 +73,13 @@ Model::Version Model::purge(const std::string& queue) {
   });
 }
 
+Model::Version Model::pop(Place place, ByteView element) {
+  require(contents().held.contains(place) && !is_leased(place) &&
+              letter(contents().held.at(place)).body() == element,
+          "a list showed offset {} of lane {} wrongly", place.offset, place.lane);
+  return drop(place);
+}
+
 std::vector<std::string> Model::route(const Letter& letter) const {
   std::set<std::string> queues;
   if (letter.exchange.empty() && contents().queues.contains(letter.key)) queues.insert(letter.key);

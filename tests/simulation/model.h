@@ -43,6 +43,8 @@ class Model {
   Version bind(const Contents::Binding& binding);
   Version unbind(const Contents::Binding& binding);
   Version purge(const std::string& queue);
+  /// Checks that `element` is the body of a message that is ready there, and takes it.
+  Version pop(Place place, ByteView element);
 
   [[nodiscard]] std::vector<std::string> route(const Letter& letter) const;
   Version publish(const Letter& letter);

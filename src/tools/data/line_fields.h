@@ -31,7 +31,7 @@ inline constexpr auto names_of<QueueKind> =
     std::to_array<std::string_view>({"work", "topic", "log"});
 template <>
 inline constexpr auto names_of<PartitionOrder> =
-    std::to_array<std::string_view>({"round_robin", "priority", "two_to_one"});
+    std::to_array<std::string_view>({"round_robin", "priority", "two_to_one", "by_key"});
 template <>
 inline constexpr auto names_of<Overflow> =
     std::to_array<std::string_view>({"drop_oldest", "refuse", "refuse_and_dead_letter"});
