@@ -10,6 +10,10 @@ endif()
 add_subdirectory(simulation)
 
 file(GLOB_RECURSE unclaimed_sources CONFIGURE_DEPENDS unit/*.cpp)
+if(NOT KOINE_SANITIZE)
+  # These count allocations through the sanitizer's hooks.
+  list(FILTER unclaimed_sources EXCLUDE REGEX "/allocation_test.cpp$")
+endif()
 
 # Makes the program koine_<name>_tests from the tests under FOLDERS of unit/ that no earlier
 # program has taken. Each links only what it USES, so that trying one does not build the rest.
