@@ -3,6 +3,7 @@ koine_folder(base Boost::headers fmt::fmt spdlog::spdlog PkgConfig::isal)
 koine_folder(message koine_base)
 koine_folder(wire/amqp09 koine_message)
 koine_folder(wire/bmq koine_message nlohmann_json::nlohmann_json ZLIB::ZLIB)
+koine_folder(wire/resp koine_message)
 koine_folder(wire/stomp koine_message)
 koine_folder(filter koine_message)
 koine_folder(journal koine_base)
@@ -11,8 +12,10 @@ koine_folder(core koine_filter koine_journal absl::btree PkgConfig::re2)
 koine_folder(access koine_core OpenSSL::Crypto PkgConfig::re2 PkgConfig::sodium)
 koine_folder(doors/amqp09 koine_access koine_wire_amqp09)
 koine_folder(doors/bmq koine_access koine_wire_bmq)
+koine_folder(doors/redis koine_access koine_wire_resp)
 koine_folder(doors/stomp koine_access koine_wire_stomp)
 koine_folder(server koine_journal_file koine_doors_amqp09 koine_doors_bmq koine_doors_stomp
+             koine_doors_redis
              Threads::Threads nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::re2
              tomlplusplus::tomlplusplus)
 koine_folder(tools/client koine_base)

@@ -8,6 +8,7 @@
 #include "access/door.h"
 #include "access/gate.h"
 #include "doors/bmq/commons.h"
+#include "doors/redis/hub.h"
 #include "message/codec.h"
 
 namespace koine {
@@ -15,6 +16,7 @@ namespace koine {
 /// What the connections of each door share, for the doors that have any such thing.
 struct DoorCommons {
   bmq::Commons bmq;
+  redis::Commons redis;
 };
 
 struct DoorKind {

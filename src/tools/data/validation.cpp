@@ -42,6 +42,7 @@ bool is_valid_head(Format format, ByteView head) {
       }
       return reader.ok();
     }
+    case Format::Redis: return head.empty();
     case Format::Bmq: {
       const std::optional<bmq::StoredHead> stored = bmq::parse_stored_head(head);
       return stored && !stored->properties.repeats_a_name();
@@ -59,7 +60,9 @@ Result<void> validate(const Trail& trail) {
 
 Result<void> validate(item::Content& content) {
   // These are the flags of a head that has nothing in it. BlazingMQ's needs a GUID.
-  if (content.head.empty()) content.head.assign(content.format == Format::Amqp09 ? 2 : 1, '\0');
+  if (content.head.empty() && content.format != Format::Redis) {
+    content.head.assign(content.format == Format::Amqp09 ? 2 : 1, '\0');
+  }
   KOINE_TRY(require_key("exchange", content.exchange));
   KOINE_TRY(require_key("routing_key", content.routing_key));
   KOINE_TRY(require_time("stored_at_ms", content.stored_at.value_or(WallTime())));

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "doors/redis/key_waits.h"
+
+namespace koine::redis {
+
+class Scripts;
+struct Session;
+
+/// What the connections to one host share. None of it is durable.
+struct Hub {
+  /// Those that have logged in, by id.
+  std::map<std::uint64_t, Session*> sessions;
+  KeyWaits key_waits;
+  /// Null until a script is first loaded.
+  std::shared_ptr<Scripts> scripts;
+};
+
+/// What all the connections of this door share.
+struct Commons {
+  /// By the name of the host.
+  std::map<std::string, Hub, std::less<>> hubs;
+  std::uint64_t last_session_id = 0;
+};
+
+}  // namespace koine::redis
