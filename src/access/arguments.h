@@ -39,6 +39,9 @@ enum class QueueType : std::uint8_t { Classic, Quorum, Stream };
 /// Fails if the argument is there but cannot be the name of an exchange.
 Result<void, ArgumentFault> check_exchange_name(const Table& arguments, std::string_view name);
 
+/// Gives `x-queue-type` to a declaration that has none, and whose flags allow any type.
+void default_queue_type(QueueSpec& spec, QueueType type);
+
 /// Fills in `spec` from its own `arguments`, and checks them against its flags. An unknown
 /// argument is ignored.
 Result<void, ArgumentFault> apply_queue_arguments(QueueSpec& spec);

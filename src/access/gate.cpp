@@ -10,7 +10,9 @@
 
 namespace koine {
 
-void Gate::add_host(Host& host) { hosts_[host.name()] = &host; }
+void Gate::add_host(Host& host, QueueType default_type) {
+  hosts_[host.name()] = {&host, default_type};
+}
 
 void Gate::set_users(Users users, Worker& hashing) {
   users_ = std::make_shared<Users>(std::move(users));
@@ -68,8 +70,9 @@ Result<std::unique_ptr<HostHandle>, Denial> Gate::open(const Principal& principa
     if (permissions == user.permissions.end()) return Denial::HostForbidden;
     rights = Rights(permissions->second);
   }
-  return std::make_unique<HostHandle>(*found->second, link, principal.name(), std::move(rights),
-                                      sync_);
+  const auto [served, default_type] = found->second;
+  return std::make_unique<HostHandle>(*served, link, principal.name(), std::move(rights), sync_,
+                                      default_type);
 }
 
 std::string unique_name(std::string_view prefix) {

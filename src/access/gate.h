@@ -56,7 +56,7 @@ class Gate {
   explicit Gate(DoorLimits limits, Sync sync = Sync::Always) : limits_(limits), sync_(sync) {}
 
   /// Requires: `host` outlives the gate's handles.
-  void add_host(Host& host);
+  void add_host(Host& host, QueueType default_type = QueueType::Classic);
   /// May be called at any time. Those who have logged in keep their rights, and an empty set lets
   /// everybody in. Requires: `hashing` runs no `done` once the gate is destroyed.
   void set_users(Users users, Worker& hashing);
@@ -87,7 +87,7 @@ class Gate {
 
   DoorLimits limits_;
   Sync sync_;
-  std::map<std::string, Host*, std::less<>> hosts_;
+  std::map<std::string, std::pair<Host*, QueueType>, std::less<>> hosts_;
   std::shared_ptr<const Users> users_ = std::make_shared<Users>();
   PasswordChecker passwords_;
 };

@@ -30,12 +30,14 @@ QueueInfo info_of(const Queue& queue) {
 
 }  // namespace
 
-HostHandle::HostHandle(Host& host, Link& link, std::string user, Rights rights, Sync sync)
+HostHandle::HostHandle(Host& host, Link& link, std::string user, Rights rights, Sync sync,
+                       QueueType default_type)
     : host_(host),
       link_(link),
       user_(std::move(user)),
       rights_(std::move(rights)),
       sync_(sync),
+      default_type_(default_type),
       client_(host.new_client()) {
   static constexpr Position past_every_barrier = UINT64_MAX;
   link_.watch(sync_ == Sync::Always ? host_.recorder().durable() : past_every_barrier);

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "access/arguments.h"
 #include "access/rights.h"
 #include "access/subscription.h"
 #include "core/error.h"
@@ -71,7 +72,8 @@ enum class Sync : std::uint8_t {
 /// Destroy subscriptions and ledgers first. The client's exclusive queues go with the handle.
 class HostHandle {
  public:
-  HostHandle(Host& host, Link& link, std::string user, Rights rights, Sync sync);
+  HostHandle(Host& host, Link& link, std::string user, Rights rights, Sync sync,
+             QueueType default_type = QueueType::Classic);
   HostHandle(const HostHandle&) = delete;
   HostHandle& operator=(const HostHandle&) = delete;
   ~HostHandle();
@@ -86,6 +88,8 @@ class HostHandle {
   [[nodiscard]] Message decode(const Delivery& delivery) const;
   [[nodiscard]] ClientId client() const { return client_; }
   [[nodiscard]] WallTime wall_time() const;
+  /// For `default_queue_type`.
+  [[nodiscard]] QueueType default_type() const { return default_type_; }
 
   /// These two fail as creating it would for lack of a right, even if it exists.
   Answer<void> check_declare_queue(std::string_view name, const QueueSpec& spec);
@@ -199,6 +203,7 @@ class HostHandle {
   Rights rights_;
   std::string last_denial_;
   const Sync sync_;
+  const QueueType default_type_;
   const ClientId client_;
   List<Subscription, InHandle> subscriptions_;
   bool has_paused_ = false;

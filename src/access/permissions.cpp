@@ -1,7 +1,5 @@
 #include "access/permissions.h"
 
-#include <re2/re2.h>
-
 namespace koine {
 
 std::string_view name_of(Right right) {
@@ -14,20 +12,16 @@ std::string_view name_of(Right right) {
 }
 
 Result<void> Permissions::grant(Right right, std::string_view pattern) {
-  RE2::Options options(RE2::Quiet);
-  options.set_encoding(RE2::Options::EncodingLatin1);
-  auto compiled = std::make_shared<const RE2>(std::string(pattern), options);
-  if (!compiled->ok()) {
-    return Failure{"is not a regular expression that RE2 accepts (" + compiled->error() +
-                   "); \".*\" matches every name"};
-  }
-  patterns_.at(static_cast<std::size_t>(right)) = pattern.empty() ? nullptr : std::move(compiled);
+  const Result<NamePattern> compiled = NamePattern::compile(pattern);
+  if (!compiled) return Failure{compiled.error().message + "; \".*\" matches every name"};
+  patterns_.at(static_cast<std::size_t>(right)) =
+      pattern.empty() ? std::nullopt : std::optional(*compiled);
   return {};
 }
 
 bool Permissions::allows(Right right, std::string_view name) const {
   const auto& pattern = patterns_.at(static_cast<std::size_t>(right));
-  return pattern && RE2::PartialMatch({name.data(), name.size()}, *pattern);
+  return pattern && pattern->matches(name);
 }
 
 }  // namespace koine

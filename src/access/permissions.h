@@ -2,15 +2,10 @@
 
 #include <array>
 #include <cstdint>
-#include <memory>
+#include <optional>
 #include <string_view>
 
-#include "base/result.h"
-
-// Declared here to keep RE2's header out of every door.
-namespace re2 {
-class RE2;
-}
+#include "access/name_pattern.h"
 
 namespace koine {
 
@@ -23,14 +18,13 @@ inline constexpr std::array all_rights{Right::Configure, Right::Write, Right::Re
 /// The queues and exchanges of one host on which a user has each right. At first, none.
 class Permissions {
  public:
-  /// Gives `right` on the names in which the regular expression finds a match. As in RabbitMQ, it
-  /// sees bytes, is not anchored, and matches no name if it is empty.
+  /// Gives `right` on the names that match. As in RabbitMQ, an empty pattern matches none.
   Result<void> grant(Right right, std::string_view pattern);
 
   [[nodiscard]] bool allows(Right right, std::string_view name) const;
 
  private:
-  std::array<std::shared_ptr<const re2::RE2>, all_rights.size()> patterns_;
+  std::array<std::optional<NamePattern>, all_rights.size()> patterns_;
 };
 
 }  // namespace koine

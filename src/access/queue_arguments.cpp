@@ -243,6 +243,14 @@ std::string_view type_name_of(QueueType type) {
   KOINE_UNREACHABLE();
 }
 
+void default_queue_type(QueueSpec& spec, QueueType type) {
+  if (type == QueueType::Classic || !spec.durable || spec.exclusive || spec.auto_delete ||
+      find_field(spec.arguments, "x-queue-type") != nullptr) {
+    return;
+  }
+  spec.arguments.push_back({"x-queue-type", {std::string(type_name_of(type))}});
+}
+
 Result<void, ArgumentFault> apply_queue_arguments(QueueSpec& spec) {
   KOINE_TRY(check_exchange_name(spec.arguments, "x-dead-letter-exchange"));
   const std::optional<QueueType> type = declared_type(spec.arguments);

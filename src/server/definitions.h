@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "access/arguments.h"
 #include "access/users.h"
 #include "server/policy.h"
 
@@ -21,6 +22,7 @@ struct BindingDefinition {
 };
 
 struct HostDefinitions {
+  QueueType default_type = QueueType::Classic;
   std::vector<std::pair<std::string, ExchangeSpec>> exchanges;
   std::vector<std::pair<std::string, QueueSpec>> queues;
   std::vector<BindingDefinition> bindings;

@@ -8,30 +8,32 @@
 namespace koine {
 namespace {
 
-void omit_default_queue_type(const JsonObject& host, std::string_view subject,
-                             Definitions& definitions) {
-  const std::string type = host.text_or(
-      "default_queue_type", host.object("metadata").text_or("default_queue_type", "classic"));
-  if (type == "classic" || type == "undefined") return;
-  sections::omit(definitions, subject,
-                 fmt::format("default_queue_type '{}' is not supported, so a declaration without "
-                             "x-queue-type means a classic queue",
-                             type));
+void read_default_type(const JsonObject& item, const std::string& host, Definitions& definitions) {
+  const std::string name = item.text_or(
+      "default_queue_type", item.object("metadata").text_or("default_queue_type", "classic"));
+  if (name == "classic" || name == "undefined") return;
+  for (const QueueType type : {QueueType::Quorum, QueueType::Stream}) {
+    if (name != type_name_of(type)) continue;
+    definitions.hosts[host].default_type = type;
+    return;
+  }
+  sections::omit(definitions, fmt::format("vhost '{}'", host),
+                 fmt::format("default_queue_type '{}' is not supported", name));
 }
 
 void read_hosts(const JsonObject& root, Definitions& definitions) {
   for (const JsonObject& item : root.objects("vhosts")) {
     if (item.find("name") == nullptr) item.fail("name", "is missing");
-    const std::string subject =
-        fmt::format("vhost '{}'", sections::read_host(item, definitions, "name"));
-    omit_default_queue_type(item, subject, definitions);
+    const std::string host = sections::read_host(item, definitions, "name");
+    const std::string subject = fmt::format("vhost '{}'", host);
+    read_default_type(item, host, definitions);
     sections::omit_others(definitions, subject, item,
                           {"name", "description", "metadata", "default_queue_type"});
     sections::omit_others(definitions, subject, item.object("metadata"),
                           {"description", "default_queue_type"});
   }
   // An export of one host has these at its top.
-  omit_default_queue_type(root, "vhost '/'", definitions);
+  read_default_type(root, "/", definitions);
 }
 
 }  // namespace

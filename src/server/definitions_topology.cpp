@@ -67,6 +67,7 @@ void read_queue(const JsonObject& item, Definitions& definitions) {
   if (type != "classic" && find_field(spec.arguments, "x-queue-type") == nullptr) {
     spec.arguments.push_back({"x-queue-type", {type}});
   }
+  if (item.find("type") == nullptr) default_queue_type(spec, definitions.hosts[host].default_type);
   if (const auto applied = apply_queue_arguments(spec); !applied) {
     fail_arguments(item, applied.error());
   }

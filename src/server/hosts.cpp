@@ -60,7 +60,9 @@ Result<void> Hosts::open(const Config& config, Gate& gate) {
           "{2}` names each fault, and `koine repair --data-dir {2}` saves the rest",
           name, host.error().message, config.data_dir)};
     }
-    gate.add_host(**host);
+    const auto defined = config.definitions.hosts.find(name);
+    gate.add_host(**host, defined != config.definitions.hosts.end() ? defined->second.default_type
+                                                                    : QueueType::Classic);
   }
   return {};
 }

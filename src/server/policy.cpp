@@ -1,7 +1,5 @@
 #include "server/policy.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 
 #include "access/arguments.h"
@@ -123,7 +121,7 @@ class HostPolicies final : public Policies {
     for (const Policy& policy : policies_) {
       if (policy.is_operator != is_operator || !covers(policy.scope, object)) continue;
       if (found != nullptr && policy.priority <= found->priority) continue;
-      if (RE2::PartialMatch({name.data(), name.size()}, *policy.pattern)) found = &policy;
+      if (policy.pattern->matches(name)) found = &policy;
     }
     return found;
   }
@@ -135,13 +133,9 @@ class HostPolicies final : public Policies {
 }  // namespace
 
 Result<void> Policy::set_pattern(const std::string& text) {
-  RE2::Options options(RE2::Quiet);
-  options.set_encoding(RE2::Options::EncodingLatin1);
-  auto compiled = std::make_shared<const RE2>(text, options);
-  if (!compiled->ok()) {
-    return Failure{"is not a regular expression that RE2 accepts (" + compiled->error() + ")"};
-  }
-  pattern = std::move(compiled);
+  const Result<NamePattern> compiled = NamePattern::compile(text);
+  KOINE_TRY(compiled);
+  pattern = *compiled;
   return {};
 }
 

@@ -3,13 +3,9 @@
 #include <memory>
 #include <vector>
 
-#include "base/result.h"
+#include "access/name_pattern.h"
 #include "core/policies.h"
 #include "doors/bmq/domain.h"
-
-namespace re2 {
-class RE2;
-}
 
 namespace koine {
 
@@ -22,13 +18,12 @@ struct Policy {
     return {"all", "exchanges", "queues", "classic_queues", "quorum_queues", "streams"};
   }
 
-  /// A regular expression that sees bytes and is not anchored.
   Result<void> set_pattern(const std::string& text);
 
   std::string host = "/";
   /// It holds beside the ordinary policy that matches, and can only tighten that one's limits.
   bool is_operator = false;
-  std::shared_ptr<const re2::RE2> pattern;
+  std::optional<NamePattern> pattern;
   Scope scope = Scope::All;
   std::int64_t priority = 0;
   QueueRules rules;

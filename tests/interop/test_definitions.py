@@ -110,7 +110,7 @@ def test_a_pattern_that_cannot_be_compiled_denies(start_with):
     broker = start_with(
         {
             "users": [{"name": "ann", "password": SECRET}],
-            "permissions": [rights("ann", configure="^(?!amq)")],
+            "permissions": [rights("ann", configure="(?=q)")],
         }
     )
     assert "'configure' pattern, so that right is denied" in broker.log
@@ -120,11 +120,41 @@ def test_a_pattern_that_cannot_be_compiled_denies(start_with):
             channel.queue_declare("q")
 
 
+def test_a_pattern_may_start_with_a_negative_look_ahead(start_with):
+    broker = start_with(
+        {
+            "users": [{"name": "ann", "password": SECRET}],
+            "permissions": [rights("ann", configure=r"^(?!(sys|ops)\.).*s$")],
+        }
+    )
+    with amqp_login(broker, "ann", SECRET) as connection:
+        connection.channel().queue_declare("my.sys.jobs")
+        for name in ("sys.jobs", "ops.jobs", "job"):
+            with pytest.raises(pika.exceptions.ChannelClosedByBroker, match="403"):
+                connection.channel().queue_declare(name)
+
+
+def test_a_declaration_without_a_type_takes_the_hosts_default(start_with):
+    limited = {"x-delivery-limit": 3}
+    broker = start_with(
+        {
+            "vhosts": [{"name": "/", "metadata": {"default_queue_type": "quorum"}}],
+            "queues": [{"name": "defined", "arguments": limited}],
+        }
+    )
+    with amqp_login(broker, "guest", "guest") as connection:
+        channel = connection.channel()
+        channel.queue_declare("defined", durable=True, arguments=limited)
+        channel.queue_declare("new", durable=True)
+        channel.queue_declare("new", durable=True, arguments={"x-queue-type": "quorum"})
+        channel.queue_declare("mine", exclusive=True, arguments={"x-max-priority": 5})
+
+
 def test_what_is_not_honoured_is_listed_without_secrets(start_with):
     uri = {"src-uri": f"amqp://ann:{SECRET}@localhost"}
     log = start_with(
         {
-            "vhosts": [{"name": "/", "metadata": {"default_queue_type": "quorum"}}],
+            "vhosts": [{"name": "/", "metadata": {"default_queue_type": "exotic"}}],
             "users": [
                 {"name": "ann", "password_hash": SECRET, "tags": "administrator"},
                 {"name": "bob", "password": SECRET, "limits": {"max-channels": 1}},
@@ -141,7 +171,7 @@ def test_what_is_not_honoured_is_listed_without_secrets(start_with):
         }
     ).log
     for item in (
-        "vhost '/': default_queue_type 'quorum'",
+        "vhost '/': default_queue_type 'exotic'",
         "user 'ann': its password_hash",
         "user 'ann': 'tags'",
         "user 'bob': 'limits'",

@@ -53,6 +53,7 @@ Result<QueueInfo, Refusal> declare(ChannelContext& channel, const QueueDeclare& 
                                    std::string_view name) {
   const Subject subject = channel.about_queue(name);
   QueueSpec spec = to_spec(channel, method);
+  default_queue_type(spec, channel.host().default_type());
   const Result<void, ArgumentFault> applied = apply_queue_arguments(spec);
   if (const Answer<void> allowed = channel.host().check_declare_queue(name, spec); !allowed) {
     return to_refusal(allowed.error(), subject);

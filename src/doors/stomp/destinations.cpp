@@ -24,12 +24,14 @@ bool is_missing(HostHandle& handle, std::string_view name) {
   return !queue && queue.error() == Error::QueueNotFound;
 }
 
-Handled add_arguments(const Frame& frame, std::string_view name, QueueSpec& spec) {
+Handled add_arguments(const Frame& frame, std::string_view name, QueueType default_type,
+                      QueueSpec& spec) {
   if (spec.kind == QueueKind::Topic) return Refusal{"a MULTICAST address takes no queue arguments"};
   auto arguments = read_queue_arguments(frame);
   KOINE_TRY(arguments);
   spec.arguments = std::move(*arguments);
   spec.implicit = false;
+  default_queue_type(spec, default_type);
   const auto applied = apply_queue_arguments(spec);
   if (!applied) return Refusal{printable(applied.error().describe("queue " + in_quotes(name)))};
   return {};
@@ -84,7 +86,7 @@ Result<QueueKind, Refusal> ensure_queue(HostHandle& handle, const Frame& frame,
     if (is_reserved) {
       return Refusal{in_quotes(name) + " does not exist, and amq. is a reserved prefix"};
     }
-    KOINE_TRY(add_arguments(frame, name, spec));
+    KOINE_TRY(add_arguments(frame, name, handle.default_type(), spec));
   }
   const Answer<QueueKind> kind = handle.ensure_queue(name, spec);
   KOINE_TRY(to_handled(kind, name));

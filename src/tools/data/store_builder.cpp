@@ -79,8 +79,12 @@ class Builder final : public StoreBuilder {
       if (given.spec.kind == QueueKind::Work) add_group(id, "");
     }
     const Queue& queue = *state_.find_queue(given.name);
+    // What the arguments mean is in the other fields, however they were spelt.
+    QueueSpec compared = given.spec;
+    compared.arguments = queue.spec.arguments;
+    compared.implicit = queue.spec.implicit;
     if (!are_same(record::QueueCreated{.spec = queue.spec},
-                  record::QueueCreated{.spec = given.spec})) {
+                  record::QueueCreated{.spec = compared})) {
       return about("queue", given.name, "exists already, with other settings");
     }
     for (const std::string& group : given.groups) {
