@@ -172,6 +172,7 @@ class HostHandle {
   [[nodiscard]] bool lane_belongs_to(std::string_view queue, const LeaseToken& lease) const;
 
  private:
+  friend class KeyHandle;
   friend class ListHandle;
   friend class Subscription;
   friend class Transaction;

@@ -116,6 +116,7 @@ CheckpointPieces take_checkpoint(State& state) {
       out.write(record::Bound{id, binding.destination->id, binding.key, binding.arguments});
     }
   }
+  state.keys().describe([&out](const keys::Change& change) { out.write(change); });
   return out.finish();
 }
 

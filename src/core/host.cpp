@@ -71,6 +71,7 @@ void Host::advance() {
     dead_letters_.advance();
     dispatcher_.advance();
     lists_.advance();
+    key_expiry_.advance();
   }
   recorder_.commit();
   reclaimer_.advance();
@@ -82,7 +83,8 @@ Instant Host::deadline() const {
   if (stopping_) return journal;
   return std::min({journal, loader_.deadline(), topology_.deadline(), leases_.deadline(),
                    retention_.deadline(), logs_.deadline(), delays_.deadline(),
-                   dead_letters_.deadline(), dispatcher_.deadline(), lists_.deadline()});
+                   dead_letters_.deadline(), dispatcher_.deadline(), lists_.deadline(),
+                   key_expiry_.deadline()});
 }
 
 void Host::stop() {

@@ -7,6 +7,7 @@
 #include "core/dead_letters.h"
 #include "core/delays.h"
 #include "core/dispatcher.h"
+#include "core/key_expiry.h"
 #include "core/lists.h"
 #include "core/reclaimer.h"
 
@@ -87,6 +88,7 @@ class Host {
   Delays delays_{context_, publisher_};
   Topology topology_;
   Lists lists_{context_, topology_, publisher_, options_.tokens};
+  KeyExpiry key_expiry_{context_};
   Reclaimer reclaimer_;
   ClientId last_client_;
   bool stopping_ = false;

@@ -7,6 +7,7 @@
 
 #include "core/identities.h"
 #include "core/index_page.h"
+#include "core/keys/change.h"
 #include "core/list_types.h"
 #include "core/offset_set.h"
 #include "core/types.h"
@@ -193,6 +194,8 @@ struct Placed {
   bool goes_after = false;
 };
 
+using KeyChanged = keys::Change;
+
 // The rest appear only in checkpoints.
 
 /// The lane's fresh messages, in their order.
@@ -238,6 +241,6 @@ using Record =
                  HorizonMoved, Doomed, Delayed, Undelayed, TimeMarked, Trimmed, IdsRestored,
                  PartitionRestored, PageRestored, FreshRestored, TakenRestored, QueueRetired,
                  QueueMadeDurable, GroupFiltered, Remembered, QueueRulesChanged, QueueNoted,
-                 ListChanged, ListRenamed, Placed, ArrangementRestored>;
+                 ListChanged, ListRenamed, Placed, ArrangementRestored, KeyChanged>;
 
 }  // namespace koine::record

@@ -8,6 +8,7 @@
 
 #include "base/string_map.h"
 #include "core/exchange.h"
+#include "core/keys/key_space.h"
 #include "core/queue.h"
 #include "core/records.h"
 
@@ -55,6 +56,7 @@ class State {
   [[nodiscard]] std::uint64_t topology_version() const { return topology_version_; }
   [[nodiscard]] SegmentUse& use() { return use_; }
   [[nodiscard]] Identities& identities() { return identities_; }
+  [[nodiscard]] keys::KeySpace& keys() { return keys_; }
 
  private:
   bool apply(const record::QueueCreated& record);
@@ -82,6 +84,7 @@ class State {
   bool apply(const record::Remembered& record);
   bool apply(const record::TimeMarked& record);
   bool apply(const record::Trimmed& record);
+  bool apply(const record::KeyChanged& record) { return keys_.apply(record); }
   bool apply(const record::IdsRestored& record);
   bool apply(const record::PartitionRestored& record);
   bool apply(const record::PageRestored& record);
@@ -106,6 +109,7 @@ class State {
   Queue* delay_queue_ = nullptr;
   absl::btree_set<record::Delayed> delayed_;
   Identities identities_;
+  keys::KeySpace keys_;
   std::size_t binding_count_ = 0;
   std::size_t private_list_count_ = 0;
   Id next_id_ = 1;

@@ -173,6 +173,8 @@ struct HostLimits {
   std::size_t consumers = 1'000'000;
   /// For message bodies: half for the newest, half for read-ahead.
   std::size_t cache_size = 32 * mebibyte;
+  /// For the key space, by its estimate. Doors refuse to add to one that is larger.
+  std::size_t key_space_size = 256 * mebibyte;
   /// Publishers wait when this much is waiting for the next commit.
   std::size_t batch_size = 4 * mebibyte;
 };

@@ -91,6 +91,7 @@ void add_limits(Schema& schema, Config& config) {
   add_count("bindings", host.bindings, 1, count_max);
   add_count("consumers", host.consumers, 1, count_max);
   add_size("cache_size", host.cache_size, mebibyte, 64 * gibibyte);
+  add_size("key_space_size", host.key_space_size, 64 * kibibyte, 64 * gibibyte);
   add_size("batch_size", host.batch_size, 64 * kibibyte, 256 * mebibyte);
 }
 

@@ -32,7 +32,7 @@ class Server {
       : config_(config),
         hosts_(loop_, now_),
         gate_(config.door_limits, config.sync),
-        commons_{bmq::Commons(config.bmq)},
+        commons_{bmq::Commons(config.bmq), {.started_at = now_.wall}},
         connections_(gate_, commons_, now_, config.connection_limits) {}
 
   Result<void> start() {

@@ -9,6 +9,13 @@ void Blocker::await_key(ByteView name) {
   key_waits_.emplace_back(session_.hub->key_waits, KeyWaits::Key(session_.space, name), *this);
 }
 
+Answer<void> Blocker::await_list(ByteView name, ListEnd end) {
+  auto wait = session_.lists->wait({session_.space, name}, end, *this);
+  KOINE_TRY(wait);
+  list_waits_.push_back(std::move(*wait));
+  return {};
+}
+
 void Blocker::block(const Command& command, Arguments request, Millis timeout) {
   is_in_line_ = true;
   if (is_blocked()) return;
@@ -34,10 +41,13 @@ void Blocker::on_wake() {
     leave_lines();
     retry();
   }
-  if (has_deadline_ && session_.link.alarm() == never) {
-    resp::Reply(session_.replies, session_.protocol).null_array();
-    finish();
-  }
+  if (has_deadline_ && session_.link.alarm() == never) give_up();
+}
+
+void Blocker::give_up(std::string_view error) {
+  resp::Reply reply(session_.replies, session_.protocol);
+  error.empty() ? reply.null_array() : reply.error(error);
+  finish();
 }
 
 void Blocker::on_cancelled() {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "access/subscription.h"
+#include "access/list_handle.h"
 #include "doors/redis/arguments.h"
 #include "doors/redis/command.h"
 #include "doors/redis/key_waits.h"
@@ -15,7 +15,7 @@ struct Session;
 
 /// The command that a connection is blocked in. It is run again whenever what it waits for may have
 /// come, until it answers or its time is up.
-class Blocker final {
+class Blocker final : public Waiter {
  public:
   /// How many keys one command may wait for.
   static constexpr std::size_t key_count_max = 10'000;
@@ -27,7 +27,7 @@ class Blocker final {
   [[nodiscard]] bool is_in_line() const { return is_in_line_; }
 
   void await_key(ByteView name);
-  void keep(std::unique_ptr<Subscription> wait) { list_waits_.push_back(std::move(wait)); }
+  Answer<void> await_list(ByteView name, ListEnd end);
   /// If it is blocked already, it keeps its request and its deadline. A `timeout` of 0 is for ever.
   void block(const Command& command, Arguments request, Millis timeout);
   /// Gives up all that it waits for, with no answer.
@@ -35,11 +35,12 @@ class Blocker final {
 
   void retry();
   void on_wake();
-
-  void on_turn() { retry(); }
-  void on_cancelled();
+  /// Ends it as its time limit would, or with `error`.
+  void give_up(std::string_view error = {});
 
  private:
+  void on_turn() override { retry(); }
+  void on_cancelled() override;
   void leave_lines();
   void finish();
 

@@ -34,6 +34,35 @@ class Call {
   [[nodiscard]] Hub& hub() { return *session_.hub; }
   [[nodiscard]] WallTime now() const { return session_.handle->wall_time(); }
 
+  [[nodiscard]] ListHandle& lists() { return *session_.lists; }
+  [[nodiscard]] KeyHandle& keys() { return *session_.keys; }
+  /// These two are in the selected space.
+  [[nodiscard]] ListKey list_key(ByteView name) const { return {session_.space, name}; }
+  [[nodiscard]] keys::Key key(ByteView name) const { return {session_.space, name}; }
+
+  /// Refuses a name that the key space holds, or that is too long for any key.
+  Outcome expect_list(ByteView name);
+  /// Null if the key space does not hold it. Needs the rights that the command's flags imply.
+  [[nodiscard]] Parsed<const keys::Entry*> find_entry(ByteView name);
+  /// The same, and refuses a key of another type.
+  template <typename T>
+  [[nodiscard]] Parsed<const T*> find(ByteView name) {
+    const auto entry = find_entry(name);
+    KOINE_TRY(entry);
+    return typed<T>(name, *entry);
+  }
+  /// For a key that a command which writes only reads.
+  template <typename T>
+  [[nodiscard]] Parsed<const T*> find_source(ByteView name) {
+    const auto entry = keys().find(key(name), Right::Read);
+    if (!entry) return Refusal(entry.error());
+    return typed<T>(name, *entry);
+  }
+  /// Requires: the effect fits what was found.
+  Outcome change(ByteView name, keys::Effect effect);
+  /// Frees a name, whatever it holds, for a new value.
+  Outcome make_way(ByteView name);
+
   /// Whether it may return `Error::Busy`, having changed nothing, to be run again later.
   [[nodiscard]] bool may_stall() const {
     return origin_ == Origin::Client && !session_.blocker.is_blocked();
@@ -45,9 +74,20 @@ class Call {
   /// signalled, and is answered with a null array after `timeout`. It is run with `request` if that
   /// is given. Requires: `may_block`.
   Outcome block_on_keys(Arguments names, Millis timeout, Arguments request = {});
+  /// The same, for a command that will pop at `end` of one of these lists.
+  Outcome block_on_lists(Arguments names, ListEnd end, Millis timeout);
   [[nodiscard]] bool has_blocked() const { return has_blocked_; }
 
  private:
+  template <typename T>
+  Parsed<const T*> typed(ByteView name, const keys::Entry* entry) {
+    const T* value = entry != nullptr ? entry->value.as<T>() : nullptr;
+    if (value == nullptr && (entry != nullptr || lists().exists(list_key(name)))) {
+      return wrong_type();
+    }
+    return value;
+  }
+
   Session& session_;
   const Command& command_;
   const Arguments arguments_;

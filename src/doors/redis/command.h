@@ -15,7 +15,8 @@ using resp::Arguments;
 
 namespace flag {
 
-/// Its reply shows data, so it waits until that is durable.
+/// Its reply shows what a key holds, so it needs the right to read, and waits until that is
+/// durable.
 inline constexpr unsigned reads = 1U << 0;
 /// It may change data. Its reply waits likewise.
 inline constexpr unsigned writes = 1U << 1;
@@ -33,6 +34,8 @@ inline constexpr unsigned unqueued = 1U << 8;
 inline constexpr unsigned before_login = 1U << 9;
 /// A RESP2 client may use it while it has subscriptions.
 inline constexpr unsigned while_subscribed = 1U << 10;
+/// It has subcommands, although it can also run alone.
+inline constexpr unsigned has_subcommands = 1U << 11;
 
 }  // namespace flag
 
@@ -59,6 +62,7 @@ struct Command {
   Outcome (*run)(Call&) = nullptr;
 
   [[nodiscard]] bool has(unsigned wanted) const { return (flags & wanted) == wanted; }
+  [[nodiscard]] bool is_container() const { return run == nullptr || has(flag::has_subcommands); }
   [[nodiscard]] bool accepts(std::size_t word_count) const {
     return arity < 0 ? std::cmp_greater_equal(word_count, -arity)
                      : std::cmp_equal(word_count, arity);
@@ -68,9 +72,12 @@ struct Command {
 using Family = std::span<const Command>;
 
 // Each is in the file of its name.
+[[nodiscard]] Family client_commands();
 [[nodiscard]] Family connection_commands();
 [[nodiscard]] Family list_commands();
+[[nodiscard]] Family pubsub_commands();
 [[nodiscard]] Family script_commands();
+[[nodiscard]] Family server_commands();
 [[nodiscard]] Family transaction_commands();
 
 [[nodiscard]] std::span<const Command* const> all_commands();

@@ -14,7 +14,8 @@ class CommandTable {
 
   CommandTable() {
     for (const Family family :
-         {list_commands(), script_commands(), connection_commands(), transaction_commands()}) {
+         {list_commands(), script_commands(), connection_commands(), client_commands(),
+          server_commands(), transaction_commands(), pubsub_commands()}) {
       for (const Command& command : family) {
         all_.push_back(&command);
         const Command*& slot = slots_.at(slot_of(command.name));
@@ -57,7 +58,7 @@ const Command* find_command(std::string_view name) { return command_table().find
 const Command* find_command(Arguments request) {
   const Command* command = find_command(request[0]);
   if (command == nullptr || command->name.find('|') != std::string_view::npos) return nullptr;
-  if (command->run != nullptr || request.size() == 1) return command;
+  if (!command->is_container() || request.size() == 1) return command;
   return find_command(std::string(command->name) + '|' +
                       std::string(request[1].substr(0, CommandTable::name_size_max)));
 }

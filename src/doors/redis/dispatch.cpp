@@ -4,6 +4,8 @@
 
 #include <cctype>
 
+#include "doors/redis/admission.h"
+
 namespace koine::redis {
 namespace {
 
@@ -17,7 +19,7 @@ std::string_view quotable(ByteView word, std::size_t size_max = quoted_size_max)
 
 Refusal unknown_command(Arguments request) {
   const Command* container = find_command(request[0]);
-  if (container != nullptr && container->run == nullptr) {
+  if (container != nullptr && container->is_container()) {
     std::string name(container->name);
     for (char& letter : name) letter = static_cast<char>(std::toupper(letter));
     return Refusal(
@@ -41,6 +43,13 @@ Outcome check_request(const Session& session, const Command* command, Arguments 
   if (session.queued && command->has(flag::no_transaction)) {
     return Refusal("ERR Command not allowed inside a transaction");
   }
+  if (session.subscriptions.count() > 0 && session.protocol == resp::Protocol::Resp2 &&
+      !command->has(flag::while_subscribed)) {
+    return Refusal(
+        fmt::format("ERR Can't execute '{}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT "
+                    "/ RESET are allowed in this context",
+                    command->name));
+  }
   return {};
 }
 
@@ -55,6 +64,7 @@ Outcome enqueue(Queued& queued, const Command& command, Arguments request, resp:
 Outcome run(Call& call) {
   Session& session = call.session();
   const Command& command = call.command();
+  KOINE_TRY(admit(call));
   session.replies_show_data |= (command.flags & (flag::reads | flag::writes | flag::nests)) != 0;
   const std::size_t mark = call.reply().mark();
   Outcome outcome = command.run(call);
@@ -68,10 +78,12 @@ Outcome run(Call& call) {
 
 bool serve(Session& session, Arguments request) {
   const Command* command = find_command(request);
+  session.take_pushes();
   resp::Reply reply(session.replies, session.protocol);
   Outcome outcome = check_request(session, command, request);
   if (outcome && (!session.queued || command->has(flag::unqueued))) {
     Call call(session, *command, request, reply, Call::Origin::Client);
+    session.last_command = command;
     session.step = {};
     outcome = run(call);
     if (!outcome) session.blocker.reset();
@@ -81,7 +93,10 @@ bool serve(Session& session, Arguments request) {
     session.queued->is_spoiled |= !outcome;
   }
   if (!outcome) reply.error(outcome.error().text);
-  if (session.hub != nullptr) session.hub->key_waits.serve();
+  if (session.handle) {
+    ++session.hub->command_count;
+    session.hub->key_waits.serve();
+  }
   return true;
 }
 

@@ -19,6 +19,7 @@ class RedisDoor final : public Door {
 
   Progress receive(ByteView input) override {
     if (!std::exchange(has_begun_, true)) begin();
+    if (session_.handle) session_.last_heard_at = session_.handle->wall_time();
     ByteView rest = input;
     bool is_stalled = false;
     while (!rest.empty() && !is_stalled && !session_.is_closing && !session_.blocker.is_blocked()) {
@@ -42,7 +43,10 @@ class RedisDoor final : public Door {
     return {input.size()};
   }
 
-  void on_wake() override { session_.blocker.on_wake(); }
+  void on_wake() override {
+    session_.blocker.on_wake();
+    session_.flush();
+  }
 
   void on_shutdown() override { session_.leave(); }
 

@@ -15,7 +15,7 @@ const char* text_of(Error error) {
     case Error::GroupNotFound: return wrong_type_text;
     case Error::ConsumerConflict: return "ERR the queue has an exclusive consumer";
     case Error::NameTaken: return "ERR the key is a queue that other protocols use";
-    case Error::InvalidName: return "ERR the key cannot be the name of a list";
+    case Error::InvalidName: return "ERR the key is too long";
     case Error::LimitReached: return "OOM command not allowed: a limit of the broker is reached";
     case Error::AccessDenied:
       return "NOPERM this user has no permissions to access one of the keys used as arguments";
@@ -40,6 +40,9 @@ Refusal syntax_error() { return Refusal("ERR syntax error"); }
 Refusal wrong_type() { return Refusal(wrong_type_text); }
 Refusal not_an_integer() { return Refusal("ERR value is not an integer or out of range"); }
 Refusal not_a_float() { return Refusal("ERR value is not a valid float"); }
+Refusal out_of_memory() {
+  return Refusal("OOM command not allowed when used memory > 'maxmemory'.");
+}
 Refusal no_such_key() { return Refusal(Error::QueueNotFound); }
 
 Refusal wrong_arity(std::string_view command) {

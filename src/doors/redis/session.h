@@ -1,11 +1,13 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "access/gate.h"
+#include "access/key_handle.h"
 #include "doors/redis/blocker.h"
 #include "doors/redis/hub.h"
 #include "wire/resp/reply.h"
@@ -22,8 +24,15 @@ struct Queued {
 
 /// What is known of the top-level command that is running, and of those that it runs.
 struct Step {
-  bool is_disk_full = false;
   bool has_written = false;
+  /// What the host had recorded for its next commit when it began.
+  std::size_t uncommitted_size = 0;
+};
+
+/// A key as WATCH saw it.
+struct Watched {
+  std::unique_ptr<keys::KeySpace::Watch> in_key_space;
+  ListVersion list_version{};
 };
 
 /// All that one connection holds.
@@ -39,6 +48,10 @@ struct Session {
   void leave();
   /// Hands `replies` to the link.
   void flush();
+  /// Moves `pushes` into `replies`. Requires: no reply is half written.
+  void take_pushes();
+  /// Ends the connection from outside its own commands.
+  void close();
 
   Gate& gate;
   Link& link;
@@ -46,22 +59,33 @@ struct Session {
   Login login{link};
   const std::uint64_t id;
 
-  /// Null until it has logged in.
+  /// These three are missing until it has logged in.
   std::unique_ptr<HostHandle> handle;
+  std::optional<ListHandle> lists;
+  std::optional<KeyHandle> keys;
   /// Null until it has first logged in. It never changes after that.
   Hub* hub = nullptr;
 
   resp::Protocol protocol = resp::Protocol::Resp2;
   std::uint32_t space = 0;
   std::string name;
+  std::string library_name;
+  std::string library_version;
+  WallTime entered_at;
+  WallTime last_heard_at;
+  const Command* last_command = nullptr;
 
   /// Replies gather here, because what they must wait for is known only after their commands.
   Buffer replies;
+  /// Published messages, which may come while a reply is half written.
+  Buffer pushes;
   bool replies_show_data = false;
   bool is_closing = false;
 
   Step step;
   std::optional<Queued> queued;
+  std::map<KeyWaits::Key, Watched> watched;
+  Channels::Subscriptions subscriptions;
   Blocker blocker{*this};
 };
 

@@ -1,9 +1,12 @@
 #include <array>
 
+#include "doors/redis/admission.h"
 #include "doors/redis/dispatch.h"
 
 namespace koine::redis {
 namespace {
+
+constexpr std::size_t watched_count_max = 10'000;
 
 Outcome multi(Call& call) {
   if (call.session().queued) return Refusal("ERR MULTI calls can not be nested");
@@ -12,12 +15,31 @@ Outcome multi(Call& call) {
   return {};
 }
 
+bool has_watched_key_changed(Session& session) {
+  return std::ranges::any_of(session.watched, [&](const auto& it) {
+    const auto& [key, watched] = it;
+    return session.keys->has_changed(*watched.in_key_space) ||
+           session.lists->version({key.first, key.second}) != watched.list_version;
+  });
+}
+
 Outcome exec(Call& call) {
   Session& session = call.session();
   if (!session.queued) return Refusal("ERR EXEC without MULTI");
+  Outcome admitted = admit(session, *session.queued);
+  if (admitted.is_stall()) return admitted;
   const Queued queued = *std::exchange(session.queued, std::nullopt);
+  const bool is_overtaken = has_watched_key_changed(session);
+  session.watched.clear();
   if (queued.is_spoiled) {
     return Refusal("EXECABORT Transaction discarded because of previous errors.");
+  }
+  if (!admitted) {
+    return Refusal("EXECABORT Transaction discarded because of: " + admitted.error().text);
+  }
+  if (is_overtaken) {
+    call.reply().null_array();
+    return {};
   }
   call.reply().array(queued.commands.size());
   for (const auto& [command, request] : queued.commands) {
@@ -28,6 +50,36 @@ Outcome exec(Call& call) {
   return {};
 }
 
+Outcome discard(Call& call) {
+  if (!call.session().queued) return Refusal("ERR DISCARD without MULTI");
+  call.session().queued.reset();
+  call.session().watched.clear();
+  call.reply().ok();
+  return {};
+}
+
+Outcome watch(Call& call) {
+  Session& session = call.session();
+  if (session.queued) return Refusal("ERR WATCH inside MULTI is not allowed");
+  for (const ByteView name : call.from(1)) {
+    if (name.size() > keys::KeySpace::name_size_max) return Error::InvalidName;
+    if (session.watched.size() == watched_count_max) return Refusal("ERR too many watched keys");
+    auto in_key_space = call.keys().watch(call.key(name));
+    KOINE_TRY(in_key_space);
+    session.watched.emplace(
+        KeyWaits::Key(session.space, name),
+        Watched{std::move(*in_key_space), call.lists().version(call.list_key(name))});
+  }
+  call.reply().ok();
+  return {};
+}
+
+Outcome unwatch(Call& call) {
+  call.session().watched.clear();
+  call.reply().ok();
+  return {};
+}
+
 }  // namespace
 
 Family transaction_commands() {
@@ -35,6 +87,9 @@ Family transaction_commands() {
   static constexpr std::array commands{
       Command{"multi", 1, control, no_keys, multi},
       Command{"exec", 1, control | flag::nests, no_keys, exec},
+      Command{"discard", 1, control, no_keys, discard},
+      Command{"watch", -2, control, all_keys, watch},
+      Command{"unwatch", 1, flag::no_script, no_keys, unwatch},
   };
   return commands;
 }

@@ -1,0 +1,78 @@
+#include "doors/redis/admission.h"
+
+namespace koine::redis {
+namespace {
+
+/// What one script or transaction may record.
+constexpr std::size_t step_size_max = 128 * mebibyte;
+/// How much of it may go into the space that a full disk keeps for draining.
+constexpr std::size_t step_size_on_full_disk_max = mebibyte;
+
+/// With what is stored around each word, since each may become a message that names its key.
+std::size_t stored_size(Arguments words) {
+  const std::size_t key_size = words.size() > 1 ? std::min(words[1].size(), name_size_max) : 0;
+  return total_size(words) + (words.size() * (key_size + 48));
+}
+
+Outcome admit_step(Session& session, unsigned flags, std::size_t size) {
+  const bool grows = (flags & flag::grows) == flag::grows;
+  if (const Answer<void> room = session.lists->admit(grows ? size : 0);
+      !room && (grows || room.error() != Error::DiskFull)) {
+    return room.error();
+  }
+  if ((flags & flag::fills) != flag::fills) return {};
+  const KeyHandle::Usage usage = session.keys->usage();
+  if (usage.footprint > usage.footprint_max) return out_of_memory();
+  return {};
+}
+
+/// Once a step has written, stopping it would leave its work half done. So it may go some way past
+/// a limit that would have kept it from starting.
+Outcome admit_nested(Call& call) {
+  const Step& step = call.session().step;
+  const bool has_begun = step.has_written || call.origin() == Call::Origin::Transaction;
+  const KeyHandle::Usage usage = call.keys().usage();
+  const std::size_t step_size = usage.uncommitted_size - step.uncommitted_size;
+  if (step_size > step_size_max) {
+    return Refusal("OOM command not allowed: one script or transaction has written too much");
+  }
+  if (call.command().has(flag::fills) &&
+      usage.footprint > usage.footprint_max + (has_begun ? step_size_max : 0)) {
+    return out_of_memory();
+  }
+  if (!call.command().has(flag::grows)) return {};
+  const std::size_t size = stored_size(call.from(0));
+  const Answer<void> room = call.lists().admit(size);
+  if (room || room.error() != Error::DiskFull) return {};
+  if (has_begun && step_size + size <= step_size_on_full_disk_max) return {};
+  return Error::DiskFull;
+}
+
+}  // namespace
+
+Outcome admit(Call& call) {
+  const Command& command = call.command();
+  Session& session = call.session();
+  if (call.origin() != Call::Origin::Client) {
+    return command.has(flag::writes) ? admit_nested(call) : Outcome();
+  }
+  if (command.has(flag::nests)) {
+    session.step.uncommitted_size = call.keys().usage().uncommitted_size;
+    return admit_step(session, flag::writes, 0);
+  }
+  // A pop that has waited its turn takes little room, and has no input to be stalled in.
+  if (!command.has(session.blocker.is_blocked() ? flag::grows : flag::writes)) return {};
+  return admit_step(session, command.flags, stored_size(call.from(0)));
+}
+
+Outcome admit(Session& session, const Queued& queued) {
+  unsigned flags = 0;
+  std::size_t size = 0;
+  for (const auto& [command, request] : queued.commands) {
+    flags |= command->flags;
+    if (command->has(flag::grows)) size += stored_size(request.arguments());
+  }
+  return admit_step(session, flags, size);
+}
+
+}  // namespace koine::redis

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "doors/redis/call.h"
+
+namespace koine::redis {
+
+/// Whether there is room, in the batch, on the disk and in memory, for what the command may write.
+/// A command that only takes away is let in when the disk or the key space is full.
+Outcome admit(Call& call);
+
+/// The same for a whole transaction, before any of it runs.
+Outcome admit(Session& session, const Queued& queued);
+
+}  // namespace koine::redis
