@@ -271,6 +271,17 @@ TEST_F(Crash, F17_ADeadLetterIsInExactlyOneQueue) {
       });
 }
 
+TEST_F(Crash, F19_AMessageThatIsSentAgainAfterItsConfirmWasLostIsKeptOnce) {
+  const RawMessage message{Format::Amqp09, "", "q", "", "once"};
+  const PublishOptions options{.identity = Identity{{'k'}, 5min}};
+  client().set_reading(false);
+  publish(message, options);
+  cut_power_and_restart();
+
+  EXPECT_TRUE(publish(message, options).repeat_of);
+  EXPECT_EQ(drain("q"), Bodies{"once"});
+}
+
 TEST_F(Crash, F20_APoisonMessageKeepsItsCountThroughRestartsAndIsDeadLettered) {
   constexpr std::uint32_t limit = 4;
   declare("work",
