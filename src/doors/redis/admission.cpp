@@ -28,7 +28,7 @@ Outcome admit_step(Session& session, unsigned flags, std::size_t size) {
 
 /// Once a step has written, stopping it would leave its work half done. So it may go some way past
 /// a limit that would have kept it from starting.
-Outcome admit_nested(Call& call) {
+Outcome admit_nested(Call& call, std::size_t size) {
   const Step& step = call.session().step;
   const bool has_begun = step.has_written || call.origin() == Call::Origin::Transaction;
   const KeyHandle::Usage usage = call.keys().usage();
@@ -41,7 +41,6 @@ Outcome admit_nested(Call& call) {
     return out_of_memory();
   }
   if (!call.command().has(flag::grows)) return {};
-  const std::size_t size = stored_size(call.from(0));
   const Answer<void> room = call.lists().admit(size);
   if (room || room.error() != Error::DiskFull) return {};
   if (has_begun && step_size + size <= step_size_on_full_disk_max) return {};
@@ -54,7 +53,7 @@ Outcome admit(Call& call) {
   const Command& command = call.command();
   Session& session = call.session();
   if (call.origin() != Call::Origin::Client) {
-    return command.has(flag::writes) ? admit_nested(call) : Outcome();
+    return command.has(flag::writes) ? admit_nested(call, stored_size(call.from(0))) : Outcome();
   }
   if (command.has(flag::nests)) {
     session.step.uncommitted_size = call.keys().usage().uncommitted_size;
@@ -63,6 +62,11 @@ Outcome admit(Call& call) {
   // A pop that has waited its turn takes little room, and has no input to be stalled in.
   if (!command.has(session.blocker.is_blocked() ? flag::grows : flag::writes)) return {};
   return admit_step(session, command.flags, stored_size(call.from(0)));
+}
+
+Outcome admit_result(Call& call, std::size_t size) {
+  if (call.origin() != Call::Origin::Client) return admit_nested(call, size);
+  return admit_step(call.session(), call.command().flags, size);
 }
 
 Outcome admit(Session& session, const Queued& queued) {

@@ -8,6 +8,9 @@ namespace koine::redis {
 /// A command that only takes away is let in when the disk or the key space is full.
 Outcome admit(Call& call);
 
+/// The same for the `size` bytes that a command has worked out, before it stores them.
+Outcome admit_result(Call& call, std::size_t size);
+
 /// The same for a whole transaction, before any of it runs.
 Outcome admit(Session& session, const Queued& queued);
 

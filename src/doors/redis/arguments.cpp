@@ -6,6 +6,20 @@
 
 namespace koine::redis {
 
+std::optional<std::size_t> choice_of(ByteView argument,
+                                     std::initializer_list<std::string_view> words) {
+  const auto* found = std::ranges::find_if(words, [&](auto it) { return is_word(argument, it); });
+  if (found == words.end()) return std::nullopt;
+  return found - words.begin();
+}
+
+bool take_flag(ByteView argument, std::initializer_list<std::pair<std::string_view, bool&>> flags) {
+  const auto* found =
+      std::ranges::find_if(flags, [&](const auto& it) { return is_word(argument, it.first); });
+  if (found != flags.end()) found->second = true;
+  return found != flags.end();
+}
+
 Parsed<std::int64_t> integer_argument(ByteView argument) {
   if (const auto number = resp::to_integer(argument)) return *number;
   return not_an_integer();
@@ -32,6 +46,18 @@ Slice slice_of(std::int64_t start, std::int64_t stop, std::uint64_t size) {
   stop = stop < 0 ? stop + end : std::min(stop, end - 1);
   if (start > stop) return {};
   return {static_cast<std::uint64_t>(start), static_cast<std::uint64_t>(stop - start + 1)};
+}
+
+Slice string_slice_of(std::int64_t start, std::int64_t stop, std::uint64_t size) {
+  if (size == 0 || (start < 0 && stop < start)) return {};
+  return slice_of(start, std::max(stop, -static_cast<std::int64_t>(size)), size);
+}
+
+std::vector<keys::FieldView> fields_in(resp::Arguments words) {
+  std::vector<keys::FieldView> fields;
+  fields.reserve(words.size() / 2);
+  for (; !words.empty(); words = words.subspan(2)) fields.push_back({words[0], words[1]});
+  return fields;
 }
 
 std::size_t total_size(resp::Arguments arguments) {

@@ -19,6 +19,14 @@ Parsed<const keys::Entry*> Call::find_entry(ByteView name) {
   return *entry;
 }
 
+Parsed<AnyKey> Call::find_any(ByteView name) {
+  const auto entry = find_entry(name);
+  KOINE_TRY(entry);
+  if (*entry != nullptr) return AnyKey{*entry, false, (*entry)->expiry};
+  if (!lists().exists(list_key(name))) return AnyKey{};
+  return AnyKey{nullptr, true, lists().expiry(list_key(name))};
+}
+
 Outcome Call::change(ByteView name, keys::Effect effect) {
   // A new key would hide the queue from this door when its next message came.
   if (!keys().exists(key(name)) && lists().is_shared(list_key(name))) return Error::NameTaken;
@@ -26,10 +34,17 @@ Outcome Call::change(ByteView name, keys::Effect effect) {
   return {};
 }
 
-Outcome Call::make_way(ByteView name) {
+Outcome Call::check_way(ByteView name) {
   KOINE_TRY(keys().check_change(name));
-  if (keys().exists(key(name))) return change(name, keys::Erased{});
+  if (keys().exists(key(name))) return {};
   if (lists().is_shared(list_key(name))) return Error::NameTaken;
+  if (lists().exists(list_key(name))) KOINE_TRY(lists().length(list_key(name)));
+  return {};
+}
+
+Outcome Call::make_way(ByteView name) {
+  KOINE_TRY(check_way(name));
+  if (keys().exists(key(name))) return change(name, keys::Erased{});
   if (lists().exists(list_key(name))) KOINE_TRY(lists().clear(list_key(name)));
   return {};
 }

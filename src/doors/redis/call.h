@@ -7,6 +7,15 @@
 
 namespace koine::redis {
 
+struct AnyKey {
+  /// Null unless the key space holds it.
+  const keys::Entry* entry = nullptr;
+  bool is_list = false;
+  std::optional<WallTime> expiry;
+
+  [[nodiscard]] bool exists() const { return entry != nullptr || is_list; }
+};
+
 /// One run of one command.
 class Call {
  public:
@@ -44,6 +53,8 @@ class Call {
   Outcome expect_list(ByteView name);
   /// Null if the key space does not hold it. Needs the rights that the command's flags imply.
   [[nodiscard]] Parsed<const keys::Entry*> find_entry(ByteView name);
+  /// The same, for a key that may also be a list.
+  [[nodiscard]] Parsed<AnyKey> find_any(ByteView name);
   /// The same, and refuses a key of another type.
   template <typename T>
   [[nodiscard]] Parsed<const T*> find(ByteView name) {
@@ -62,6 +73,13 @@ class Call {
   Outcome change(ByteView name, keys::Effect effect);
   /// Frees a name, whatever it holds, for a new value.
   Outcome make_way(ByteView name);
+  /// Refuses as `make_way` would.
+  Outcome check_way(ByteView name);
+  /// Once the client's command has ended, those that are blocked on this key are run again.
+  void signal(ByteView name) { hub().key_waits.signal(session_.space, name); }
+  [[nodiscard]] std::size_t string_size_max() const {
+    return std::min(session_.gate.limits().message_size, keys::Value::string_size_max);
+  }
 
   /// Whether it may return `Error::Busy`, having changed nothing, to be run again later.
   [[nodiscard]] bool may_stall() const {

@@ -72,12 +72,23 @@ struct Command {
 using Family = std::span<const Command>;
 
 // Each is in the file of its name.
+[[nodiscard]] Family bit_commands();
 [[nodiscard]] Family client_commands();
 [[nodiscard]] Family connection_commands();
+[[nodiscard]] Family expiry_commands();
+[[nodiscard]] Family hash_commands();
+[[nodiscard]] Family key_commands();
 [[nodiscard]] Family list_commands();
 [[nodiscard]] Family pubsub_commands();
 [[nodiscard]] Family script_commands();
 [[nodiscard]] Family server_commands();
+[[nodiscard]] Family set_commands();
+[[nodiscard]] Family sorted_algebra_commands();
+[[nodiscard]] Family sorted_range_commands();
+[[nodiscard]] Family sorted_set_commands();
+[[nodiscard]] Family stream_read_commands();
+[[nodiscard]] Family stream_write_commands();
+[[nodiscard]] Family string_commands();
 [[nodiscard]] Family transaction_commands();
 
 [[nodiscard]] std::span<const Command* const> all_commands();

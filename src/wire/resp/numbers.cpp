@@ -41,6 +41,14 @@ std::optional<double> to_double(std::string_view text) {
   return to_float<double>(text, std::strtod);
 }
 
+std::optional<double> to_lax_double(std::string_view text) {
+  const std::string terminated(text);
+  char* end = nullptr;
+  const double value = std::strtod(terminated.c_str(), &end);
+  if (*end != '\0' || std::isnan(value)) return std::nullopt;
+  return value;
+}
+
 std::optional<long double> to_long_double(std::string_view text) {
   return to_float<long double>(text, std::strtold);
 }

@@ -12,6 +12,8 @@ namespace koine::resp {
 
 /// What C reads as a number, `inf` included, unless it is NaN, out of range or padded.
 [[nodiscard]] std::optional<double> to_double(std::string_view text);
+/// Also takes an empty text as 0, leading space, and what is out of range as the nearest value.
+[[nodiscard]] std::optional<double> to_lax_double(std::string_view text);
 [[nodiscard]] std::optional<long double> to_long_double(std::string_view text);
 
 /// With 17 significant digits, which is enough to read it back.
