@@ -112,7 +112,7 @@ class HostHandle {
   Answer<void> set_note(std::string_view queue, std::string_view name,
                         std::optional<std::string_view> value);
   /// Replaces the rules that the queue was declared with.
-  Answer<void> set_rules(std::string_view queue, const QueueRules& rules);
+  Answer<void> set_rules(std::string_view name, const QueueRules& rules);
   /// For the queues that the user has any right on, other than private lists. `visit` must not call
   /// back into the host.
   void for_each_queue(const std::function<void(std::string_view name, const QueueInfo&)>& visit);
@@ -126,7 +126,7 @@ class HostHandle {
   Answer<void> filter_group(std::string_view queue, std::string_view name, const Filter& filter);
   /// Gives the queue these groups, and deletes those of its last plan that are not among them.
   /// Needs no right, and costs little, if nothing changes.
-  Answer<void> plan_groups(std::string_view queue, std::span<const GroupPlan> plan);
+  Answer<void> plan_groups(std::string_view name, std::span<const GroupPlan> plan);
   Answer<void> delete_group(std::string_view queue, std::string_view name);
 
   /// The spec is valid until the next call on the handle.
@@ -143,7 +143,7 @@ class HostHandle {
   Answer<void> check_publish(std::string_view exchange);
   Answer<PublishReceipt> publish(const RawMessage& message, const PublishOptions& options = {});
   /// Straight to one queue, for a door that knows no exchanges. Needs the right to write its name.
-  Answer<PublishReceipt> send(std::string_view queue, const RawMessage& message,
+  Answer<PublishReceipt> send(std::string_view name, const RawMessage& message,
                               const PublishOptions& options = {});
 
   /// A consumer of a log or a topic that names no group gets one of its own.

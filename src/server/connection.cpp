@@ -121,8 +121,8 @@ std::size_t Connection::feed(ByteView input) {
   unread_answers_size_ = was_congested ? unread_answers_size_ + (link_.unsent_size() - unsent) : 0;
   if (!stalled_ || progress.consumed > 0) last_consumed_ = now_.instant;
   waiting_ = progress.waiting;
-  stalled_ = progress.stalled ||
-             (waiting_ && input.size() - progress.consumed >= queued_input_size_max);
+  stalled_ =
+      progress.stalled || (waiting_ && input.size() - progress.consumed >= queued_input_size_max);
   last_fed_ = now_.instant;
   return progress.consumed;
 }
