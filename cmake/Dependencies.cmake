@@ -12,5 +12,10 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(edit REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
+# The build of Lua whose errors are C++ exceptions.
+pkg_check_modules(lua REQUIRED IMPORTED_TARGET lua5.1-c++)
+# Their pkg-config files would bring in the other build.
+find_library(lua_bitop lua5.1-bitop REQUIRED)
+find_library(lua_cjson lua5.1-cjson REQUIRED)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)

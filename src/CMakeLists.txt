@@ -13,7 +13,8 @@ koine_folder(core koine_core_keys koine_filter koine_journal absl::btree PkgConf
 koine_folder(access koine_core OpenSSL::Crypto PkgConfig::re2 PkgConfig::sodium)
 koine_folder(doors/amqp09 koine_access koine_wire_amqp09)
 koine_folder(doors/bmq koine_access koine_wire_bmq)
-koine_folder(doors/redis koine_access koine_wire_resp)
+koine_folder(doors/redis/lua koine_wire_resp OpenSSL::Crypto ${lua_bitop} ${lua_cjson} PkgConfig::lua)
+koine_folder(doors/redis koine_access koine_doors_redis_lua)
 koine_folder(doors/stomp koine_access koine_wire_stomp)
 koine_folder(server koine_journal_file koine_doors_amqp09 koine_doors_bmq koine_doors_stomp
              koine_doors_redis

@@ -10,6 +10,7 @@ build_packages=(
   'libboost-dev (>= 1.81) | libboost1.81-dev'
   libcli11-dev libfmt-dev libisal-dev libre2-dev libsodium-dev libspdlog-dev libssl-dev
   libabsl-dev libedit-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev
+  liblua5.1-0-dev lua-bitop-dev lua-cjson-dev
 )
 # llvm-19 holds the symbolizer that gives a sanitizer's report its file names and lines.
 sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19 libgtest-dev libgmock-dev)
@@ -128,7 +129,7 @@ set_up_build() { require_packages "${build_packages[@]}"; }
 
 set_up_test() {
   require_packages "${build_packages[@]}" "${sanitize_packages[@]}" "${python_packages[@]}" \
-    nodejs npm openssl
+    nodejs npm openssl redis-tools
   require_venv
   require_node_modules
 }

@@ -18,6 +18,9 @@ struct DoorLimits {
   std::size_t message_size = 16 * mebibyte;
   /// Channels or sessions on one connection.
   std::uint16_t channels = 2047;
+  /// For one run of a client's script, during which nobody else is served.
+  Millis script_time{2000};
+  std::size_t script_memory = 128 * mebibyte;
 };
 
 /// Who a connection has proved to be. Only the gate makes one.

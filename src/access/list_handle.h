@@ -27,8 +27,9 @@ class ListHandle {
   Answer<void> admit(std::size_t size);
   /// Holds the link's later output until all that has been done, by anybody, is durable.
   void hold();
-  /// `Busy`, with a read started, if the element at that end has left memory. A door that can
-  /// stall asks this before it pops, so that draining a backlog does not block the broker.
+  /// `Busy`, with a read started, if the element at that end has left memory, and also while
+  /// waiters are about to be served. A door that can stall asks this before it pops, so that it
+  /// overtakes nobody and draining a backlog does not block the broker.
   Answer<void> prefetch(ListKey key, ListEnd end);
 
   // These four need no right.

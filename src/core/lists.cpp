@@ -65,8 +65,15 @@ void Lists::orient(Queue& queue, ListEnd oldest_end) const {
 }
 
 Answer<void> Lists::prefetch(Queue& queue, ListEnd end) const {
+  if (length_of(queue) == 0) return {};
+  // Those who wait came first, and the dispatcher is about to serve them.
+  if (const Group& work = *queue.work_group();
+      !work.waiters.empty() && is_listed<AwaitingDispatch>(work)) {
+    context_.agenda.is_awaited = true;
+    return Error::Busy;
+  }
   // Read-ahead goes by offset, so it is of no use from the other end or in another order.
-  if (!is_oldest(queue, end) || length_of(queue) == 0) return {};
+  if (!is_oldest(queue, end)) return {};
   const auto [lane, run] = stretch_at(queue, true);
   if (lane->arrangement) return {};
   const auto loaded = context_.loader.fetch(*lane, run.first);

@@ -83,8 +83,13 @@ void add_limits(Schema& schema, Config& config) {
   schema.add("limits.handshake_time", [&](const Setting& it) {
     return assign(config.connection_limits.handshake_time, it.duration(100ms, 10min));
   });
+  schema.add("limits.script_time", [&](const Setting& it) {
+    return assign(config.door_limits.script_time, it.duration(10ms, 1min));
+  });
+  add_size("script_memory", config.door_limits.script_memory, mebibyte, gibibyte);
   HostLimits& host = config.host_limits;
   add_count("queues", host.queues, 1, count_max);
+  add_count("lists", host.lists, 1, count_max);
   add_count("groups_per_queue", host.groups_per_queue, 1, count_max);
   // The built-in exchanges count.
   add_count("exchanges", host.exchanges, 16, count_max);

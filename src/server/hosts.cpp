@@ -5,6 +5,7 @@
 #include <set>
 
 #include "doors/amqp09/door.h"
+#include "doors/redis/laravel.h"
 #include "journal/file/file_journal.h"
 #include "server/doors.h"
 
@@ -78,10 +79,11 @@ Result<Host*> Hosts::open_host(const std::string& name, const Config& config) {
                         {.store_id = std::uniform_int_distribution<std::uint64_t>()(random)});
   KOINE_TRY(journal);
   served.journal = std::move(*journal);
-  auto host = Host::open(*served.journal,
-                         {name, config.host_limits, amqp09::builtin_exchanges(),
-                          policies_of(name, all_policies(config), config.bmq.domains)},
-                         codecs_, now_);
+  auto host = Host::open(
+      *served.journal,
+      {name, config.host_limits, amqp09::builtin_exchanges(),
+       policies_of(name, all_policies(config), config.bmq.domains), redis::laravel_tokens()},
+      codecs_, now_);
   KOINE_TRY(host);
   served.host = std::move(*host);
   return served.host.get();

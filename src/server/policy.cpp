@@ -84,7 +84,13 @@ class HostPolicies final : public Policies {
   }
 
   [[nodiscard]] QueueBounds bounds_for(std::string_view queue) const override {
-    return domain_of(queue).bounds;
+    QueueBounds bounds = domain_of(queue).bounds;
+    for (const bool is_operator : {true, false}) {
+      if (const Policy* policy = best(queue, Scope::ClassicQueues, is_operator)) {
+        default_to(bounds.oldest_end, policy->oldest_end);
+      }
+    }
+    return bounds;
   }
 
   [[nodiscard]] std::optional<std::string> alternate_for(std::string_view exchange) const override {

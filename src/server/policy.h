@@ -28,6 +28,7 @@ struct Policy {
   std::int64_t priority = 0;
   QueueRules rules;
   std::optional<std::string> alternate;
+  std::optional<ListEnd> oldest_end;
 };
 
 /// Those of `policies` that belong to `host`, and the limits of `domains`. Among matches of the

@@ -65,6 +65,9 @@ void add_rules(Schema& schema, Config& config) {
   });
   add("dead_letter_exchange", &QueueRules::dead_letter_exchange, name_in);
   add("dead_letter_routing_key", &QueueRules::dead_letter_key, name_in);
+  schema.add("policies.NAME.oldest_end", [&](const Setting& it) {
+    return assign(policy_of(config, it).oldest_end.emplace(), it.choice({"left", "right"}));
+  });
   schema.add("policies.NAME.alternate_exchange", [&](const Setting& it) {
     return assign(policy_of(config, it).alternate.emplace(), name_in(it));
   });

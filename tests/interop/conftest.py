@@ -9,6 +9,7 @@ import pytest
 from amqp_raw import RawClient
 from bmq_socket import MODERN, BmqSocket
 from broker import Broker
+from redis_socket import RedisSocket, real_redis
 from shell import Shell
 from stomp_socket import StompSocket
 
@@ -132,6 +133,26 @@ def bmq_socket():
             return client
 
         yield connect
+
+
+@pytest.fixture
+def redis_socket():
+    """`redis_socket(broker)` returns a `RedisSocket` that has sent nothing."""
+    with ExitStack() as cleanup:
+        yield lambda broker: cleanup.enter_context(closing(RedisSocket(broker.address("redis"))))
+
+
+@pytest.fixture
+def redis(broker, redis_socket):
+    """A `RedisSocket` to `broker`."""
+    return redis_socket(broker)
+
+
+@pytest.fixture
+def original(tmp_path_factory):
+    """A `RedisSocket` to a new redis-server."""
+    with real_redis(tmp_path_factory.mktemp("redis")) as path, closing(RedisSocket(path)) as client:
+        yield client
 
 
 @pytest.fixture

@@ -79,6 +79,7 @@ using Family = std::span<const Command>;
 [[nodiscard]] Family hash_commands();
 [[nodiscard]] Family key_commands();
 [[nodiscard]] Family list_commands();
+[[nodiscard]] Family pop_commands();
 [[nodiscard]] Family pubsub_commands();
 [[nodiscard]] Family script_commands();
 [[nodiscard]] Family server_commands();

@@ -156,6 +156,16 @@ TEST_F(Listing, WaitersAndConsumersTakeTurns) {
   EXPECT_EQ(consumer.take_bodies(), (Bodies{"b", "d"}));
 }
 
+TEST_F(Listing, APopDoesNotOvertakeAWaiter) {
+  Popper popper(lists(), jobs);
+  ASSERT_TRUE(lists().push(jobs, Right, "a"));
+  ASSERT_TRUE(lists().push(jobs, Right, "b"));
+  EXPECT_EQ(lists().prefetch(jobs, Left).error(), Error::Busy);
+  commit();
+  EXPECT_EQ(popper.popped, "a");
+  EXPECT_TRUE(lists().prefetch(jobs, Left));
+}
+
 TEST_F(Listing, AWaiterThatMissesItsTurnIsAskedAgainLater) {
   Popper popper(lists(), jobs);
   popper.turns_to_miss = 1;

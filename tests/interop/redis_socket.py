@@ -1,0 +1,96 @@
+"""A Redis client that hides nothing of the replies, and a real redis-server to compare with."""
+
+import socket
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from broker import PATIENCE_SECONDS, wait_until
+
+
+@dataclass(frozen=True)
+class Marked:
+    """A reply other than an integer, a bulk string or an array, with its marker: `-ERR no`."""
+
+    text: str
+    items: list | None = None
+
+
+OK = Marked("+OK")
+NULL = Marked("$-1")
+NULL_ARRAY = Marked("*-1")
+
+
+class RedisSocket:
+    def __init__(self, address: tuple[str, int] | Path) -> None:
+        is_path = isinstance(address, Path)
+        self._socket = socket.socket(socket.AF_UNIX if is_path else socket.AF_INET)
+        self._socket.settimeout(PATIENCE_SECONDS)
+        self._socket.connect(str(address) if is_path else address)
+        self._input = self._socket.makefile("rb")
+
+    def close(self) -> None:
+        self._input.close()
+        self._socket.close()
+
+    def __call__(self, *words):
+        self.send(words)
+        return self.read()
+
+    def send(self, *requests) -> None:
+        """In one write."""
+        parts = []
+        for request in requests:
+            words = [word if isinstance(word, bytes) else str(word).encode() for word in request]
+            parts += [b"*%d\r\n" % len(words), *(b"$%d\r\n%s\r\n" % (len(w), w) for w in words)]
+        self._socket.sendall(b"".join(parts))
+
+    def pipeline(self, *requests) -> list:
+        self.send(*requests)
+        return [self.read() for _ in requests]
+
+    def block(self, *words) -> None:
+        """Returns once the server has read a command that it will not answer yet."""
+        self.send(["PING"], words)
+        assert self.read() == Marked("+PONG")
+
+    def error(self, *words) -> str:
+        """Fails unless the command does."""
+        reply = self(*words)
+        assert isinstance(reply, Marked), reply
+        assert reply.text.startswith("-"), reply
+        return reply.text[1:]
+
+    def read(self):
+        line = self._input.readline()
+        if not line.endswith(b"\r\n"):
+            raise ConnectionError("the server closed the connection")
+        text = line[:-2].decode("latin-1")
+        if text[0] not in ":$=*~%>" or text in (NULL.text, NULL_ARRAY.text):
+            return Marked(text)
+        marker, number = text[0], int(text[1:])
+        if marker == ":":
+            return number
+        if marker in "$=":
+            content = self._input.read(number + 2)[:-2]
+            return content if marker == "$" else Marked(marker, [content])
+        items = [self.read() for _ in range(2 * number if marker == "%" else number)]
+        return items if marker == "*" else Marked(marker, items)
+
+
+@contextmanager
+def real_redis(directory: Path) -> Iterator[Path]:
+    """The path of its socket."""
+    path, log = directory / "redis.socket", directory / "redis.log"
+    log.touch()
+    options = ["--port", "0", "--unixsocket", path, "--logfile", log, "--save", ""]
+    # Debian's redis-server is a link to this program, in a package that also starts a service.
+    command, program = ["redis-server", *options], "redis-check-rdb"
+    with subprocess.Popen(command, executable=program, cwd=directory) as server:
+        try:
+            wait_until(lambda: "ready to accept" in log.read_text().lower(), "redis-server")
+            yield path
+        finally:
+            server.kill()
