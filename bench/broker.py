@@ -26,6 +26,7 @@ class Broker(ABC):
         self.directory = directory
         self.data_directory = directory / "data"
         self.port = 0
+        self.redis_port = 0
         self.pid = 0
         self.ready_seconds = 0.0
         self._children: list[Child] = []

@@ -18,4 +18,5 @@ class Koine(Broker):
             Child([KOINE, "serve", "--ephemeral-ports", *options], self.directory / "koine.log")
         )
         self._wait_until(ready_file.exists)
-        self.port = json.loads(ready_file.read_text())["amqp"]
+        ports = json.loads(ready_file.read_text())
+        self.port, self.redis_port = ports["amqp"], ports["redis"]

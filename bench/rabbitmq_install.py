@@ -1,18 +1,15 @@
 """Finds or fetches a RabbitMQ. Nothing is installed on the system, so no service starts."""
 
 import shlex
-import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
-from workspace import WORK, BenchError, say
+from fetching import cached, from_conda_forge
+from workspace import BenchError, say
 
-CONDA_PROGRAMS = ("micromamba", "mamba", "conda")
 # Conda's layout, then Debian's.
 SERVER_PATTERNS = (
     "lib/rabbitmq/sbin/rabbitmq-server",
@@ -38,32 +35,11 @@ def find(prefix: Path) -> Installation:
 
 
 def fetch() -> Installation:
-    conda = next(filter(None, map(shutil.which, CONDA_PROGRAMS)), None)
-    if conda is not None:
-        return find(_cached(WORK / "rabbitmq-conda", partial(_create_environment, conda)))
-    return find(_cached(WORK / "rabbitmq-debian", _unpack_debian_packages) / "usr")
-
-
-def _cached(directory: Path, fill: Callable[[Path], None]) -> Path:
-    stamp = directory / ".complete"
-    # The scripts in it hold the directory's own path, so a moved one is of no use.
-    if not stamp.exists() or stamp.read_text() != str(directory):
-        shutil.rmtree(directory, ignore_errors=True)
-        try:
-            fill(directory)
-        except (OSError, subprocess.CalledProcessError) as error:
-            raise BenchError(
-                f"could not fetch RabbitMQ: {error}\nGive --rabbitmq PREFIX or --koine-only."
-            ) from error
-        stamp.write_text(str(directory))
-    return directory
-
-
-def _create_environment(conda: str, directory: Path) -> None:
-    say(f"Fetching RabbitMQ 4 from conda-forge into {directory}")
-    source = ["--override-channels", "--channel", "conda-forge", "rabbitmq-server=4"]
-    command = [conda, "create", "--yes", "--quiet", "--prefix", str(directory), *source]
-    subprocess.run(command, check=True, stdout=sys.stderr)
+    try:
+        prefix = from_conda_forge("rabbitmq-conda", "rabbitmq-server=4")
+        return find(prefix or cached("rabbitmq-debian", _unpack_debian_packages) / "usr")
+    except BenchError as error:
+        raise BenchError(f"{error}\nGive --rabbitmq PREFIX or --koine-only.") from error
 
 
 def _unpack_debian_packages(directory: Path) -> None:

@@ -27,6 +27,7 @@ class Rig:
     seconds: float
     repeats: int
     scale: float
+    is_koine_only: bool
     runs: list[Run] = field(default_factory=list)
 
     @property

@@ -4,6 +4,7 @@ from typing import Protocol
 
 from comparisons import SideBySide, Start, median_p99
 from delay_case import Delays
+from list_cases import PushAndPop, RemoveNearEnds
 from outcome import Row, at_least, at_most
 from rig import Rig
 from scale_cases import Backlog, Crowd, RateKept, Stragglers
@@ -111,5 +112,17 @@ FILTERS: tuple[Workload, ...] = (
     ),
 )
 
+LISTS: tuple[Workload, ...] = (
+    PushAndPop("list-16", "16 B, against Redis", 16, 2_000_000, at_least(1.5), at_least(1)),
+    PushAndPop("list-1k", "1 KiB, against Redis", KIB, 500_000, at_least(1.5), at_least(1)),
+    RemoveNearEnds(
+        "lrem",
+        "LREM near an end of a million elements, against a thousand",
+        long=1_000_000,
+        short=1000,
+        rate_kept=at_least(0.5),
+    ),
+)
+
 BESIDE_RABBITMQ = SPEED + ROUTING
-GROUPS = {"speed": SPEED, "routing": ROUTING, "scale": SCALE, "filters": FILTERS}
+GROUPS = {"speed": SPEED, "routing": ROUTING, "scale": SCALE, "filters": FILTERS, "lists": LISTS}
