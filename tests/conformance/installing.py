@@ -29,11 +29,15 @@ def call(*command: str | Path, cwd: Path = ROOT) -> str:
     return done.stdout
 
 
+def require_packages(*packages: str) -> None:
+    script = 'source scripts/lib/setup.sh && require_packages "$@"'
+    subprocess.run(["bash", "-c", script, "bash", *packages], cwd=ROOT, check=True)
+
+
 def require_program(program: str, package: str) -> None:
     """Installs the Debian package unless the program is on PATH, wherever it came from."""
     if shutil.which(program) is None:
-        script = 'source scripts/lib/setup.sh && require_packages "$1"'
-        subprocess.run(["bash", "-c", script, "bash", package], cwd=ROOT, check=True)
+        require_packages(package)
     if shutil.which(program) is None:
         raise ConformanceError(f"{program} is not on PATH")
 

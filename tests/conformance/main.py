@@ -10,6 +10,7 @@ import amqplib_suite
 import differential_suite
 import go_suite
 import java_suite
+import laravel_suite
 import network
 import qpid_suite
 import results_table
@@ -25,6 +26,7 @@ SUITES = {
         go_suite.SUITE,
         java_suite.SUITE,
         differential_suite.SUITE,
+        laravel_suite.SUITE,
     )
 }
 
