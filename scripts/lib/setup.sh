@@ -9,7 +9,7 @@ build_packages=(
   g++ cmake ninja-build ccache mold pkg-config
   'libboost-dev (>= 1.81) | libboost1.81-dev'
   libcli11-dev libfmt-dev libisal-dev libre2-dev libsodium-dev libspdlog-dev libssl-dev
-  libabsl-dev libedit-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev
+  libabsl-dev libedit-dev libsimdjson-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev
   liblua5.1-0-dev lua-bitop-dev lua-cjson-dev
 )
 # llvm-19 holds the symbolizer that gives a sanitizer's report its file names and lines.

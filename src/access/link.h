@@ -47,6 +47,9 @@ class Link {
   /// Whether it came past the connection limit, and is here only to be told so.
   [[nodiscard]] bool is_surplus() const { return is_surplus_; }
 
+  /// Whether it came over TLS.
+  [[nodiscard]] bool is_encrypted() const { return is_encrypted_; }
+
   /// Ends the handshake and its time limit. Requires: `beat` is static.
   void establish(const KeepAlive& keep_alive);
   /// Stops input, destroys the door, and closes the socket once the output has left.
@@ -60,11 +63,17 @@ class Link {
   void wake_at(Instant when);
   /// `wake_at`, counted from this turn.
   void wake_after(Duration delay);
+  /// False once the alarm has rung, which tells its `on_wake` from any other.
+  [[nodiscard]] bool has_alarm() const { return alarm_ != never || alarm_delay_.has_value(); }
 
   // For the host handle.
 
-  /// Requires: `durable` outlives the link.
-  void watch(const Position& durable) { durable_ = &durable; }
+  /// Requires: `durable` outlives the link, and no output is held for another host.
+  void watch(const Position& durable) {
+    if (std::exchange(durable_, &durable) == &durable) return;
+    holds_.clear();
+    last_barrier_ = 0;
+  }
   /// Holds all later output until `barrier` is reached.
   void hold(Barrier barrier) {
     if (barrier > last_barrier_) add_hold(barrier);
@@ -77,6 +86,7 @@ class Link {
   enum class Stage : std::uint8_t { Handshake, Established, ClosingSoon, Closed };
 
   void mark_surplus() { is_surplus_ = true; }
+  void mark_encrypted() { is_encrypted_ = true; }
   [[nodiscard]] ByteView sendable();
   void mark_sent(std::size_t count);
   [[nodiscard]] std::size_t unsent_size() const { return output_.size(); }
@@ -117,6 +127,7 @@ class Link {
   std::optional<Duration> alarm_delay_;
   Stage stage_ = Stage::Handshake;
   bool is_surplus_ = false;
+  bool is_encrypted_ = false;
   bool has_changed_ = false;
   bool wake_wanted_ = false;
 };

@@ -12,7 +12,7 @@
 namespace koine {
 
 /// Says which codec reads a message's head. These numbers are stored, so they never change.
-enum class Format : std::uint8_t { Amqp09 = 1, Stomp = 2, Bmq = 3, Redis = 4 };
+enum class Format : std::uint8_t { Amqp09 = 1, Stomp = 2, Bmq = 3, Redis = 4, Sqs = 5 };
 
 /// A message as its origin door received it, which is also how it is stored. All views are
 /// borrowed.

@@ -37,6 +37,7 @@ Connection::Connection(std::unique_ptr<Stream> stream, const DoorKind& kind, Gat
       stage_deadline_(now.instant + handshake_time),
       last_received_(now.instant),
       last_sent_(now.instant) {
+  if (stream_->is_encrypted()) link_.mark_encrypted();
   log::debug("{} connected", link_.peer());
 }
 

@@ -21,6 +21,7 @@ class Stream {
   virtual ~Stream() = default;
 
   [[nodiscard]] virtual std::string peer() const = 0;
+  [[nodiscard]] virtual bool is_encrypted() const { return false; }
   virtual Transfer read(std::span<char> into) = 0;
   virtual Transfer write(ByteView bytes) = 0;
   virtual void end_output() = 0;

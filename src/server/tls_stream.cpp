@@ -28,6 +28,7 @@ class TlsStream final : public Stream {
   }
 
   [[nodiscard]] std::string peer() const override { return peer_; }
+  [[nodiscard]] bool is_encrypted() const override { return true; }
 
   Transfer read(std::span<char> into) override {
     std::size_t total = 0;

@@ -7,7 +7,7 @@
 #include <charconv>
 
 #include "base/text.h"
-#include "tools/data/base64.h"
+#include "base/base64.h"
 #include "tools/data/line_fields.h"
 #include "tools/data/validation.h"
 

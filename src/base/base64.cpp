@@ -1,8 +1,8 @@
-#include "tools/data/base64.h"
+#include "base/base64.h"
 
 #include <array>
 
-namespace koine::data {
+namespace koine {
 namespace {
 
 constexpr std::string_view alphabet =
@@ -53,4 +53,4 @@ std::optional<std::string> decode_base64(std::string_view text) {
   return bytes;
 }
 
-}  // namespace koine::data
+}  // namespace koine

@@ -5,10 +5,10 @@
 
 #include "base/bytes.h"
 
-namespace koine::data {
+namespace koine {
 
 [[nodiscard]] std::string encode_base64(ByteView bytes);
 /// Takes the standard alphabet, padded or not.
 [[nodiscard]] std::optional<std::string> decode_base64(std::string_view text);
 
-}  // namespace koine::data
+}  // namespace koine

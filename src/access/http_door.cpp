@@ -1,0 +1,127 @@
+#include "access/http_door.h"
+
+#include "access/browser_guard.h"
+#include "base/log.h"
+#include "wire/http/writer.h"
+
+namespace koine {
+
+HttpDoor::HttpDoor(Gate& gate, Link& link, std::size_t body_size_max)
+    : gate_(gate),
+      link_(link),
+      body_size_max_(body_size_max),
+      parser_(http::Parser::Reads::Requests, body_size_max) {}
+
+Door::Progress HttpDoor::receive(ByteView input) {
+  std::size_t consumed = 0;
+  while (true) {
+    if (phase_ == Phase::Idle || phase_ == Phase::Reading) consumed += read(input.substr(consumed));
+    switch (phase_) {
+      case Phase::Idle:
+      case Phase::Reading: return {consumed};
+      case Phase::Waiting: return {.consumed = consumed, .waiting = true};
+      case Phase::Closed: return {input.size()};
+      case Phase::Serving: break;
+    }
+    if (!link_.is_congested()) serve(parser_.incoming());
+    if (phase_ != Phase::Serving) continue;
+    link_.wake_at(never);
+    return {.consumed = consumed, .stalled = true};
+  }
+}
+
+std::size_t HttpDoor::read(ByteView input) {
+  using enum http::Parser::State;
+  if (phase_ == Phase::Idle) parser_.next();
+  const std::size_t taken = parser_.feed(input);
+  if (!parser_.has_begun()) return taken;
+  if (std::exchange(phase_, Phase::Reading) == Phase::Idle) link_.wake_after(request_time_max);
+  switch (parser_.state()) {
+    case InHead: break;
+    case InBody:
+    case Complete:
+      if (!std::exchange(is_admitted_, true) && !admit(parser_.incoming())) break;
+      if (parser_.state() == Complete) phase_ = Phase::Serving;
+      break;
+    case Malformed: close_with(400, "The request is not well-formed HTTP/1.1."); break;
+    case HeadTooLarge:
+      close_with(431, fmt::format("A request may have {} headers, of {} bytes in all.",
+                                  http::header_count_max, http::head_size_max));
+      break;
+    case BodyTooLarge:
+      close_with(413, fmt::format("A request's body may have {} bytes.", body_size_max_));
+      break;
+  }
+  return taken;
+}
+
+bool HttpDoor::admit(const http::Incoming& request) {
+  if (link_.is_surplus()) {
+    close_with(503, "The broker has too many connections.");
+    return false;
+  }
+  if (const auto objection = gate_.is_open_to_all() ? web_page_objection(request) : std::nullopt) {
+    close_with(403, *objection);
+    return false;
+  }
+  if (link_.stage() == Link::Stage::Handshake) link_.establish({});
+  if (parser_.state() == http::Parser::State::InBody && !request.is_version_1_0 &&
+      http::equals_in_any_case(request.find("expect").value_or(""), "100-continue")) {
+    link_.out().append(http::continue_response);
+  }
+  return true;
+}
+
+void HttpDoor::respond(int status, std::span<const http::Header> headers,
+                       std::initializer_list<ByteView> body) {
+  const http::Incoming& request = parser_.incoming();
+  is_last_ |= !request.keeps_alive;
+  http::Writer response(link_.out(), status);
+  for (const auto& [name, value] : headers) response.add(name, value);
+  if (is_last_ || request.is_version_1_0) {
+    response.add("Connection", is_last_ ? "close" : "keep-alive");
+  }
+  if (request.method == "HEAD") {
+    std::size_t size = 0;
+    for (const ByteView piece : body) size += piece.size();
+    response.finish_without_body(size);
+  } else {
+    response.finish(body);
+  }
+  // So that what came behind the request is offered again.
+  if (phase_ == Phase::Waiting) link_.wake();
+  phase_ = is_last_ ? Phase::Closed : Phase::Idle;
+  is_admitted_ = false;
+  link_.wake_after(idle_time_max);
+  if (is_last_) link_.close();
+}
+
+void HttpDoor::respond_later(Duration wait_max) {
+  phase_ = Phase::Waiting;
+  link_.wake_after(wait_max);
+}
+
+void HttpDoor::on_wake() {
+  if (link_.has_alarm()) return;
+  if (phase_ == Phase::Waiting) {
+    on_wait_over();
+  } else if (phase_ == Phase::Reading) {
+    close_with(408, "The request took too long to arrive.");
+  } else if (phase_ == Phase::Idle) {
+    phase_ = Phase::Closed;
+    link_.close();
+  }
+}
+
+void HttpDoor::on_shutdown() {
+  is_last_ = true;
+  if (phase_ == Phase::Waiting) on_wait_over();
+}
+
+void HttpDoor::close_with(int status, std::string_view reason) {
+  log::info("closing {}: {}", link_.peer(), reason);
+  is_last_ = true;
+  refuse(parser_.incoming(), status, reason);
+}
+
+}  // namespace koine

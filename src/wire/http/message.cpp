@@ -1,0 +1,35 @@
+#include "wire/http/message.h"
+
+#include <algorithm>
+
+namespace koine::http {
+
+std::optional<std::string_view> Incoming::find(std::string_view name) const {
+  for (const Header& header : headers) {
+    if (equals_in_any_case(header.name, name)) return header.value;
+  }
+  return std::nullopt;
+}
+
+std::string_view Incoming::path() const {
+  const std::string_view whole = target.substr(0, target.find('?'));
+  // A client that takes the server for a proxy sends the scheme and the host too.
+  const std::size_t scheme_end = whole.starts_with('/') ? whole.npos : whole.find("://");
+  if (scheme_end == std::string_view::npos) return whole;
+  const std::size_t start = whole.find('/', scheme_end + 3);
+  return start == std::string_view::npos ? "/" : whole.substr(start);
+}
+
+std::string_view Incoming::query() const {
+  const std::size_t mark = target.find('?');
+  return mark == std::string_view::npos ? std::string_view() : target.substr(mark + 1);
+}
+
+bool equals_in_any_case(std::string_view left, std::string_view right) {
+  const auto lower = [](char letter) {
+    return letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter;
+  };
+  return std::ranges::equal(left, right, {}, lower, lower);
+}
+
+}  // namespace koine::http

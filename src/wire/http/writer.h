@@ -1,0 +1,30 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "base/buffer.h"
+#include "wire/http/message.h"
+
+namespace koine::http {
+
+inline constexpr ByteView continue_response = "HTTP/1.1 100 Continue\r\n\r\n";
+
+/// Appends one message. Requires: no name, value or target holds a line break.
+class Writer {
+ public:
+  /// Starts a response.
+  Writer(Buffer& out, int status);
+  /// Starts a request.
+  Writer(Buffer& out, std::string_view method, std::string_view target);
+
+  void add(std::string_view name, std::string_view value);
+  /// Adds Content-Length and the body, which is given in pieces.
+  void finish(std::initializer_list<ByteView> body);
+  /// For the answer to a HEAD request.
+  void finish_without_body(std::size_t body_size);
+
+ private:
+  Buffer& out_;
+};
+
+}  // namespace koine::http

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+
+#include "base/buffer.h"
+#include "message/codec.h"
+
+namespace koine::sqs {
+
+[[nodiscard]] const Codec& codec();
+
+/// Packs the attributes that stand for a message from another door: the mark of its body if it
+/// needs one, then the headers and properties that are wanted, as far as there is room.
+void pack_attributes_of(Buffer& out, const Message& message,
+                        const std::function<bool(std::string_view name)>& is_wanted);
+
+}  // namespace koine::sqs
