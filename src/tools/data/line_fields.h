@@ -25,7 +25,7 @@ template <typename Enum>
 inline constexpr std::array<std::string_view, 0> names_of{};
 template <>
 inline constexpr auto names_of<Format> =
-    std::to_array<std::string_view>({"", "amqp09", "stomp", "bmq", "redis"});
+    std::to_array<std::string_view>({"", "amqp09", "stomp", "bmq", "redis", "sqs"});
 template <>
 inline constexpr auto names_of<QueueKind> =
     std::to_array<std::string_view>({"work", "topic", "log"});

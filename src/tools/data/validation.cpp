@@ -4,6 +4,7 @@
 
 #include "wire/amqp09/properties.h"
 #include "wire/bmq/message_codec.h"
+#include "wire/sqs/stored_head.h"
 #include "wire/stomp/stored_head.h"
 
 namespace koine::data {
@@ -42,6 +43,7 @@ bool is_valid_head(Format format, ByteView head) {
       }
       return reader.ok();
     }
+    case Format::Sqs: return sqs::parse_stored_head(head).has_value();
     case Format::Redis: return head.empty();
     case Format::Bmq: {
       const std::optional<bmq::StoredHead> stored = bmq::parse_stored_head(head);
