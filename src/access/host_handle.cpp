@@ -175,6 +175,11 @@ Answer<void> HostHandle::set_rules(std::string_view name, const QueueRules& rule
   return {};
 }
 
+Answer<void> HostHandle::check_any_right(std::string_view queue) {
+  if (rights_.allow(Right::Write, queue) || rights_.allow(Right::Configure, queue)) return {};
+  return check_read(queue);
+}
+
 void HostHandle::for_each_queue(
     const std::function<void(std::string_view name, const QueueInfo&)>& visit) {
   for (const auto& [id, queue] : host_.state().queues()) {

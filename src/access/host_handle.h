@@ -11,6 +11,7 @@
 #include "access/subscription.h"
 #include "core/error.h"
 #include "core/publishing.h"
+#include "core/redrive_types.h"
 #include "message/codec.h"
 
 namespace koine {
@@ -118,6 +119,17 @@ class HostHandle {
   void for_each_queue(const std::function<void(std::string_view name, const QueueInfo&)>& visit);
   /// Fails as taking from the queue would for lack of a right.
   Answer<void> check_read(std::string_view queue) { return require_on_queue(Right::Read, queue); }
+  /// For looking at a queue's settings.
+  Answer<void> check_any_right(std::string_view queue);
+
+  // See `Redrives`. These need the right to read the source, and a task stops at a message whose
+  // destination the user may not write.
+
+  Answer<RedriveInfo> start_redrive(std::string_view source, const RedriveSpec& spec);
+  /// Nothing if no such task is running.
+  Answer<std::optional<RedriveInfo>> cancel_redrive(std::string_view source, std::uint64_t id);
+  /// The latest first.
+  Answer<std::vector<RedriveInfo>> redrives_of(std::string_view source);
 
   /// Succeeds if the group is there already.
   Answer<void> ensure_group(std::string_view queue, std::string_view name, const GroupSpec& spec);

@@ -62,6 +62,14 @@ struct Context {
         record::ListChanged{queue.id, {false, queue.list.oldest_end, queue.list.expiry}});
   }
 
+  /// Whether its dead letters are to go straight to a queue that does not exist. Its delivery limit
+  /// then waits, rather than lose them.
+  [[nodiscard]] bool lacks_dead_letter_queue(const Queue& queue) const {
+    const QueueRules& rules = queue.rules;
+    return rules.dead_letter_exchange == "" && rules.dead_letter_key &&
+           state.find_queue(*rules.dead_letter_key) == nullptr;
+  }
+
   /// When the wall clock will show `time`, if it does not jump. A far time is looked at again
   /// within a minute, in case it does.
   [[nodiscard]] Instant instant_of(WallTime time) const {

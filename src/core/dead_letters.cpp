@@ -67,6 +67,10 @@ DeadLetters::Outcome DeadLetters::move_next(Lane& lane) {
 }
 
 bool DeadLetters::forward(const Queue& source, ByteView stored, DeathReason reason) {
+  if (reason == DeathReason::DeliveryLimit && !source.is_retired &&
+      context_.lacks_dead_letter_queue(source)) {
+    return false;
+  }
   copy_.append(stored);
   StoredMessage message = parse_stored(copy_.view()).value_or(StoredMessage{});
   Trail trail = decode_trail(message.trail);

@@ -69,6 +69,7 @@ void Host::advance() {
     logs_.advance();
     delays_.advance();
     dead_letters_.advance();
+    redrives_.advance();
     dispatcher_.advance();
     lists_.advance();
     key_expiry_.advance();
@@ -84,7 +85,7 @@ Instant Host::deadline() const {
   return std::min({journal, loader_.deadline(), topology_.deadline(), leases_.deadline(),
                    retention_.deadline(), logs_.deadline(), delays_.deadline(),
                    dead_letters_.deadline(), dispatcher_.deadline(), lists_.deadline(),
-                   key_expiry_.deadline()});
+                   key_expiry_.deadline(), redrives_.deadline()});
 }
 
 void Host::stop() {

@@ -10,6 +10,7 @@
 #include "core/key_expiry.h"
 #include "core/lists.h"
 #include "core/reclaimer.h"
+#include "core/redrives.h"
 
 namespace koine {
 
@@ -61,6 +62,7 @@ class Host {
   [[nodiscard]] Leases& leases() { return leases_; }
   [[nodiscard]] Publisher& publisher() { return publisher_; }
   [[nodiscard]] Topology& topology() { return topology_; }
+  [[nodiscard]] Redrives& redrives() { return redrives_; }
   [[nodiscard]] Lists& lists() { return lists_; }
   [[nodiscard]] const Context& context() const { return context_; }
 
@@ -85,6 +87,7 @@ class Host {
   Dispatcher dispatcher_{context_, roster_, leases_, retention_};
   Publisher publisher_{context_, logs_};
   DeadLetters dead_letters_{context_, publisher_};
+  Redrives redrives_{context_, publisher_, dispatcher_};
   Delays delays_{context_, publisher_};
   Topology topology_;
   Lists lists_{context_, topology_, publisher_, options_.tokens};

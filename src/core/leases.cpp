@@ -11,9 +11,10 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t expiries_per_turn = 4096;
 
-bool is_past_limit(const Lane& lane, const Taken& taken) {
-  const std::optional<std::uint32_t>& limit = lane.group->queue->rules.delivery_limit;
-  return limit && taken.deliveries > *limit;
+bool is_past_limit(const Context& context, const Lane& lane, const Taken& taken) {
+  const Queue& queue = *lane.group->queue;
+  const std::optional<std::uint32_t>& limit = queue.rules.delivery_limit;
+  return limit && taken.deliveries > *limit && !context.lacks_dead_letter_queue(queue);
 }
 
 bool has_last_attempt(const Queue& queue, const Taken& taken) {
@@ -34,7 +35,7 @@ bool is_reader(const Group& group) {
 void Leases::recover(Lane& lane) {
   std::vector<Offset> poisoned;
   for (const auto& [offset, taken] : lane.taken) {
-    if (is_past_limit(lane, taken)) {
+    if (is_past_limit(context_, lane, taken)) {
       poisoned.push_back(offset);
     } else {
       lane.returned.insert(Run::of(offset));
@@ -177,7 +178,7 @@ void Leases::release(Lane& lane, Offset offset, Taken& taken, Settlement settlem
     log::warning("queue '{}' dropped the message at offset {} after {} failed deliveries",
                  queue.name, offset, taken.failures + 1);
   }
-  if (is_out_of_attempts || (settlement == Settlement::Fail && is_past_limit(lane, taken))) {
+  if (is_out_of_attempts || (settlement == Settlement::Fail && is_past_limit(context_, lane, taken))) {
     context_.discard(lane, offset, DeathReason::DeliveryLimit);
     return;
   }

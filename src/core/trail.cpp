@@ -27,7 +27,9 @@ void Trail::add(Death death) {
 
 bool Trail::would_loop(std::string_view queue) const {
   for (const Death& death : deaths) {
-    if (death.reason == DeathReason::Rejected) return false;
+    if (death.reason == DeathReason::Rejected || death.reason == DeathReason::DeliveryLimit) {
+      return false;
+    }
     if (death.queue == queue) return true;
   }
   // A full history forgets, so it could not show a longer loop.

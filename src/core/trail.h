@@ -30,7 +30,7 @@ struct Trail {
 
   /// Puts `death` first, or counts it on the entry with its queue and reason.
   void add(Death death);
-  /// Whether the message has left `queue` before with no client's rejection since, so that
+  /// Whether the message has left `queue` before and no client has had it since, so that
   /// entering it again would loop for ever.
   [[nodiscard]] bool would_loop(std::string_view queue) const;
 };

@@ -9,6 +9,7 @@
 #include "access/gate.h"
 #include "doors/bmq/commons.h"
 #include "doors/redis/hub.h"
+#include "doors/sqs/commons.h"
 #include "message/codec.h"
 
 namespace koine {
@@ -17,6 +18,7 @@ namespace koine {
 struct DoorCommons {
   bmq::Commons bmq;
   redis::Commons redis;
+  sqs::Commons sqs;
 };
 
 struct DoorKind {

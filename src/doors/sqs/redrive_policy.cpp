@@ -82,7 +82,6 @@ void apply_redrive_policy(std::string_view json, QueueRules& rules) {
   rules.dead_letter_exchange.reset();
   rules.dead_letter_key.reset();
   rules.delivery_limit.reset();
-  rules.needs_dead_letter_queue = !json.empty();
   if (json.empty()) return;
   Document document;
   const OrFault<Node> policy = document.read_json(json);
