@@ -28,6 +28,12 @@ struct GroupFilter {
   bool is_planned = false;
 };
 
+/// What a door keeps about a queue.
+struct Note {
+  std::string name;
+  std::string value;
+};
+
 struct Queue {
   std::string name;
   QueueSpec spec;
@@ -36,6 +42,16 @@ struct Queue {
   /// For each partition, the lowest offset that a new message may take.
   std::vector<Offset> next_offsets;
   std::vector<GroupFilter> group_filters;
+  std::vector<Note> notes;
+};
+
+/// Until then, the queue takes a message of this identity for a repeat.
+struct Seen {
+  std::string queue;
+  std::string identity;
+  WallTime until;
+  std::uint64_t tag = 0;
+  bool is_promised = false;
 };
 
 struct Exchange {
@@ -64,6 +80,7 @@ struct Content {
   std::optional<Millis> time_to_live;
   std::uint8_t priority = 0;
   std::optional<Trail> trail;
+  std::optional<std::string> ordering_key;
 };
 
 /// A group that has not settled a message.
@@ -97,7 +114,7 @@ struct Delayed {
 
 struct End {};
 
-using Item = std::variant<Start, Host, Queue, Exchange, Binding, Message, Delayed, End>;
+using Item = std::variant<Start, Host, Queue, Seen, Exchange, Binding, Message, Delayed, End>;
 using Sink = std::function<Result<void>(const Item&)>;
 
 }  // namespace koine::data::item

@@ -6,8 +6,8 @@
 
 #include <charconv>
 
-#include "base/text.h"
 #include "base/base64.h"
+#include "base/text.h"
 #include "tools/data/line_fields.h"
 #include "tools/data/validation.h"
 

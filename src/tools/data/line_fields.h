@@ -14,7 +14,7 @@ using Names = std::span<const std::string_view>;
 
 /// In the order of `Item`.
 inline constexpr auto item_types = std::to_array<std::string_view>(
-    {"export", "host", "queue", "exchange", "binding", "message", "delayed", "end"});
+    {"export", "host", "queue", "seen", "exchange", "binding", "message", "delayed", "end"});
 /// In the order of `Value::Variant`.
 inline constexpr auto value_types = std::to_array<std::string_view>(
     {"null", "bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64",
@@ -81,6 +81,11 @@ void fields(auto& io, Is<item::GroupFilter> auto& filter) {
   io("planned", filter.is_planned);
 }
 
+void fields(auto& io, Is<item::Note> auto& note) {
+  io.required("name", note.name);
+  io.required("value", note.value);
+}
+
 void fields(auto& io, Is<item::Queue> auto& queue) {
   auto& [kind, durable, exclusive, auto_delete, implicit, partitions, arguments, order,
          single_active, outlives_owner, rules] = queue.spec;
@@ -99,6 +104,15 @@ void fields(auto& io, Is<item::Queue> auto& queue) {
   io("groups", queue.groups);
   io("next_offsets", queue.next_offsets);
   io("group_filters", queue.group_filters);
+  io("notes", queue.notes);
+}
+
+void fields(auto& io, Is<item::Seen> auto& seen) {
+  io.required("queue", seen.queue);
+  io.raw("identity", seen.identity);
+  io.required("until_ms", seen.until);
+  io("tag", seen.tag);
+  io("promised", seen.is_promised);
 }
 
 void fields(auto& io, Is<item::Exchange> auto& exchange) {
@@ -151,6 +165,7 @@ void fields(auto& io, Is<item::Content> auto& content) {
   io("ttl_ms", content.time_to_live);
   io("priority", content.priority);
   io("trail", content.trail);
+  io("ordering_key", content.ordering_key);
   io.raw("head", content.head);
   io.raw("body", content.body);
 }

@@ -101,6 +101,26 @@ class Builder final : public StoreBuilder {
       Offset& next = next_offsets_[queue.partitions.at(slot).id];
       next = std::max(next, given.next_offsets[slot]);
     }
+    return add_notes(queue, given.notes);
+  }
+
+  Result<void> add_notes(const Queue& queue, const std::vector<item::Note>& notes) {
+    for (const auto& [name, value] : notes) {
+      if (queue.notes.contains(name)) continue;
+      if (queue.notes.size() == notes_max) return about("queue", queue.name, "has too many notes");
+      apply(record::QueueNoted{queue.id, name, value});
+    }
+    return {};
+  }
+
+  Result<void> take(const item::Seen& given) {
+    const Queue* queue = state_.find_queue(given.queue);
+    if (queue == nullptr) return about("queue", given.queue, "does not exist");
+    if (given.until <= now_) return {};
+    decltype(koine::Identity::key) identity{};
+    given.identity.copy(identity.data(), identity.size());
+    apply(record::Remembered{
+        {Identities::key_of(queue->id, identity), given.until, given.tag, given.is_promised}});
     return {};
   }
 
@@ -206,12 +226,14 @@ class Builder final : public StoreBuilder {
 
   Result<Entry> store(const item::Content& content) {
     const std::string trail = content.trail ? encode_trail(*content.trail) : std::string();
+    const std::string ordering_key = content.ordering_key.value_or("");
     return log_.add(
         {.raw = {content.format, content.exchange, content.routing_key, content.head, content.body},
          .stored_at = content.stored_at.value_or(now_),
          .time_to_live = content.time_to_live,
          .priority = content.priority,
-         .trail = trail});
+         .trail = trail,
+         .ordering_key = ordering_key});
   }
 
   State state_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/publishing.h"
 #include "wire/amqp09/properties.h"
 #include "wire/bmq/message_codec.h"
 #include "wire/sqs/stored_head.h"
@@ -67,6 +68,7 @@ Result<void> validate(item::Content& content) {
   }
   KOINE_TRY(require_key("exchange", content.exchange));
   KOINE_TRY(require_key("routing_key", content.routing_key));
+  KOINE_TRY(require_key("ordering_key", content.ordering_key.value_or("")));
   KOINE_TRY(require_time("stored_at_ms", content.stored_at.value_or(WallTime())));
   if (content.trail) KOINE_TRY(validate(*content.trail));
   return require(is_valid_head(content.format, content.head),
@@ -85,11 +87,22 @@ Result<void> validate(const item::Queue& queue) {
                     fmt::format("\"partitions\" must be from 1 to {}", partitions_max)));
   KOINE_TRY(require(spec.order != PartitionOrder::TwoToOne || spec.partitions == 2,
                     "the order two_to_one needs 2 partitions"));
+  for (const auto& [name, value] : queue.notes) {
+    KOINE_TRY(require_name("notes", name));
+    KOINE_TRY(require(value.size() <= note_size_max,
+                      fmt::format("a note is longer than {} bytes", note_size_max)));
+  }
   for (const Offset offset : queue.next_offsets) {
     KOINE_TRY(require(offset <= offset_max, R"("next_offsets" is too large)"));
   }
   return require(queue.next_offsets.size() <= spec.partitions,
                  R"("next_offsets" has more entries than there are partitions)");
+}
+
+Result<void> validate(const item::Seen& seen) {
+  KOINE_TRY(require_time("until_ms", seen.until));
+  return require(seen.identity.size() == sizeof(koine::Identity::key),
+                 R"("identity" must have 16 bytes)");
 }
 
 Result<void> validate(const item::Exchange& exchange) {

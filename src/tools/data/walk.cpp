@@ -29,6 +29,7 @@ item::Content content_of(const StoredMessage& stored) {
                         stored.time_to_live,
                         stored.priority};
   if (!stored.trail.empty()) content.trail = decode_trail(stored.trail);
+  if (!stored.ordering_key.empty()) content.ordering_key = stored.ordering_key;
   return content;
 }
 
@@ -47,6 +48,7 @@ class Walk {
     for (const auto& [id, queue] : state_.queues()) {
       if (is_given(*queue)) KOINE_TRY(give_queue(*queue));
     }
+    KOINE_TRY(give_identities());
     for (const auto& [id, exchange] : state_.exchanges()) {
       if (exchange->spec.durable) KOINE_TRY(sink_(item::Exchange{exchange->name, exchange->spec}));
     }
@@ -77,7 +79,22 @@ class Walk {
     for (const Partition& partition : queue.partitions) {
       given.next_offsets.push_back(partition.index.end() + mender_.harm_to(partition).unseen);
     }
+    for (const auto& [name, value] : queue.notes) given.notes.push_back({name, value});
     return sink_(std::move(given));
+  }
+
+  Result<void> give_identities() {
+    Result<void> outcome;
+    mender_.state().identities().for_each([&](const Identities::Memory& memory) {
+      const Queue* queue = state_.find_queue(memory.key[0]);
+      if (!outcome || queue == nullptr || !is_given(*queue)) return;
+      Buffer identity;
+      identity.put(memory.key[1]);
+      identity.put(memory.key[2]);
+      outcome = sink_(item::Seen{mender_.name_of(*queue), std::string(identity.view()),
+                                 memory.until, memory.tag, memory.is_promised});
+    });
+    return outcome;
   }
 
   Result<void> give_bindings(const Exchange& source) {
