@@ -24,8 +24,8 @@ koine_folder(server koine_journal_file koine_doors_amqp09 koine_doors_bmq koine_
              Threads::Threads nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::re2
              tomlplusplus::tomlplusplus)
 koine_folder(tools/client koine_base)
-koine_folder(tools/bench koine_tools_client koine_wire_amqp09 Threads::Threads
-             nlohmann_json::nlohmann_json)
+koine_folder(tools/bench koine_tools_client koine_wire_amqp09 koine_wire_http koine_wire_sqs
+             Threads::Threads nlohmann_json::nlohmann_json)
 koine_folder(tools/data koine_core koine_journal_file koine_doors_amqp09 koine_wire_stomp
              koine_wire_bmq koine_wire_sqs nlohmann_json::nlohmann_json)
 koine_folder(tools/shell koine_tools_client koine_filter koine_wire_bmq PkgConfig::edit

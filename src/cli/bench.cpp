@@ -6,6 +6,7 @@
 #include <charconv>
 #include <map>
 #include <memory>
+#include <set>
 
 #include "tools/bench/payload.h"
 #include "tools/bench/run.h"
@@ -109,17 +110,30 @@ void add_consumer_options(CLI::App& command, bench::Options& options) {
       ->excludes("--queue");
 }
 
-Result<bench::Options> resolve(const Arguments& arguments) {
+Result<void> adapt_to_sqs(const CLI::App& command, bench::Options& options) {
+  const std::set<std::string> usable{"url",     "--json",       "--quiet",     "--timeout",
+                                     "--queue", "--size",       "--seconds",   "--count",
+                                     "--rate",  "--publishers", "--consumers", "--backlog"};
+  for (const CLI::Option* given : command.parse_order()) {
+    if (usable.contains(given->get_name())) continue;
+    return Failure{fmt::format("{} is for AMQP, and has no meaning for SQS", given->get_name())};
+  }
+  if (command.count("--size") == 0) options.size = bench::sqs_size_min;
+  return {};
+}
+
+Result<bench::Options> resolve(const CLI::App& command, const Arguments& arguments) {
   const Result<bench::Url> url = bench::parse_url(arguments.url);
   if (!url) return url.error();
   bench::Options options = arguments.options;
   options.url = *url;
+  if (url->is_sqs) KOINE_TRY(adapt_to_sqs(command, options));
   KOINE_TRY(bench::validate(options));
   return options;
 }
 
-ExitCode run(const Arguments& arguments) {
-  const Result<bench::Options> options = resolve(arguments);
+ExitCode run(const CLI::App& command, const Arguments& arguments) {
+  const Result<bench::Options> options = resolve(command, arguments);
   if (!options) {
     fmt::print(stderr, "koine bench: {}\n", options.error().message);
     return ExitCode::WrongUsage;
@@ -139,8 +153,9 @@ Command add_bench(CLI::App& app) {
   const auto arguments = std::make_shared<Arguments>();
   bench::Options& options = arguments->options;
   CLI::App* const command = app.add_subcommand(
-      "bench", "Load any AMQP 0-9-1 broker; check order and loss; show rate and latency");
-  command->add_option("url", arguments->url, "The broker")->capture_default_str();
+      "bench", "Load any AMQP 0-9-1 or SQS broker; check order and loss; show rate and latency");
+  command->add_option("url", arguments->url, "The broker; http://HOST:PORT for SQS")
+      ->capture_default_str();
   command->add_flag("--json", arguments->json, "Print the result as one JSON object");
   command->add_flag("--quiet", options.quiet, "Show no progress");
   add_number(*command, "--timeout", options.timeout_seconds, 0.001, bench::seconds_max,
@@ -148,7 +163,7 @@ Command add_bench(CLI::App& app) {
   add_queue_options(*command, options);
   add_publisher_options(*command, options);
   add_consumer_options(*command, options);
-  return {command, [arguments] { return run(*arguments); }};
+  return {command, [command, arguments] { return run(*command, *arguments); }};
 }
 
 }  // namespace koine::cli

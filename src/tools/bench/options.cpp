@@ -30,6 +30,10 @@ Result<void> validate(const Options& options) {
   if (options.queue.size() > queue_name_size_max) {
     return Failure{fmt::format("--queue is longer than {} bytes", queue_name_size_max)};
   }
+  if (options.url.is_sqs && (options.size < sqs_size_min || options.size > sqs_size_max)) {
+    return Failure{
+        fmt::format("for SQS, --size must be from {} to {}", sqs_size_min, sqs_size_max)};
+  }
   const bool shares_queues =
       options.publish_only || options.consume_only || options.keep_every != 0;
   if (shares_queues && options.queue.empty()) {

@@ -11,6 +11,10 @@
 namespace koine::bench {
 
 inline constexpr std::size_t body_size_max = 128 * mebibyte;
+/// A body starts with its stamp in base64, because SQS carries only text.
+inline constexpr std::size_t sqs_size_min = 24;
+/// Also of a batch.
+inline constexpr std::size_t sqs_size_max = mebibyte;
 /// Leaves room for the suffixes of the queues that are named after it.
 inline constexpr std::size_t queue_name_size_max = 200;
 inline constexpr std::uint32_t confirms_max = 1'000'000;

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <random>
 #include <vector>
 
+#include "tools/bench/sqs_traffic.h"
 #include "tools/bench/topology.h"
 #include "tools/bench/traffic.h"
 #include "tools/client/process.h"
@@ -83,13 +85,11 @@ Result<std::vector<Connection>> open_idle_connections(const Options& options,
   return connections;
 }
 
-Result<void> measure(Traffic& traffic, Report& report) {
+Result<void> measure(Report& report, const std::function<Result<void>()>& traffic) {
   report.started_at = std::chrono::floor<Millis>(std::chrono::system_clock::now());
   const Duration cpu_before = client::cpu_time();
   const Instant start = client::read_clock();
-  Result<void> outcome = traffic.run();
-  // With neither confirms nor deliveries, only the close shows that the broker has read it all.
-  if (outcome) outcome = traffic.close_publishers();
+  Result<void> outcome = traffic();
   report.elapsed = client::read_clock() - start;
   report.cpu_time = client::cpu_time() - cpu_before;
   return outcome;
@@ -103,7 +103,11 @@ Result<void> exercise(const Options& options, const Layout& layout, Report& repo
 
   Traffic traffic(options, layout, report.tally, progress);
   KOINE_TRY(traffic.connect());
-  KOINE_TRY(measure(traffic, report));
+  KOINE_TRY(measure(report, [&traffic] {
+    const Result<void> outcome = traffic.run();
+    // With neither confirms nor deliveries, only the close shows that the broker has read it all.
+    return outcome ? traffic.close_publishers() : outcome;
+  }));
   KOINE_TRY(traffic.close_consumers());
   // This also proves that the broker kept them open.
   for (Connection& connection : *idle) KOINE_TRY(connection.close());
@@ -117,11 +121,36 @@ Result<void> tidy_up(const Options& options, const Layout& layout, Duration time
   return connection->close();
 }
 
+Duration tidy_timeout(const Options& options, const Report& report) {
+  return report.failure ? std::min(options.timeout(), tidy_timeout_after_failure)
+                        : options.timeout();
+}
+
+void note_tidying(const Result<void>& tidied, std::string_view run_name, Report& report) {
+  if (tidied) return;
+  report.failure = {fmt::format("{}; what is named {}* may be left on the broker",
+                                report.failure.value_or(tidied.error()).message, run_name)};
+}
+
+Report run_on_sqs(const Options& options, const std::string& run_name) {
+  Report report{.broker = fmt::format("SQS at {}", options.url.endpoint())};
+  Progress progress(options);
+  SqsTraffic traffic(options, options.queue.empty() ? run_name : options.queue, report.tally,
+                     progress);
+  Result<void> outcome = traffic.set_up();
+  if (outcome) outcome = measure(report, [&traffic] { return traffic.run(); });
+  if (!outcome) report.failure = outcome.error();
+  if (!options.queue.empty() || !traffic.has_queue()) return report;
+  note_tidying(traffic.delete_queue(tidy_timeout(options, report)), run_name, report);
+  return report;
+}
+
 }  // namespace
 
 Report run(const Options& options) {
   client::prepare_process();
   const std::string run_name = fmt::format("bench-{:08x}", std::random_device()());
+  if (options.url.is_sqs) return run_on_sqs(options, run_name);
   const Layout layout = plan_layout(options, run_name);
 
   Report report;
@@ -130,12 +159,7 @@ Report run(const Options& options) {
 
   const bool reached_broker = !report.broker.empty();
   if (!reached_broker || !has_temporaries(options, layout)) return report;
-  const Duration timeout =
-      outcome ? options.timeout() : std::min(options.timeout(), tidy_timeout_after_failure);
-  if (const Result<void> tidied = tidy_up(options, layout, timeout); !tidied) {
-    report.failure = {fmt::format("{}; what is named {}* may be left on the broker",
-                                  report.failure.value_or(tidied.error()).message, run_name)};
-  }
+  note_tidying(tidy_up(options, layout, tidy_timeout(options, report)), run_name, report);
   return report;
 }
 

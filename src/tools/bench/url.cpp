@@ -41,6 +41,8 @@ Result<void> parse_address(std::string_view text, Url& url) {
 }
 
 Result<void> parse_virtual_host(std::string_view text, Url& url) {
+  if (url.is_sqs && !text.empty())
+    return Failure{"an SQS URL has no path; name a queue with --queue"};
   if (text.find('/') != npos) return Failure{"write a / in the virtual host's name as %2F"};
   if (!text.empty()) KOINE_TRY(percent_decode(text, url.virtual_host));
   if (url.virtual_host.size() > amqp09::short_string_size_max) {
@@ -54,15 +56,19 @@ Result<void> parse_virtual_host(std::string_view text, Url& url) {
 std::string Url::endpoint() const { return client::Endpoint{host, port}.text(); }
 
 Result<Url> parse_url(std::string_view text) {
-  constexpr std::string_view scheme = "amqp://";
-  if (text.starts_with("amqps://")) return Failure{"TLS is not supported: use an amqp:// URL"};
-  if (!text.starts_with(scheme)) return Failure{"the URL must start with amqp://"};
-  text.remove_prefix(scheme.size());
+  if (text.starts_with("amqps://") || text.starts_with("https://")) {
+    return Failure{"TLS is not supported: use an amqp:// or http:// URL"};
+  }
+  Url url{.is_sqs = text.starts_with("http://")};
+  if (!url.is_sqs && !text.starts_with("amqp://")) {
+    return Failure{"the URL must start with amqp://, or for SQS with http://"};
+  }
+  if (url.is_sqs) url.port = 9324;
+  text.remove_prefix(text.find("//") + 2);
   if (text.find_first_of("?#") != npos) {
     return Failure{"the URL takes no parameters; write ? as %3F and # as %23"};
   }
 
-  Url url;
   if (const std::size_t slash = text.find('/'); slash != npos) {
     KOINE_TRY(parse_virtual_host(text.substr(slash + 1), url));
     text = text.substr(0, slash);

@@ -12,6 +12,8 @@ inline constexpr std::string_view default_url = "amqp://guest:guest@127.0.0.1:56
 
 /// Where a broker is and how to log in, percent-decoded.
 struct Url {
+  /// An `http://` URL is that of SQS. The user and the password are then an access key.
+  bool is_sqs = false;
   std::string user = "guest";
   std::string password = "guest";
   /// A name or an address, without the brackets of an IPv6 literal.
@@ -23,8 +25,9 @@ struct Url {
   [[nodiscard]] std::string endpoint() const;
 };
 
-/// Reads `amqp://[user[:password]@][host][:port][/virtual-host]`. A part that is left out keeps
-/// its default. A failure never quotes the URL, which may hold a password.
+/// Reads `amqp://[user[:password]@][host][:port][/virtual-host]`, or the same with `http` and no
+/// virtual host. A part that is left out keeps its default. A failure never quotes the URL, which
+/// may hold a password.
 Result<Url> parse_url(std::string_view text);
 
 }  // namespace koine::bench

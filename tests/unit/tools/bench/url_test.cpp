@@ -24,6 +24,14 @@ TEST(BenchUrl, MissingPartsKeepTheirDefaults) {
   }
 }
 
+TEST(BenchUrl, HttpMeansSqs) {
+  EXPECT_FALSE(parse_url("amqp://h")->is_sqs);
+  EXPECT_TRUE(parse_url("http://h/")->is_sqs);
+  EXPECT_EQ(parse_url("http://key:secret@h")->endpoint(), "h:9324");
+  EXPECT_THAT(refusal("http://h/000000000000/q"), HasSubstr("--queue"));
+  EXPECT_THAT(refusal("https://h"), HasSubstr("TLS"));
+}
+
 TEST(BenchUrl, EveryPartIsPercentDecoded) {
   const Result<Url> url = parse_url("amqp://al%69ce:p%40ss:%2f%25@local%68ost:1234/a%2Fb");
   ASSERT_TRUE(url);
