@@ -22,7 +22,7 @@ koine_folder(doors/stomp koine_access koine_wire_stomp)
 koine_folder(server koine_journal_file koine_doors_amqp09 koine_doors_bmq koine_doors_stomp
              koine_doors_redis
              Threads::Threads nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::re2
-             tomlplusplus::tomlplusplus)
+             tomlplusplus::tomlplusplus koine_doors_sqs)
 koine_folder(tools/client koine_base)
 koine_folder(tools/bench koine_tools_client koine_wire_amqp09 koine_wire_http koine_wire_sqs
              Threads::Threads nlohmann_json::nlohmann_json)

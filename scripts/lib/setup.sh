@@ -15,6 +15,8 @@ build_packages=(
 # llvm-19 holds the symbolizer that gives a sanitizer's report its file names and lines.
 sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19 libgtest-dev libgmock-dev)
 python_packages=(python3-venv ca-certificates)
+# The last release that speaks the Query protocol to SQS. It is kept apart from the current one.
+query_client=botocore==1.31.80
 
 say() { printf 'koine: %s\n' "$*" >&2; }
 
@@ -106,13 +108,16 @@ create_venv() {
   say "installing the Python packages into build/venv"
   /usr/bin/python3 -m venv --clear "$venv" >&2 || return
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
-    --requirement "$root/tests/interop/requirements.txt" >&2
+    --requirement "$root/tests/interop/requirements.txt" >&2 || return
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-deps \
+    --target "$venv/query-client" "$query_client" >&2
 }
 
 # Makes $venv from the system's Python: the one on PATH may be of any age or lack `venv`.
 require_venv() {
-  exclusively when_changed "$venv/.stamp" \
-    "$(/usr/bin/python3 --version && cat "$root/tests/interop/requirements.txt")" create_venv
+  local inputs
+  inputs=$(/usr/bin/python3 --version && cat "$root/tests/interop/requirements.txt")
+  exclusively when_changed "$venv/.stamp" "$query_client $inputs" create_venv
 }
 
 install_node_modules() {

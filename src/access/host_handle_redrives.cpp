@@ -7,9 +7,10 @@ Answer<RedriveInfo> HostHandle::start_redrive(std::string_view source, const Red
   if (spec.destination) KOINE_TRY(require_on_queue(Right::Write, *spec.destination));
   const Answer<Group*> group = open_group(source, "");
   KOINE_TRY(group);
-  return host_.redrives().start(
-      *(*group)->queue, spec,
-      [rights = rights_](std::string_view name) mutable { return rights.allow(Right::Write, name); });
+  return host_.redrives().start(*(*group)->queue, spec,
+                                [rights = rights_](std::string_view name) mutable {
+                                  return rights.allow(Right::Write, name);
+                                });
 }
 
 Answer<std::optional<RedriveInfo>> HostHandle::cancel_redrive(std::string_view source,

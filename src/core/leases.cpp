@@ -178,7 +178,8 @@ void Leases::release(Lane& lane, Offset offset, Taken& taken, Settlement settlem
     log::warning("queue '{}' dropped the message at offset {} after {} failed deliveries",
                  queue.name, offset, taken.failures + 1);
   }
-  if (is_out_of_attempts || (settlement == Settlement::Fail && is_past_limit(context_, lane, taken))) {
+  if (is_out_of_attempts ||
+      (settlement == Settlement::Fail && is_past_limit(context_, lane, taken))) {
     context_.discard(lane, offset, DeathReason::DeliveryLimit);
     return;
   }

@@ -109,7 +109,8 @@ void Redrives::move_next(Task& task, Lane& lane) {
     return;
   }
   copy_.append(loaded->stored);
-  const Result<void> forwarded = forward(task, parse_stored(copy_.view()).value_or(StoredMessage{}));
+  const Result<void> forwarded =
+      forward(task, parse_stored(copy_.view()).value_or(StoredMessage{}));
   copy_.clear();
   copy_.trim(scratch_capacity_kept);
   if (!forwarded) {

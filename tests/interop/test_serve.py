@@ -69,7 +69,7 @@ def test_a_door_can_be_turned_off(start_broker):
 
 
 def test_a_default_port_that_is_taken_turns_its_door_off(tmp_path):
-    config = "listeners.stomp.port = 0\nlisteners.bmq.port = 0"
+    config = "listeners.stomp.port = 0\nlisteners.bmq.port = 0\nlisteners.sqs.port = 0"
     broker = Broker(tmp_path, "--bind", "127.0.56.72", config=config)
     broker.ephemeral_ports = False
     with socket.socket() as holder, closing(broker):

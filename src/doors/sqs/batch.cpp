@@ -17,8 +17,9 @@ constexpr std::size_t entry_id_size_max = 80;
 OrFault<std::span<const Node>> entries_of(const Call& call, std::string_view action) {
   const std::span<const Node> entries = call.input.children_of("Entries");
   if (entries.empty()) {
-    return Fault{FaultKind::EmptyBatchRequest,
-                 fmt::format("There should be at least one {}RequestEntry in the request.", action)};
+    return Fault{
+        FaultKind::EmptyBatchRequest,
+        fmt::format("There should be at least one {}RequestEntry in the request.", action)};
   }
   if (entries.size() > entry_count_max) {
     return Fault{FaultKind::TooManyEntriesInBatchRequest,

@@ -104,7 +104,8 @@ void pack_own_attributes(Buffer& out, const Reception& reception, const StoredHe
 
 /// Its id comes from its place in the queue, and so is the same at every delivery.
 StoredHead head_for_foreign(const Delivery& delivery) {
-  const std::uint64_t number = Commons::sequence_number_at(delivery.stored_at, delivery.lease.offset);
+  const std::uint64_t number =
+      Commons::sequence_number_at(delivery.stored_at, delivery.lease.offset);
   return {.id = uuid_from(number, (delivery.lease.lane << 40) ^ delivery.lease.offset),
           .sequence_number = number,
           .sent_at = delivery.stored_at,

@@ -15,8 +15,8 @@ constexpr std::size_t granted_action_count_max = 7;
 constexpr std::size_t statement_count_max = 20;
 
 constexpr std::array<std::string_view, 9> grantable_actions{
-    "*",           "ChangeMessageVisibility", "DeleteMessage",  "GetQueueAttributes",
-    "GetQueueUrl", "ListDeadLetterSourceQueues", "PurgeQueue", "ReceiveMessage",
+    "*",           "ChangeMessageVisibility",    "DeleteMessage", "GetQueueAttributes",
+    "GetQueueUrl", "ListDeadLetterSourceQueues", "PurgeQueue",    "ReceiveMessage",
     "SendMessage"};
 
 /// A queue's `Policy`, taken apart so that its statements can change.

@@ -41,7 +41,8 @@ OrFault<std::optional<bool>> wants_fifo(const Call& call) {
 
 Handled furnish(const Call& call, std::string_view name, Changes changes) {
   const Node* tags = call.input.find("tags");
-  KOINE_TRY(add_tags(call, name, tags != nullptr ? tags->children() : call.input.children_of("Tags")));
+  KOINE_TRY(
+      add_tags(call, name, tags != nullptr ? tags->children() : call.input.children_of("Tags")));
   changes[&setting::created_at] = timestamp_of(call);
   return apply_changes(call, name, changes);
 }
@@ -71,8 +72,8 @@ Handled create_again(const Call& call, const Target& queue, std::optional<bool> 
   KOINE_TRY(changes);
   // Another door made it, and no SQS client has had a say yet.
   if (setting::modified_at.text_in(queue.info) == setting::modified_at.fallback) {
-    const bool is_plain =
-        changes->empty() && call.input.find("tags") == nullptr && call.input.find("Tags") == nullptr;
+    const bool is_plain = changes->empty() && call.input.find("tags") == nullptr &&
+                          call.input.find("Tags") == nullptr;
     return is_plain ? Handled() : furnish(call, queue.name, *changes);
   }
   for (const auto& [changed, value] : *changes) {

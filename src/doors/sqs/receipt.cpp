@@ -36,9 +36,9 @@ std::optional<Receipt> parse_receipt(std::string_view handle) {
     store_big_endian(&bytes[index], word);
   }
   ByteReader reader(view_of(bytes));
-  const Receipt receipt{{reader.get<Id>(), reader.get<Offset>(), reader.get<Epoch>(),
-                         reader.get<std::uint32_t>()},
-                        WallTime(Millis(reader.get<Millis::rep>()))};
+  const Receipt receipt{
+      {reader.get<Id>(), reader.get<Offset>(), reader.get<Epoch>(), reader.get<std::uint32_t>()},
+      WallTime(Millis(reader.get<Millis::rep>()))};
   return to_bytes(receipt) == bytes ? std::optional(receipt) : std::nullopt;
 }
 

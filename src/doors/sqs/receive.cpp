@@ -58,9 +58,8 @@ Handled read_numbers(const Node& input, const QueueInfo& queue, Reception& recep
 
 OrFault<Reception> read_reception(const Call& call, const Target& queue) {
   const Node& input = call.input;
-  Reception reception{.queue = queue.name,
-                      .region = std::string(call.region),
-                      .is_fifo = queue.is_fifo()};
+  Reception reception{
+      .queue = queue.name, .region = std::string(call.region), .is_fifo = queue.is_fifo()};
   KOINE_TRY(read_numbers(input, queue.info, reception));
   for (const std::string_view list : {"AttributeNames", "MessageSystemAttributeNames"}) {
     for (const Node& name : input.children_of(list)) {

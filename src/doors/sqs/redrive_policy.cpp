@@ -24,8 +24,9 @@ bool allows_source(const QueueInfo& target, std::string_view source) {
   Document document;
   const OrFault<Node> policy = document.read_json(setting::redrive_allow_policy.text_in(target));
   if (!policy || policy->text_of("redrivePermission") == "allowAll") return true;
-  return std::ranges::any_of(policy->children_of("sourceQueueArns"),
-                             [source](const Node& arn) { return queue_in_arn(arn.text) == source; });
+  return std::ranges::any_of(policy->children_of("sourceQueueArns"), [source](const Node& arn) {
+    return queue_in_arn(arn.text) == source;
+  });
 }
 
 }  // namespace

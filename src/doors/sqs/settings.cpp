@@ -39,6 +39,19 @@ OrFault<std::string> usual_form(const QueueSetting& setting, std::string_view te
   return invalid_attribute_value(setting.name());
 }
 
+/// A client that asks for protection must not be left thinking that it has it.
+Handled refuse_protection(const QueueSetting& changed, std::string_view value) {
+  if ((&changed == &setting::kms_key && !value.empty()) ||
+      (&changed == &setting::managed_encryption && value == "true")) {
+    return invalid_attribute_value(changed.name(), "This broker does not encrypt its queues.");
+  }
+  if (&changed == &setting::policy && value.find(R"("Effect":"Deny")") != std::string_view::npos) {
+    return invalid_attribute_value(changed.name(),
+                                   "A statement cannot deny: rights come from the broker's users.");
+  }
+  return {};
+}
+
 Handled apply_to_rules(const Call& call, std::string_view queue, const Changes& changes) {
   const auto retention = changes.find(&setting::retention);
   const auto redrive = changes.find(&setting::redrive_policy);
@@ -75,6 +88,7 @@ OrFault<Changes> read_changes(const Call& call, std::string_view queue, bool is_
     if (!attribute.children().empty()) return invalid_attribute_value(attribute.name);
     OrFault<std::string> value = usual_form(**found, attribute.text);
     KOINE_TRY(value);
+    KOINE_TRY(refuse_protection(**found, *value));
     if (*found == &setting::redrive_policy && !value->empty()) {
       value = check_redrive_policy(call, *value, queue, is_fifo);
       KOINE_TRY(value);

@@ -50,17 +50,29 @@ inline constexpr QueueSetting kms_key{"sqs.KmsMasterKeyId", Text};
 inline constexpr QueueSetting kms_period{"sqs.KmsDataKeyReusePeriodSeconds", Integer, "", 60,
                                          86'400};
 inline constexpr QueueSetting managed_encryption{"sqs.SqsManagedSseEnabled", Flag, "false"};
-inline constexpr QueueSetting content_deduplication{
-    .note = "sqs.ContentBasedDeduplication", .type = Flag, .fallback = "false", .is_for_fifo = true};
-inline constexpr QueueSetting deduplication_scope{
-    "sqs.DeduplicationScope", Choice, "queue", 0, 0, "messageGroup", true};
-inline constexpr QueueSetting throughput_limit{
-    "sqs.FifoThroughputLimit", Choice, "perQueue", 0, 0, "perMessageGroupId", true};
+inline constexpr QueueSetting content_deduplication{.note = "sqs.ContentBasedDeduplication",
+                                                    .type = Flag,
+                                                    .fallback = "false",
+                                                    .is_for_fifo = true};
+inline constexpr QueueSetting deduplication_scope{"sqs.DeduplicationScope", Choice, "queue", 0, 0,
+                                                  "messageGroup",           true};
+inline constexpr QueueSetting throughput_limit{"sqs.FifoThroughputLimit", Choice, "perQueue", 0, 0,
+                                               "perMessageGroupId",       true};
 
-inline constexpr std::array all{
-    &visibility_timeout, &delay,   &wait_time,  &message_size,       &retention,
-    &redrive_policy,     &redrive_allow_policy, &policy, &kms_key, &kms_period, &managed_encryption,
-    &content_deduplication, &deduplication_scope, &throughput_limit};
+inline constexpr std::array all{&visibility_timeout,
+                                &delay,
+                                &wait_time,
+                                &message_size,
+                                &retention,
+                                &redrive_policy,
+                                &redrive_allow_policy,
+                                &policy,
+                                &kms_key,
+                                &kms_period,
+                                &managed_encryption,
+                                &content_deduplication,
+                                &deduplication_scope,
+                                &throughput_limit};
 
 // These two are set by the door.
 inline constexpr QueueSetting created_at{"sqs.CreatedTimestamp", Integer, "0"};

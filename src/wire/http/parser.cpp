@@ -53,7 +53,8 @@ class Collector final : public beast::http::basic_parser<IsRequest> {
   void on_field_impl(beast::http::field, Text name, Text value, Code&) override {
     if (is_past_head_) return;
     parts_.is_head_too_large |= parts_.headers.size() == header_count_max;
-    if (!parts_.is_head_too_large) parts_.headers.push_back({parts_.keep(name), parts_.keep(value)});
+    if (!parts_.is_head_too_large)
+      parts_.headers.push_back({parts_.keep(name), parts_.keep(value)});
   }
   void on_header_impl(Code& code) override {
     is_past_head_ = true;

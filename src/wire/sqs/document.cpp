@@ -24,9 +24,10 @@ bool convert(dom::element element, Node& node, Arena& arena, std::size_t depth) 
   if (!is_object && element.get(array) != simdjson::SUCCESS) {
     if (element.is_null()) return true;
     node.kind = Node::Kind::Literal;
-    node.text = arena.keep(element.is_bool()    ? fmt::format("{}", element.get_bool().value_unsafe())
-                           : element.is_int64() ? std::to_string(element.get_int64().value_unsafe())
-                                                : fmt::format("{}", element.get_double().value_unsafe()));
+    node.text =
+        arena.keep(element.is_bool()    ? fmt::format("{}", element.get_bool().value_unsafe())
+                   : element.is_int64() ? std::to_string(element.get_int64().value_unsafe())
+                                        : fmt::format("{}", element.get_double().value_unsafe()));
     return true;
   }
   node.kind = is_object ? Node::Kind::Object : Node::Kind::List;
@@ -73,8 +74,8 @@ Document::~Document() = default;
 OrFault<Node> Document::read_json(ByteView text) {
   memory_->arena.clear();
   dom::element root;
-  const auto error = text.empty() ? simdjson::EMPTY
-                                  : memory_->json.parse(text.data(), text.size()).get(root);
+  const auto error =
+      text.empty() ? simdjson::EMPTY : memory_->json.parse(text.data(), text.size()).get(root);
   if (error != simdjson::SUCCESS) {
     return Fault{FaultKind::MalformedRequest,
                  fmt::format("The JSON cannot be read: {}", simdjson::error_message(error))};

@@ -16,7 +16,8 @@ FaultNames names_of(FaultKind kind) {
   };
   switch (kind) {
     case AccessDenied: return {"AccessDeniedException", "AccessDenied", 403};
-    case BatchEntryIdsNotDistinct: return prefixed("AWS.SimpleQueueService.BatchEntryIdsNotDistinct");
+    case BatchEntryIdsNotDistinct:
+      return prefixed("AWS.SimpleQueueService.BatchEntryIdsNotDistinct");
     case BatchRequestTooLong: return prefixed("AWS.SimpleQueueService.BatchRequestTooLong");
     case EmptyBatchRequest: return prefixed("AWS.SimpleQueueService.EmptyBatchRequest");
     case IncompleteSignature: return plain("IncompleteSignature");
@@ -39,7 +40,8 @@ FaultNames names_of(FaultKind kind) {
     case ResourceNotFound: return plain("ResourceNotFoundException", 404);
     case ServiceUnavailable: return plain("ServiceUnavailable", 503);
     case SignatureDoesNotMatch: return plain("SignatureDoesNotMatch", 403);
-    case TooManyEntriesInBatchRequest: return prefixed("AWS.SimpleQueueService.TooManyEntriesInBatchRequest");
+    case TooManyEntriesInBatchRequest:
+      return prefixed("AWS.SimpleQueueService.TooManyEntriesInBatchRequest");
     case UnsupportedOperation: return prefixed("AWS.SimpleQueueService.UnsupportedOperation");
   }
   KOINE_UNREACHABLE();

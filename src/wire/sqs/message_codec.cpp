@@ -92,7 +92,8 @@ class MessageCodec final : public Codec {
     if (!head || name == encoding_attribute) return {};
     const std::optional<Attribute> found = find_attribute(head->attributes, name);
     if (!found) {
-      return name == group_header && !head->group_id.empty() ? Property{head->group_id} : Property{};
+      return name == group_header && !head->group_id.empty() ? Property{head->group_id}
+                                                             : Property{};
     }
     if (found->is_binary()) return {Property::Opaque{}};
     if (!found->is_number()) return {found->value};
