@@ -167,7 +167,14 @@ Answer<void> HostHandle::set_note(std::string_view queue_name, std::string_view 
 }
 
 Answer<void> HostHandle::set_rules(std::string_view name, const QueueRules& rules) {
-  KOINE_TRY(check_declare_queue(name, {.rules = rules}));
+  if (rules.dead_letter_exchange == "" && rules.dead_letter_key) {
+    // Its dead letters can reach that one queue only, as a `send` would.
+    KOINE_TRY(check_declare_queue(name, {}));
+    KOINE_TRY(require_on_queue(Right::Read, name));
+    KOINE_TRY(require_on_queue(Right::Write, *rules.dead_letter_key));
+  } else {
+    KOINE_TRY(check_declare_queue(name, {.rules = rules}));
+  }
   const Answer<Queue*> queue = open_queue(name);
   KOINE_TRY(queue);
   host_.topology().set_rules(**queue, rules);
