@@ -11,6 +11,7 @@ from bmq_socket import MODERN, BmqSocket
 from broker import Broker
 from redis_socket import RedisSocket, real_redis
 from shell import Shell
+from sqs_clients import Boto3, endpoint_of
 from stomp_socket import StompSocket
 
 
@@ -173,3 +174,9 @@ def open_shell(start_shell):
         return shell
 
     return start_and_open
+
+
+@pytest.fixture
+def sqs(broker):
+    """boto3, as a `Client` of `broker`."""
+    return Boto3(endpoint_of(broker))

@@ -10,6 +10,7 @@ import pytest
 
 from broker import PATIENCE_SECONDS, Broker, BrokerExitedError, wait_until
 from logins import amqp_login, stomp_login
+from sqs_clients import Boto3
 from stomp_socket import encode
 
 
@@ -39,7 +40,7 @@ def pems(tmp_path_factory):
 def tls_config(pems, **names):
     files = {"certificate": "broker.pem", "key": "broker.key", **names}
     keys = "".join(f'{key} = "{pems / name}"\n' for key, name in files.items())
-    return f"[listeners.amqp.tls]\n{keys}[listeners.stomp.tls]\n{keys}"
+    return "".join(f"[listeners.{door}.tls]\n{keys}" for door in ("amqp", "stomp", "sqs"))
 
 
 def client_context(pems, identity=None):
@@ -195,3 +196,11 @@ def test_a_bad_file_stops_the_start_and_is_named(start_broker, tmp_path, pems, f
         start_broker(config=tls_config(pems, **files))
     assert exit.value.status == 1
     assert not list(tmp_path.glob("*/data"))
+
+
+def test_sqs_gives_queue_urls_that_keep_to_https(broker, pems):
+    endpoint = "https://{}:{}".format(*broker.address("sqss"))
+    queue = Boto3(endpoint, verify=str(pems / "ca.pem")).queue()
+    queue.send("secret")
+    assert queue.url.startswith(endpoint)
+    assert queue.bodies() == ["secret"]
