@@ -27,6 +27,7 @@ class Broker(ABC):
         self.data_directory = directory / "data"
         self.port = 0
         self.redis_port = 0
+        self.sqs_port = 0
         self.pid = 0
         self.ready_seconds = 0.0
         self._children: list[Child] = []
@@ -34,6 +35,10 @@ class Broker(ABC):
     @property
     def url(self) -> str:
         return f"amqp://guest:guest@{LOOPBACK}:{self.port}/"
+
+    @property
+    def sqs_url(self) -> str:
+        return f"http://{LOOPBACK}:{self.sqs_port}"
 
     def start(self) -> None:
         """Returns once a client has received connection.start."""

@@ -41,6 +41,28 @@ class SideBySide:
 
 
 @dataclass(frozen=True)
+class OverSqs:
+    """Koine's rate over SQS, against RabbitMQ's over AMQP."""
+
+    name: str
+    title: str
+    sqs_arguments: str
+    amqp_arguments: str
+    bar: Bar
+
+    def measure(self, rig: Rig) -> list[Row]:
+        def load(broker: Broker) -> Run:
+            if broker.sqs_port:
+                return rig.timed_load(broker, self.name, self.sqs_arguments, broker.sqs_url)
+            return rig.timed_load(broker, self.name, self.amqp_arguments)
+
+        ours, theirs = rig.in_turn(load)
+        return [
+            ratio_row(self.title, self.bar, median_rate(ours), median_rate(theirs), ours + theirs)
+        ]
+
+
+@dataclass(frozen=True)
 class Idle:
     ready_ms: float
     resident_mib: float

@@ -19,4 +19,4 @@ class Koine(Broker):
         )
         self._wait_until(ready_file.exists)
         ports = json.loads(ready_file.read_text())
-        self.port, self.redis_port = ports["amqp"], ports["redis"]
+        self.port, self.redis_port, self.sqs_port = ports["amqp"], ports["redis"], ports["sqs"]

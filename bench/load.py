@@ -37,10 +37,10 @@ class Run:
         return self.client_cores >= CLIENT_BOUND_CORES
 
 
-def run_load(broker: Broker, label: str, arguments: Sequence[str]) -> Run:
+def run_load(broker: Broker, url: str, label: str, arguments: Sequence[str]) -> Run:
     options = ["--json", "--quiet", f"--timeout={ANSWER_SECONDS_MAX}", *arguments]
     with subprocess.Popen(
-        [KOINE, "bench", broker.url, *options],
+        [KOINE, "bench", url, *options],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,

@@ -62,12 +62,13 @@ class Rig:
                     rabbitmq.append(measure(broker))
         return koine, rabbitmq
 
-    def load(self, broker: Broker, label: str, arguments: str) -> Run:
+    def load(self, broker: Broker, label: str, arguments: str, url: str | None = None) -> Run:
+        """`url` is for another door than AMQP."""
         say(f"{label}: {broker.name}, process {broker.pid}: koine bench {arguments}")
-        run = run_load(broker, label, arguments.split())
+        run = run_load(broker, url or broker.url, label, arguments.split())
         say(f"  {run.rate:,.0f} msg/s for {run.seconds:.1f} s")
         self.runs.append(run)
         return run
 
-    def timed_load(self, broker: Broker, label: str, arguments: str) -> Run:
-        return self.load(broker, label, f"{arguments} --seconds {self.seconds:g}".strip())
+    def timed_load(self, broker: Broker, label: str, arguments: str, url: str | None = None) -> Run:
+        return self.load(broker, label, f"{arguments} --seconds {self.seconds:g}".strip(), url)

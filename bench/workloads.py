@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from comparisons import SideBySide, Start, median_p99
+from comparisons import OverSqs, SideBySide, Start, median_p99
 from delay_case import Delays
 from list_cases import PushAndPop, RemoveNearEnds
 from outcome import Row, at_least, at_most
@@ -40,6 +40,14 @@ SPEED: tuple[Workload, ...] = (
         f"{DURABLE} --size 1024 --rate 5000",
         at_most(1 / 3),
         median_p99,
+    ),
+    OverSqs(
+        "sqs",
+        "SQS send, receive and delete in tens, 1 KiB, against durable AMQP",
+        # Each connection has one batch under way, so this stays within RabbitMQ's windows.
+        "--size 1024 --publishers 50 --consumers 100",
+        f"{DURABLE} --size 1024",
+        at_least(2),
     ),
     Start("start", "Start", ready=at_most(100, "ms"), memory=at_most(20, "MiB")),
 )
