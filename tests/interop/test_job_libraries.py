@@ -1,4 +1,4 @@
-"""Real workers of the job libraries that run over Redis."""
+"""Real workers of the job libraries that run over Redis or SQS."""
 
 import sys
 from pathlib import Path
@@ -9,16 +9,19 @@ from job_library import JobLibrary
 
 JOBS = Path(__file__).parent / "jobs"
 PROGRAMS = {
-    "celery": [sys.executable, JOBS / "celery_jobs.py"],
-    "rq": [sys.executable, JOBS / "rq_jobs.py"],
-    "dramatiq": [sys.executable, JOBS / "dramatiq_jobs.py"],
-    "bullmq": ["node", JOBS / "bullmq_jobs.js"],
+    "celery-redis": [sys.executable, JOBS / "celery_jobs.py"],
+    "celery-sqs": [sys.executable, JOBS / "celery_jobs.py"],
+    "rq-redis": [sys.executable, JOBS / "rq_jobs.py"],
+    "dramatiq-redis": [sys.executable, JOBS / "dramatiq_jobs.py"],
+    "bullmq-redis": ["node", JOBS / "bullmq_jobs.js"],
 }
 
 
 @pytest.fixture(params=PROGRAMS)
 def library(request, broker, tmp_path):
-    return JobLibrary(PROGRAMS[request.param], {"REDIS_PORT": str(broker.ports["redis"])}, tmp_path)
+    door = request.param.split("-")[1]
+    environment = {f"{door.upper()}_PORT": str(broker.ports[door])}
+    return JobLibrary(PROGRAMS[request.param], environment, tmp_path)
 
 
 def test_a_failed_job_is_retried(library):

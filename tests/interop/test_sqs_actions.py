@@ -13,7 +13,23 @@ from broker import HOST, Broker, wait_until
 from sqs_clients import Boto3, Bridged, endpoint_of, error_of, start_bridge, text
 
 # docs/sqs.md gives the reason for each.
-MOTO_DIFFERS = set()
+MOTO_DIFFERS = {
+    "a_name_with_a_dot_is_only_for_fifo",
+    "queue_attributes_are_checked",
+    "attributes_count_towards_the_size",
+    "a_body_must_be_text",
+    "message_attributes_are_checked",
+    "an_old_receipt_handle_deletes_nothing",
+    "only_a_message_in_flight_can_be_hidden",
+    "fifo_remembers_what_was_deleted",
+    "fifo_sequence_numbers_rise",
+    "fifo_can_deduplicate_by_group",
+    "fifo_repeats_a_receive_attempt",
+    "a_dead_letter_names_its_source",
+    "a_redrive_policy_is_checked",
+    "a_move_task_returns_dead_letters_to_their_source",
+    "a_move_task_can_be_cancelled",
+}
 
 ATTRIBUTES = {
     "text": text('zażółć <&> "gęślą"'),
