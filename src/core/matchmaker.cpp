@@ -82,7 +82,16 @@ bool Matchmaker::place(const Lead& lead, Consumer& consumer, Round& round) {
     round.is_loading |= is_loading;
     return !is_loading;
   }
-  Consumer* chosen = choose(lead, consumer, loaded->message);
+  const std::optional<Searcher::Takers> takers = lead.lane->group->selections.size() == 1
+                                                     ? Searcher::Takers()
+                                                     : searcher_.takers_of(lead, loaded->message);
+  if (!takers) {
+    // No later message may go before this one.
+    leads_.clear();
+    round.has_moved = true;
+    return false;
+  }
+  Consumer* chosen = choose(lead, consumer, *takers);
   if (chosen == nullptr) return !found.contains(lead.offset);
   if (handover_.offer({lead.lane, lead.offset}, *loaded, *chosen) == Handover::Outcome::Taken) {
     found.erase(Run::of(lead.offset));
@@ -90,12 +99,11 @@ bool Matchmaker::place(const Lead& lead, Consumer& consumer, Round& round) {
   return true;
 }
 
-Consumer* Matchmaker::choose(const Lead& lead, Consumer& consumer, const StoredMessage& message) {
+Consumer* Matchmaker::choose(const Lead& lead, Consumer& consumer, Searcher::Takers takers) {
   Selection& own = *lead.selection;
-  if (lead.lane->group->selections.size() == 1) return &consumer;
   Consumer* chosen = &consumer;
   bool must_wait = false;
-  for (Selection* other : searcher_.takers_of(lead, message)) {
+  for (Selection* other : takers) {
     if (other == &own) continue;
     if (other->strict_members > 0 && other->taste.priority > own.taste.priority) {
       lead.search_of(own).found.erase(Run::of(lead.offset));

@@ -32,7 +32,7 @@ class Matchmaker {
   /// False if the lead's selection can get no further in this round.
   bool place(const Lead& lead, Consumer& consumer, Round& round);
   /// Null if the message has to wait for another consumer, or has been left to one.
-  Consumer* choose(const Lead& lead, Consumer& consumer, const StoredMessage& message);
+  static Consumer* choose(const Lead& lead, Consumer& consumer, Searcher::Takers takers);
 
   const Context& context_;
   Handover& handover_;

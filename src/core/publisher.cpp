@@ -6,6 +6,8 @@ namespace koine {
 namespace {
 
 constexpr std::uint8_t normal_priority_max = 4;
+/// After the filters of groups have spent this much, other clients get a turn.
+constexpr std::uint64_t filter_effort_per_turn = 1'000'000;
 
 Quota::Excess overflow_of(const Queue& queue, std::size_t body_size) {
   const QueueRules& rules = queue.rules;
@@ -129,8 +131,11 @@ Answer<StoredMessage> Publisher::to_stored(const RawMessage& message,
 }
 
 bool Publisher::must_wait_for(const Queue& queue, const RawMessage& message,
-                              const PublishOptions& options) const {
-  if (!queue.is_watched || !options.may_wait || !is_about_to_drain(queue, message.body.size())) {
+                              const PublishOptions& options) {
+  if (!options.may_wait) return false;
+  if (effort_ >= filter_effort_per_turn && std::ranges::any_of(queue.groups, &Group::is_choosy)) {
+    effort_ = 0;
+  } else if (!queue.is_watched || !is_about_to_drain(queue, message.body.size())) {
     return false;
   }
   context_.agenda.is_awaited = true;
@@ -210,6 +215,7 @@ void Publisher::place(const StoredMessage& message, std::span<Queue* const> queu
     is_kept |= queue->is_kept();
     if (message.time_to_live && queue->spec.kind != QueueKind::Log) queue->is_watched = true;
   }
+  effort_ += std::exchange(message_effort_, 0);
   receipt.unwanted = options.immediate && targets_.empty();
   if (targets_.empty()) return;
   receipt.partition = static_cast<std::uint32_t>(targets_[0].partition - entrances_[0].queue->id);
@@ -245,7 +251,7 @@ std::optional<Publisher::Entrance> Publisher::approach(Queue& queue, const Store
 bool Publisher::poll_groups(const Queue& queue, const RawMessage& message) {
   bool is_wanted = queue.spec.kind == QueueKind::Log;
   for (const auto& group : queue.groups) {
-    if (!group->is_choosy() || group->admits(context_.codecs, message)) {
+    if (!group->is_choosy() || group->admits(context_.codecs, message, message_effort_)) {
       is_wanted = true;
     } else {
       abstentions_.push_back({group.get(), targets_.size()});

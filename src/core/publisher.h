@@ -56,7 +56,7 @@ class Publisher {
   [[nodiscard]] Answer<StoredMessage> to_stored(const RawMessage& message,
                                                 const PublishOptions& options) const;
   [[nodiscard]] bool must_wait_for(const Queue& queue, const RawMessage& message,
-                                   const PublishOptions& options) const;
+                                   const PublishOptions& options);
   bool is_repeat(const Queue& queue, const PublishOptions& options, PublishReceipt& receipt) const;
   /// Notes what it means for the queue that it has accepted a message from this publisher.
   void accept(Queue& queue, const PublishOptions& options) const;
@@ -78,6 +78,9 @@ class Publisher {
   std::vector<Entrance> entrances_;
   std::vector<Abstention> abstentions_;
   std::vector<Queue*> forwarded_;
+  /// What the filters of groups have spent on the message in hand, and since a publish last waited.
+  std::uint64_t message_effort_ = 0;
+  std::uint64_t effort_ = 0;
 };
 
 }  // namespace koine

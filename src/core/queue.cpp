@@ -15,14 +15,22 @@ bool Group::has_ready_consumer() const {
                              [](const auto& it) { return it->next_ready() != nullptr; });
 }
 
-bool Group::admits(const Codecs& codecs, const RawMessage& message) const {
-  const auto takes = [&](const Filter& filter) { return filter.matches(codecs, message); };
-  if (!filters.empty()) return std::ranges::any_of(filters, takes);
-  return std::ranges::any_of(consumers, [&takes](const Consumer& consumer) {
+bool Group::admits(const Codecs& codecs, const RawMessage& message, std::uint64_t& effort) const {
+  const auto takes = [&](const Filter& filter) { return filter.matches(codecs, message, effort); };
+  // A publish cannot be done in slices. So past this, a filter that a consumer also has is left to
+  // the dispatcher.
+  constexpr std::uint64_t effort_max = 4'000'000;
+  const auto may_take = [&](const Filter& filter) { return effort >= effort_max || takes(filter); };
+  const bool has_listeners = !consumers.empty() && consumers.front().spec.is_listener;
+  if (!has_listeners) {
+    return is_planned ? std::ranges::any_of(filters, takes) : std::ranges::any_of(filters, may_take);
+  }
+  if (!filters.empty() && std::ranges::none_of(filters, takes)) return false;
+  return std::ranges::any_of(consumers, [&may_take](const Consumer& consumer) {
     const ConsumerSpec& spec = consumer.spec;
     return !spec.is_listener ||
            (spec.credit.messages > 0 && spec.credit.bytes > 0 &&
-            spec.priority == *consumer.listener_priorities->rbegin() && takes(spec.filter));
+            spec.priority == *consumer.listener_priorities->rbegin() && may_take(spec.filter));
   });
 }
 

@@ -36,10 +36,12 @@ struct Group : ListHook<AwaitingDispatch>, ListHook<AwaitingLoader> {
   List<Consumer, InGroup> consumers;
   std::size_t consumer_count = 0;
   List<Consumer, InGroup> waiters;
-  /// The highest priority first.
+  /// In the order of their tastes, which puts the highest priority first.
   std::vector<std::unique_ptr<Selection>> selections;
   /// How many of them do not take every message.
   std::size_t selective_count = 0;
+  /// Of the texts of their filters.
+  std::size_t filter_bytes = 0;
   /// Of the selections, in their order. Made when it is needed.
   std::optional<FilterSet> filter_set;
   std::uint64_t turns = 0;
@@ -53,7 +55,9 @@ struct Group : ListHook<AwaitingDispatch>, ListHook<AwaitingLoader> {
   [[nodiscard]] bool is_choosy() const {
     return !filters.empty() || (!consumers.empty() && consumers.front().spec.is_listener);
   }
-  [[nodiscard]] bool admits(const Codecs& codecs, const RawMessage& message) const;
+  /// `effort` is what filters have spent on the message so far. Requires: it is choosy.
+  [[nodiscard]] bool admits(const Codecs& codecs, const RawMessage& message,
+                            std::uint64_t& effort) const;
   void add_ready_bytes(std::uint32_t size) {
     if (ready_bytes) *ready_bytes += size;
   }

@@ -1,9 +1,35 @@
 #include "core/roster.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace koine {
 namespace {
+
+/// The filters of a group are indexed afresh, in one turn, whenever one comes or goes.
+constexpr std::size_t filter_bytes_per_group_max = mebibyte;
+
+std::size_t filter_size_of(const Taste& taste) { return taste.filter.source().text.size(); }
+
+auto sort_key_of(const Taste& taste) {
+  const FilterSource& filter = taste.filter.source();
+  return std::tuple(-std::int64_t{taste.priority}, filter.language, std::string_view(filter.text),
+                    taste.not_from, taste.owner);
+}
+
+/// The selection with that taste, or else where it belongs.
+auto place_of(Group& group, const Taste& taste) {
+  return std::ranges::lower_bound(group.selections, sort_key_of(taste), {},
+                                  [](const auto& it) { return sort_key_of(it->taste); });
+}
+
+bool has_room_for(Group& group, const Taste& taste) {
+  const auto place = place_of(group, taste);
+  return (place != group.selections.end() && (*place)->taste == taste) ||
+         (group.selections.size() < selections_per_group_max &&
+          (filter_size_of(taste) == 0 ||
+           group.filter_bytes + filter_size_of(taste) <= filter_bytes_per_group_max));
+}
 
 void reconsider_deferred(Group& group) {
   for (const auto& selection : group.selections) {
@@ -15,13 +41,12 @@ void join_selection(Consumer& consumer, ConsumerId owner) {
   Group& group = *consumer.group;
   const ConsumerSpec& spec = consumer.spec;
   const Taste taste{spec.priority, spec.filter, spec.not_from, owner};
-  auto place = std::ranges::find_if(group.selections, [&taste](const auto& it) {
-    return it->taste.priority < taste.priority || it->taste == taste;
-  });
+  auto place = place_of(group, taste);
   if (place == group.selections.end() || (*place)->taste != taste) {
     place = group.selections.insert(place, std::make_unique<Selection>());
     (*place)->taste = taste;
     if (taste.is_selective()) ++group.selective_count;
+    group.filter_bytes += filter_size_of(taste);
     group.filter_set.reset();
   }
   consumer.selection = place->get();
@@ -40,7 +65,8 @@ void leave_selection(Consumer& consumer) {
     for (Lane& lane : group.lanes) lane.lowest_newly_returned = 0;
   }
   if (selection->taste.is_selective()) --group.selective_count;
-  std::erase_if(group.selections, [selection](const auto& it) { return it.get() == selection; });
+  group.filter_bytes -= filter_size_of(selection->taste);
+  group.selections.erase(place_of(group, selection->taste));
   group.filter_set.reset();
 }
 
@@ -85,7 +111,7 @@ Answer<Consumer*> Roster::add_waiter(Group& group, Waiter& waiter, Sink& sink) {
 
 Answer<Consumer*> Roster::enrol(Group& group, const ConsumerSpec& spec, Sink& sink) {
   if (consumers_.size() >= context_.limits.consumers ||
-      group.selections.size() >= selections_per_group_max) {
+      !has_room_for(group, {spec.priority, spec.filter, spec.not_from})) {
     return Error::LimitReached;
   }
   Consumer& consumer = *(consumers_[next_id_] = std::make_unique<Consumer>());

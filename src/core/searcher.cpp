@@ -73,8 +73,10 @@ Searcher::Pass Searcher::look_on(const Lead& lead) {
     const auto loaded = context_.loader.fetch(*place.lane, place.offset, ready);
     pass.is_loading = !loaded && loaded.error() == Loader::Absence::Loading;
     if (pass.is_loading) break;
-    if (loaded) note(place, loaded->message, found_max);
+    const std::optional<Takers> takers = loaded ? takers_of(place, loaded->message) : std::nullopt;
     pass.work += 1 + take_effort();
+    if (takers) note(place, *takers, found_max);
+    if (loaded && !takers) break;
   }
   for (const auto& selection : group.selections) {
     Search& search = lead.search_of(*selection);
@@ -83,8 +85,7 @@ Searcher::Pass Searcher::look_on(const Lead& lead) {
   return pass;
 }
 
-void Searcher::note(const Lead& place, const StoredMessage& message, std::size_t found_max) {
-  const std::span<Selection* const> takers = takers_of(place, message);
+void Searcher::note(const Lead& place, Takers takers, std::size_t found_max) {
   // The group ends with its consumers, so nobody else will ever want the message.
   if (takers.empty() && !place.lane->group->durable) {
     context_.recorder.record_settled(*place.lane, Run::of(place.offset));
@@ -101,7 +102,8 @@ void Searcher::note(const Lead& place, const StoredMessage& message, std::size_t
   }
 }
 
-std::span<Selection* const> Searcher::takers_of(const Lead& place, const StoredMessage& message) {
+std::optional<Searcher::Takers> Searcher::takers_of(const Lead& place,
+                                                    const StoredMessage& message) {
   takers_.clear();
   if (!place.is_fresh) {
     if (const Consumer* holder = roster_.find(place.lane->taken.at(place.offset).holder)) {
@@ -117,13 +119,17 @@ std::span<Selection* const> Searcher::takers_of(const Lead& place, const StoredM
     group.filter_set.emplace(std::move(filters));
   }
   const std::uint64_t effort_before = group.filter_set->effort();
-  for (const std::uint32_t index : group.filter_set->matching(context_.codecs, message.raw)) {
+  const std::optional<FilterSet::Places> matching = group.filter_set->matching_in_slices(
+      context_.codecs, message.raw, {place.lane->id, place.offset});
+  effort_ += group.filter_set->effort() - effort_before;
+  if (!matching) return std::nullopt;
+  for (const std::uint32_t index : *matching) {
     Selection& selection = *group.selections[index];
     if (selection.taste.not_from == 0 || selection.taste.not_from != message.origin) {
       takers_.push_back(&selection);
     }
   }
-  effort_ += group.filter_set->effort() - effort_before + takers_.size();
+  effort_ += takers_.size();
   return takers_;
 }
 

@@ -13,6 +13,8 @@ namespace koine {
 /// takes, or whose takers are full, are put aside at no cost to those behind them.
 class Searcher {
  public:
+  using Takers = std::span<Selection* const>;
+
   /// A selection's next message, or else the next that it has not looked at.
   struct Lead {
     Selection* selection = nullptr;
@@ -45,15 +47,16 @@ class Searcher {
   /// Looks at a bounded number of messages. Requires: the lead is not found.
   Pass look_on(const Lead& lead);
 
-  /// The selections that take a ready message. Valid until the next call.
-  std::span<Selection* const> takers_of(const Lead& place, const StoredMessage& message);
+  /// The selections that take a ready message. Valid until the next call. Nothing if finding them
+  /// is more than a turn's work, which later calls go on with.
+  std::optional<Takers> takers_of(const Lead& place, const StoredMessage& message);
   /// What `takers_of` has cost since the last call, counted in ordinary messages.
   std::size_t take_effort() { return std::exchange(effort_, 0) / effort_per_message; }
 
  private:
   static constexpr std::size_t effort_per_message = 32;
 
-  void note(const Lead& place, const StoredMessage& message, std::size_t found_max);
+  void note(const Lead& place, Takers takers, std::size_t found_max);
 
   const Context& context_;
   const Roster& roster_;

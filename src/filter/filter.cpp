@@ -30,14 +30,21 @@ const FilterSource& Filter::source() const {
 }
 
 bool Filter::matches(const Codecs& codecs, const RawMessage& message) const {
+  std::uint64_t effort = 0;
+  return matches(codecs, message, effort);
+}
+
+bool Filter::matches(const Codecs& codecs, const RawMessage& message, std::uint64_t& effort) const {
   if (takes_everything()) return true;
   boost::container::static_vector<filter::Slot, filter::name_count_max> slots(
       program_->names.size());
   boost::container::static_vector<filter::Slot*, filter::name_count_max> slot_of_name;
   for (filter::Slot& slot : slots) slot_of_name.push_back(&slot);
   filter::Subject subject(codecs, message, 1);
-  return filter::Evaluation(*program_, subject, {slot_of_name.data(), slot_of_name.size()}, 1)
-      .matches();
+  filter::Evaluation evaluation(*program_, subject, {slot_of_name.data(), slot_of_name.size()}, 1);
+  const bool is_match = evaluation.matches();
+  effort += evaluation.steps() + subject.effort();
+  return is_match;
 }
 
 }  // namespace koine

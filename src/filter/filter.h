@@ -43,6 +43,9 @@ class Filter {
   /// Its text is empty if it takes everything.
   [[nodiscard]] const FilterSource& source() const;
   [[nodiscard]] bool matches(const Codecs& codecs, const RawMessage& message) const;
+  /// Adds to `effort` about how many operators it has evaluated.
+  [[nodiscard]] bool matches(const Codecs& codecs, const RawMessage& message,
+                             std::uint64_t& effort) const;
 
   bool operator==(const Filter& other) const { return source() == other.source(); }
 

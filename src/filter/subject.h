@@ -35,7 +35,8 @@ class Subject {
 
   /// What a search for one name may cost, in the steps of `Effort`.
   [[nodiscard]] std::uint64_t search_steps() const;
-  [[nodiscard]] std::uint64_t searches() const { return searches_; }
+  /// What all the searches so far may have cost.
+  [[nodiscard]] std::uint64_t effort() const { return searches_ * search_steps(); }
 
  private:
   Property read_property(Origin origin);

@@ -9,6 +9,13 @@
 namespace koine::test::selection_test {
 namespace {
 
+/// As long as a filter may be, and takes the messages whose `x` is `number`.
+std::string costly(int number) {
+  std::string text = fmt::format("{} == x", number);
+  while (text.size() + 2 <= filter_size_max) text += "*1";
+  return text;
+}
+
 class Selecting : public BrokerTest {
  protected:
   Selecting() {
@@ -223,6 +230,74 @@ TEST_F(Selecting, ABroadcastReachesTheListenersThatAreActiveAtThatInstant) {
   EXPECT_EQ(even.take_bodies(), (Bodies{"2", "4"}));
   EXPECT_EQ(high.take_bodies(), Bodies{"4"});
   EXPECT_TRUE(paused.received.empty());
+  EXPECT_EQ(retained("topic"), 0U);
+}
+
+TEST_F(Selecting, AGroupsFilterDoesNotWakeAListenerThatIsPausedOrOutranked) {
+  declare("topic", {.kind = QueueKind::Topic, .durable = false});
+  for (const char* group : {"low", "high", "paused"}) {
+    declare_group("topic", group, {.durable = false});
+    ASSERT_TRUE(handle().filter_group("topic", group, expression("x > 0")));
+  }
+  Inbox& low = listen("low", "");
+  Inbox& high = listen("high", "", {.priority = 1});
+  listen("paused", "x < 9", {.credit = {.messages = 0}});
+  post({0, 1}, "topic");
+
+  EXPECT_TRUE(low.received.empty());
+  EXPECT_EQ(high.take_bodies(), Bodies{"1"});
+  EXPECT_EQ(retained("topic"), 0U);
+}
+
+TEST_F(Selecting, CostlyFiltersShareOneMessageOutOverSeveralTurns) {
+  std::vector<Inbox*> inboxes(200);
+  for (int number = 0; number < 200; ++number) inboxes[number] = &select(costly(number));
+  Inbox& rest = select("", {.priority = -1});
+  enqueue(0, "first");
+  broker.host().advance();
+  EXPECT_EQ(ready_count("q"), 1U);
+
+  post({199, 250, 0, 1, 2, 3, 4, 5, 6, 7, 8, 251, 0});
+  EXPECT_EQ(inboxes[0]->take_bodies(), (Bodies{"first", "0", "0"}));
+  EXPECT_EQ(inboxes[199]->take_bodies(), Bodies{"199"});
+  EXPECT_EQ(rest.take_bodies(), (Bodies{"250", "251"}));
+  EXPECT_EQ(ready_count("q"), 0U);
+}
+
+TEST_F(Selecting, OnlyANewFilterIsRefusedWhenAGroupHasTooMany) {
+  Inbox& leaving = select(costly(0));
+  for (int number = 1; number < 256; ++number) select(costly(number));
+  Inbox refused;
+  const ConsumerSpec another{.filter = expression(costly(256))};
+  EXPECT_EQ(handle().subscribe("q", another, refused).error(), Error::LimitReached);
+  EXPECT_TRUE(handle().subscribe("q", {.filter = expression(costly(1))}, refused));
+  EXPECT_TRUE(handle().subscribe("q", {}, refused));
+
+  leaving.subscription.reset();
+  EXPECT_TRUE(handle().subscribe("q", another, refused));
+}
+
+TEST_F(Selecting, CostlyListenersMakeThePublisherWaitAndStillGetOnlyTheirOwn) {
+  declare("topic", {.kind = QueueKind::Topic, .durable = false});
+  std::vector<Inbox*> inboxes(300);
+  for (int index = 0; index < 300; ++index) {
+    inboxes[index] = &listen(std::to_string(index), fmt::format("x == {}", index % 2));
+  }
+  // Each filter pays for searching the whole head.
+  const std::string long_head(128 * kibibyte, '\0');
+  ASSERT_TRUE(handle().publish({Format::Amqp09, "", "topic", long_head, "0"}));
+  const RawMessage second{Format::Amqp09, "", "topic", "\1", "1"};
+  EXPECT_EQ(handle().publish(second).error(), Error::Busy);
+  // The first had spent what a message may before it came to the last listener.
+  const Queue& topic = *broker.host().state().find_queue("topic");
+  EXPECT_EQ(topic.groups[1]->ready_count(), 0U);
+  EXPECT_EQ(topic.groups.back()->ready_count(), 1U);
+  publish(second);
+  broker.run();
+
+  for (int index = 0; index < 300; ++index) {
+    ASSERT_EQ(inboxes[index]->take_bodies(), Bodies{std::to_string(index % 2)});
+  }
   EXPECT_EQ(retained("topic"), 0U);
 }
 

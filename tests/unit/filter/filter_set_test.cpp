@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <sanitizer/allocator_interface.h>
 
+#include <array>
+
 #include "filter/effort.h"
 #include "support/random.h"
 #include "unit/filter/sample.h"
@@ -129,6 +131,31 @@ TEST(FilterSets, AnEvaluationThatCostsTooMuchIsNoMatch) {
     EXPECT_TRUE(Sample::typed({{"s", {"a"s}}}).passes(filter));
   }
   EXPECT_TRUE(large.passes(selector("s LIKE '" + repeated("%a", 2000) + "'")));
+}
+
+TEST(FilterSets, CostlyFiltersAreTriedInSlicesThatOtherMessagesMayComeBetween) {
+  const std::string text(100'000, 'a');
+  const std::array samples{Sample::typed({{"s", {text + "7"}}, {"n3", {1}}, {"n90", {1}}}),
+                           Sample::typed({{"s", {text + "8"}}, {"n4", {1}}, {"n91", {2}}})};
+  std::vector<Filter> filters{Filter()};
+  for (int key = 0; key < 100; ++key) {
+    filters.push_back(selector("s LIKE '%a" + std::to_string(key) + "%'"));
+    filters.push_back(selector("n" + std::to_string(key) + " = 1"));
+  }
+  FilterSet set(filters);
+  std::array<Places, 2> found;
+  int calls = 0;
+  while (found[0].empty() || found[1].empty()) {
+    const std::size_t which = calls++ % 2;
+    const std::uint64_t before = set.effort();
+    const auto places = set.matching_in_slices(real_codecs(), samples[which].raw(), {0, which});
+    ASSERT_LT(set.effort() - before, 2 * FilterSet::effort_per_slice);
+    ASSERT_LT(calls, 100);
+    if (places) found[which].assign(places->begin(), places->end());
+  }
+  EXPECT_GT(calls, 10);
+  EXPECT_THAT(found[0], testing::UnorderedElementsAre(0, 8, 15, 182));
+  EXPECT_THAT(found[1], testing::UnorderedElementsAre(0, 10, 17));
 }
 
 /// Draws filters and messages from few enough names and values that they often meet.
