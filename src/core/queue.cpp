@@ -23,10 +23,12 @@ bool Group::admits(const Codecs& codecs, const RawMessage& message, std::uint64_
   const auto may_take = [&](const Filter& filter) { return effort >= effort_max || takes(filter); };
   const bool has_listeners = !consumers.empty() && consumers.front().spec.is_listener;
   if (!has_listeners) {
-    return is_planned ? std::ranges::any_of(filters, takes) : std::ranges::any_of(filters, may_take);
+    return is_planned ? std::ranges::any_of(filters, takes)
+                      : std::ranges::any_of(filters, may_take);
   }
   if (!filters.empty() && std::ranges::none_of(filters, takes)) return false;
-  return std::ranges::any_of(consumers, [&may_take](const Consumer& consumer) {
+  return std::ranges::any_of(consumers, [&](const Consumer& consumer) {
+    ++effort;
     const ConsumerSpec& spec = consumer.spec;
     return !spec.is_listener ||
            (spec.credit.messages > 0 && spec.credit.bytes > 0 &&

@@ -44,6 +44,8 @@ struct Group : ListHook<AwaitingDispatch>, ListHook<AwaitingLoader> {
   std::size_t filter_bytes = 0;
   /// Of the selections, in their order. Made when it is needed.
   std::optional<FilterSet> filter_set;
+  /// A selection has lost its last strict consumer since `Searcher` last looked.
+  bool has_lost_strict = false;
   std::uint64_t turns = 0;
   std::size_t next_lane = 0;
   /// Counted only for a work group whose queue has a rule about it.

@@ -8,6 +8,8 @@ namespace {
 
 /// The filters of a group are indexed afresh, in one turn, whenever one comes or goes.
 constexpr std::size_t filter_bytes_per_group_max = mebibyte;
+/// Compiled, a filter can take some thirty times the room of its text.
+constexpr std::size_t filter_bytes_per_host_max = 16 * mebibyte;
 
 std::size_t filter_size_of(const Taste& taste) { return taste.filter.source().text.size(); }
 
@@ -31,12 +33,6 @@ bool has_room_for(Group& group, const Taste& taste) {
            group.filter_bytes + filter_size_of(taste) <= filter_bytes_per_group_max));
 }
 
-void reconsider_deferred(Group& group) {
-  for (const auto& selection : group.selections) {
-    if (std::exchange(selection->has_deferred, false)) selection->searches.clear();
-  }
-}
-
 void join_selection(Consumer& consumer, ConsumerId owner) {
   Group& group = *consumer.group;
   const ConsumerSpec& spec = consumer.spec;
@@ -58,7 +54,7 @@ void leave_selection(Consumer& consumer) {
   Group& group = *consumer.group;
   Selection* selection = consumer.selection;
   unlist<InLine>(consumer);
-  if (consumer.spec.is_strict && --selection->strict_members == 0) reconsider_deferred(group);
+  if (consumer.spec.is_strict && --selection->strict_members == 0) group.has_lost_strict = true;
   if (--selection->members > 0) return;
   if (selection->taste.owner != 0) {
     // What was kept for it is anybody's now.
@@ -110,12 +106,15 @@ Answer<Consumer*> Roster::add_waiter(Group& group, Waiter& waiter, Sink& sink) {
 }
 
 Answer<Consumer*> Roster::enrol(Group& group, const ConsumerSpec& spec, Sink& sink) {
+  const std::size_t filter_size = spec.filter.source().text.size();
   if (consumers_.size() >= context_.limits.consumers ||
+      filter_bytes_ + filter_size > filter_bytes_per_host_max ||
       !has_room_for(group, {spec.priority, spec.filter, spec.not_from})) {
     return Error::LimitReached;
   }
   Consumer& consumer = *(consumers_[next_id_] = std::make_unique<Consumer>());
   consumer.id = next_id_++;
+  filter_bytes_ += filter_size;
   consumer.spec = spec;
   consumer.spec.take.taker = new_taker();
   // One that only stands by must not hold messages back from the active one.
@@ -132,6 +131,7 @@ void Roster::remove(Consumer& consumer) {
   if (consumer.waiter == nullptr) --group.consumer_count;
   leave_selection(consumer);
   if (consumer.spec.is_listener) stop_listening(consumer);
+  filter_bytes_ -= consumer.spec.filter.source().text.size();
   consumers_.erase(consumers_.find(consumer.id));
   if (!group.consumers.empty()) wake(group.consumers.front());
   if (!group.selections.empty()) context_.agenda.wake(group);

@@ -43,6 +43,8 @@ class Roster {
 
   const Context& context_;
   boost::unordered_flat_map<ConsumerId, std::unique_ptr<Consumer>> consumers_;
+  /// Of the texts of their filters.
+  std::size_t filter_bytes_ = 0;
   ConsumerId next_id_ = 1;
   std::uint64_t last_taker_ = 0;
 };

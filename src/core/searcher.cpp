@@ -19,7 +19,13 @@ std::size_t found_max_in(const Group& group) {
 }  // namespace
 
 void Searcher::prepare(Group& group) {
-  for (const auto& selection : group.selections) selection->searches.resize(2 * group.lanes.size());
+  const bool has_lost_strict = std::exchange(group.has_lost_strict, false);
+  for (const auto& selection : group.selections) {
+    if (has_lost_strict && std::exchange(selection->has_deferred, false)) {
+      selection->searches.clear();
+    }
+    selection->searches.resize(2 * group.lanes.size());
+  }
   for (Lane& lane : group.lanes) {
     const Offset lowest = std::exchange(lane.lowest_newly_returned, UINT64_MAX);
     if (lowest == UINT64_MAX) continue;
@@ -117,6 +123,7 @@ std::optional<Searcher::Takers> Searcher::takers_of(const Lead& place,
     filters.reserve(group.selections.size());
     for (const auto& selection : group.selections) filters.push_back(selection->taste.filter);
     group.filter_set.emplace(std::move(filters));
+    effort_ += group.filter_bytes;
   }
   const std::uint64_t effort_before = group.filter_set->effort();
   const std::optional<FilterSet::Places> matching = group.filter_set->matching_in_slices(

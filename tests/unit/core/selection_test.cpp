@@ -267,7 +267,7 @@ TEST_F(Selecting, CostlyFiltersShareOneMessageOutOverSeveralTurns) {
 TEST_F(Selecting, OnlyANewFilterIsRefusedWhenAGroupHasTooMany) {
   Inbox& leaving = select(costly(0));
   for (int number = 1; number < 256; ++number) select(costly(number));
-  Inbox refused;
+  Inbox refused(client());
   const ConsumerSpec another{.filter = expression(costly(256))};
   EXPECT_EQ(handle().subscribe("q", another, refused).error(), Error::LimitReached);
   EXPECT_TRUE(handle().subscribe("q", {.filter = expression(costly(1))}, refused));
@@ -275,6 +275,22 @@ TEST_F(Selecting, OnlyANewFilterIsRefusedWhenAGroupHasTooMany) {
 
   leaving.subscription.reset();
   EXPECT_TRUE(handle().subscribe("q", another, refused));
+}
+
+TEST_F(Selecting, AHostRefusesFiltersPastItsLimitUntilOneGoes) {
+  const ConsumerSpec spec{.filter = expression(costly(0))};
+  Inbox inbox(client());
+  std::vector<std::unique_ptr<Subscription>> subscriptions;
+  while (subscriptions.size() < 5000) {
+    auto subscription = handle().subscribe("q", spec, inbox);
+    if (!subscription) break;
+    subscriptions.push_back(std::move(*subscription));
+  }
+  EXPECT_EQ(subscriptions.size(), 16 * mebibyte / costly(0).size());
+  EXPECT_TRUE(handle().subscribe("q", {}, inbox));
+
+  subscriptions.pop_back();
+  EXPECT_TRUE(handle().subscribe("q", spec, inbox));
 }
 
 TEST_F(Selecting, CostlyListenersMakeThePublisherWaitAndStillGetOnlyTheirOwn) {
