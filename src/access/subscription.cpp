@@ -13,6 +13,12 @@ Subscription::~Subscription() {
   if (may_delete_kept_queue) handle_.hold_for_all();
 }
 
+void Subscription::set_credit(Credit credit) {
+  if (consumer_ == nullptr) return;
+  consumer_->spec.credit = credit;
+  handle_.host_.roster().wake(*consumer_);
+}
+
 bool Subscription::is_ready() {
   if (!handle_.link_.is_congested() && (sink_ == nullptr || sink_->is_ready())) return true;
   handle_.has_paused_ = true;

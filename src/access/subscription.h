@@ -20,6 +20,9 @@ class Subscription final : public ListHook<InHandle>, private Sink {
   Subscription& operator=(const Subscription&) = delete;
   ~Subscription() override;
 
+  /// What the consumer holds counts against the new credit.
+  void set_credit(Credit credit);
+
  private:
   friend class HostHandle;
 

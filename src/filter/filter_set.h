@@ -26,8 +26,9 @@ class FilterSet {
 
   /// The places of the filters that match, in no order. Valid until the next call.
   [[nodiscard]] Places matching(const Codecs& codecs, const RawMessage& message);
-  /// The same, but it starts no filter once it has spent `effort_per_slice`, and then gives nothing.
-  /// A later call goes on from there, unless several other such messages have come between.
+  /// The same, but it starts no filter once it has spent `effort_per_slice`, and then gives
+  /// nothing. A later call goes on from there, unless several other such messages have come
+  /// between.
   [[nodiscard]] std::optional<Places> matching_in_slices(const Codecs& codecs,
                                                          const RawMessage& message, MessageKey key);
   /// About how many operators have been evaluated so far, for callers that bound their work.

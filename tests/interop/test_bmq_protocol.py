@@ -82,6 +82,22 @@ def test_nothing_spills_over_from_a_full_reader_of_higher_priority(client):
     assert payloads(low.take()) == [b"b"]
 
 
+def test_what_a_subscription_holds_counts_against_its_new_limit(client):
+    reader = client().read(URI, subscription(1, messages=2))
+    reader.post(*numbered(9))
+    first, _ = reader.arrived()
+    reader.configure(subscription(1, messages=3))
+    assert len(reader.arrived()) == 1
+    reader.refusal("configureStream", stream(subscription(1, messages=9), subscription(2, "?")))
+    assert reader.arrived() == []
+
+    reader.configure(subscription(1, messages=2))
+    reader.confirm(first)
+    assert reader.arrived() == []
+    reader.configure(subscription(2, messages=2))
+    assert [push.subscription for push in reader.arrived()] == [2, 2]
+
+
 def test_a_broadcast_is_filtered_and_goes_once_to_each_reader(client):
     both = client().read(BROADCAST, subscription(1, "x > 0"), subscription(2, "x > 1"))
     picky = client().read(BROADCAST, subscription(1, "x == 0"))
@@ -209,6 +225,8 @@ def test_much_compressed_input_is_all_stored(client):
         ("openQueue", handle("bmq://koine/other"), "queue id 0 is taken by 'q'"),
         ("configureStream", stream(queue_id=9), "queue id 9 is not open"),
         ("configureStream", stream(app_id="foo"), "queue id 0 is not open with that app"),
+        ("configureStream", stream(*[{}] * 10_001), "at most 10000 subscriptions"),
+        ("configureStream", stream({"consumers": [{}] * 10_001}), "at most 10000 subscriptions"),
         ("closeQueue", handle(URI, queue_id=9), "queue id 9 is not open"),
         ("adminCommand", {"command": "help"}, "does not serve this request"),
     ],
@@ -259,3 +277,12 @@ def test_deleting_a_queue_disconnects_its_readers_but_not_its_writers(client, ch
     assert reader.read_event() is None
     assert writer.post(b"a") == [0]
     assert payloads(client().read(URI).take()) == [b"a"]
+
+
+def test_a_queue_that_was_deleted_since_the_open_is_made_for_a_subscription(client, channel):
+    reader = client()
+    reader.open(URI)
+    channel.queue_delete("q")
+    reader.configure(subscription(1))
+    reader.post(b"a")
+    assert payloads(reader.take()) == [b"a"]

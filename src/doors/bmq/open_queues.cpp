@@ -43,6 +43,15 @@ Refusal not_open(std::uint32_t queue_id) {
 
 Handled<> configure_reader(std::optional<Reader>& reader,
                            std::span<const StreamSubscription> subscriptions) {
+  // The reply repeats them all, even those that ask for nothing.
+  std::size_t count = 0;
+  for (const StreamSubscription& one : subscriptions) {
+    count += std::max<std::size_t>(one.consumers.size(), 1);
+  }
+  if (count > subscriptions_max) {
+    return Refusal{Category::Refused,
+                   fmt::format("a request has at most {} subscriptions", subscriptions_max)};
+  }
   // Some clients configure a queue that they only write.
   return reader ? reader->configure(subscriptions) : Handled<>();
 }

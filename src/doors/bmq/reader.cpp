@@ -1,6 +1,7 @@
 #include "doors/bmq/reader.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/log.h"
 
@@ -20,8 +21,16 @@ class Reader::Feed final : public Sink {
     auto subscription = reader_.session_.handle->subscribe(reader_.target_.name, spec, *this);
     KOINE_TRY(subscription);
     subscription_ = std::move(*subscription);
+    filter_ = spec.filter;
+    priority_ = spec.priority;
     return {};
   }
+
+  [[nodiscard]] std::uint32_t id() const { return id_; }
+  [[nodiscard]] bool has_taste_of(const ConsumerSpec& spec) const {
+    return filter_ == spec.filter && priority_ == spec.priority;
+  }
+  void set_credit(Credit credit) { subscription_->set_credit(credit); }
 
   bool is_ready() override { return true; }
 
@@ -38,6 +47,8 @@ class Reader::Feed final : public Sink {
  private:
   Reader& reader_;
   const std::uint32_t id_;
+  Filter filter_;
+  std::int32_t priority_ = 0;
   std::unique_ptr<Subscription> subscription_;
 };
 
@@ -59,8 +70,37 @@ bool Reader::is_listed() const {
 }
 
 Handled<> Reader::configure(std::span<const StreamSubscription> subscriptions) {
+  const Handled<std::vector<Wish>> wishes = wishes_in(subscriptions);
+  KOINE_TRY(wishes);
+  if (session_.subscription_count - feeds_.size() + wishes->size() > subscriptions_max) {
+    return to_refusal(Error::LimitReached, target_.name);
+  }
+  if (feeds_.empty() && !wishes->empty()) KOINE_TRY(prepare_group());
+
+  std::map<std::uint32_t, std::shared_ptr<Feed>> old_feeds;
+  for (const auto& feed : feeds_) old_feeds.emplace(feed->id(), feed);
   // The old ones go last, because a group or a queue may go with its last consumer.
-  std::vector<std::unique_ptr<Feed>> feeds;
+  std::vector<std::shared_ptr<Feed>> feeds;
+  for (const auto& [id, spec] : *wishes) {
+    if (auto old = old_feeds.extract(id); old && old.mapped()->has_taste_of(spec)) {
+      feeds.push_back(std::move(old.mapped()));
+      continue;
+    }
+    const Answer<void> added =
+        feeds.emplace_back(std::make_shared<Feed>(*this, id))->subscribe(spec);
+    if (!added) return to_refusal(added.error(), target_.name);
+  }
+  for (std::size_t index = 0; index < feeds.size(); ++index) {
+    feeds[index]->set_credit((*wishes)[index].spec.credit);
+  }
+  feeds_.swap(feeds);
+  return {};
+}
+
+Handled<std::vector<Reader::Wish>> Reader::wishes_in(
+    std::span<const StreamSubscription> subscriptions) const {
+  const auto limit = [](std::int64_t given) -> std::uint64_t { return given < 0 ? 0 : given; };
+  std::vector<Wish> wishes;
   for (const auto& [id, expression, consumers] : subscriptions) {
     const Result<Filter> filter = Filter::compile({FilterLanguage::Expression, expression.text});
     if (!filter) {
@@ -70,31 +110,29 @@ Handled<> Reader::configure(std::span<const StreamSubscription> subscriptions) {
     }
     for (const ConsumerInfo& consumer : consumers) {
       if (consumer.priority == no_priority || !is_listed()) continue;
-      const Answer<void> added = add_feed(feeds, id, *filter, consumer);
-      if (!added) return to_refusal(added.error(), target_.name);
+      const Credit credit{limit(consumer.max_unconfirmed_messages),
+                          limit(consumer.max_unconfirmed_bytes)};
+      wishes.push_back({id,
+                        {.take = {.group = group_, .settle_on_delivery = is_broadcast()},
+                         .credit = credit,
+                         .priority = consumer.priority,
+                         .filter = *filter,
+                         .is_strict = true,
+                         .is_listener = is_broadcast()}});
     }
   }
-  feeds_.swap(feeds);
-  return {};
+  return wishes;
 }
 
-Answer<void> Reader::add_feed(std::vector<std::unique_ptr<Feed>>& feeds, std::uint32_t id,
-                              const Filter& filter, const ConsumerInfo& consumer) {
-  if (session_.subscription_count - feeds_.size() >= subscriptions_max) return Error::LimitReached;
-  if (is_broadcast() && feeds.empty()) {
-    HostHandle& handle = *session_.handle;
-    KOINE_TRY(handle.ensure_group(target_.name, group_, {.durable = false}));
-    KOINE_TRY(handle.filter_group(target_.name, group_, target_.domain->subscription_of("")));
-  }
-  const auto limit = [](std::int64_t given) -> std::uint64_t { return given < 0 ? 0 : given; };
-  feeds.push_back(std::make_unique<Feed>(*this, id));
-  return feeds.back()->subscribe(
-      {.take = {.group = group_, .settle_on_delivery = is_broadcast()},
-       .credit = {limit(consumer.max_unconfirmed_messages), limit(consumer.max_unconfirmed_bytes)},
-       .priority = consumer.priority,
-       .filter = filter,
-       .is_strict = true,
-       .is_listener = is_broadcast()});
+Handled<> Reader::prepare_group() {
+  HostHandle& handle = *session_.handle;
+  // With no subscription, nothing told the reader if another door deleted the queue.
+  KOINE_TRY(target_.prepare(handle));
+  if (!is_broadcast()) return {};
+  Answer<void> made = handle.ensure_group(target_.name, group_, {.durable = false});
+  if (made) made = handle.filter_group(target_.name, group_, target_.domain->subscription_of(""));
+  if (!made) return to_refusal(made.error(), target_.name);
+  return {};
 }
 
 void Reader::push(std::uint32_t subscription_id, const Delivery& delivery) {

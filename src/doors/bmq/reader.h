@@ -25,7 +25,8 @@ class Reader {
   /// What it still holds has failed.
   ~Reader();
 
-  /// Replaces all the subscriptions, or none.
+  /// Replaces all the subscriptions, or none. One that changes only its limits goes on counting
+  /// what it holds.
   Handled<> configure(std::span<const StreamSubscription> subscriptions);
   /// Ignores a GUID that it does not hold.
   void confirm(const Guid& guid);
@@ -35,21 +36,27 @@ class Reader {
  private:
   class Feed;
 
+  /// A consumer that a subscription asks for.
+  struct Wish {
+    std::uint32_t subscription_id = 0;
+    ConsumerSpec spec;
+  };
+
   struct GuidHash {
     std::size_t operator()(const Guid& guid) const { return std::hash<ByteView>()(bytes_of(guid)); }
   };
 
   [[nodiscard]] bool is_broadcast() const { return target_.domain->mode == Mode::Broadcast; }
   [[nodiscard]] bool is_listed() const;
-  Answer<void> add_feed(std::vector<std::unique_ptr<Feed>>& feeds, std::uint32_t id,
-                        const Filter& filter, const ConsumerInfo& consumer);
+  Handled<std::vector<Wish>> wishes_in(std::span<const StreamSubscription> subscriptions) const;
+  Handled<> prepare_group();
   void push(std::uint32_t subscription_id, const Delivery& delivery);
 
   Session& session_;
   const Target& target_;
   const std::uint32_t queue_id_;
   const std::string group_;
-  std::vector<std::unique_ptr<Feed>> feeds_;
+  std::vector<std::shared_ptr<Feed>> feeds_;
   boost::unordered_flat_map<Guid, LeaseToken, GuidHash> unconfirmed_;
 };
 
