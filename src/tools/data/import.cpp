@@ -31,9 +31,7 @@ class Import {
     if (builder_ == nullptr) KOINE_TRY(enter("/"));
     if (const auto* binding = std::get_if<item::Binding>(&*item)) add_builtin_ends(*binding);
     KOINE_TRY(builder_->add(*item));
-    if (const auto* queue = std::get_if<item::Queue>(&*item)) counts_->try_emplace(queue->name);
-    if (const auto* message = std::get_if<item::Message>(&*item)) ++(*counts_)[message->queue];
-    if (std::holds_alternative<item::Delayed>(*item)) ++(*counts_)[""];
+    counts_->add(*item);
     return {};
   }
 
@@ -45,8 +43,8 @@ class Import {
   [[nodiscard]] Report report() const {
     Report report;
     for (const auto& [name, counts] : hosts_) {
-      report.hosts.push_back({.name = name});
-      for (const auto& [queue, count] : counts)
+      report.hosts.push_back({.name = name, .keys = counts.keys.size()});
+      for (const auto& [queue, count] : counts.messages)
         report.hosts.back().queues.push_back({queue, count});
     }
     report.verdict = fmt::format("Messages imported: {}.", report.message_count());
@@ -54,8 +52,18 @@ class Import {
   }
 
  private:
-  /// Messages by queue.
-  using Counts = std::map<std::string, std::uint64_t>;
+  struct Counts {
+    /// By queue.
+    std::map<std::string, std::uint64_t> messages;
+    std::set<std::pair<std::uint32_t, std::string>> keys;
+
+    void add(const item::Item& item) {
+      if (const auto* queue = std::get_if<item::Queue>(&item)) messages.try_emplace(queue->name);
+      if (const auto* message = std::get_if<item::Message>(&item)) ++messages[message->queue];
+      if (std::holds_alternative<item::Delayed>(item)) ++messages[""];
+      if (const auto* key = std::get_if<item::Key>(&item)) keys.emplace(key->space, key->name);
+    }
+  };
 
   Result<void> enter(const std::string& host) {
     const Result<Staging::Host*> staged = staging_.stage(host);

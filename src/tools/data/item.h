@@ -3,6 +3,8 @@
 #include <functional>
 #include <variant>
 
+#include "core/keys/change.h"
+#include "core/list_types.h"
 #include "core/trail.h"
 #include "filter/filter.h"
 #include "message/message.h"
@@ -28,21 +30,23 @@ struct GroupFilter {
   bool is_planned = false;
 };
 
-/// What a door keeps about a queue.
-struct Note {
+struct Pair {
   std::string name;
   std::string value;
 };
 
 struct Queue {
+  /// It may be hidden, as in `core/list_name.h`.
   std::string name;
   QueueSpec spec;
+  std::optional<ListState> list;
   /// The work group, whose name is empty, need not be listed.
   std::vector<std::string> groups;
   /// For each partition, the lowest offset that a new message may take.
   std::vector<Offset> next_offsets;
   std::vector<GroupFilter> group_filters;
-  std::vector<Note> notes;
+  /// What doors keep about it.
+  std::vector<Pair> notes;
 };
 
 /// Until then, the queue takes a message of this identity for a repeat.
@@ -91,6 +95,8 @@ struct Holder {
   bool redelivered = false;
   /// Set while it waits to be dead-lettered.
   std::optional<DeathReason> doomed;
+  /// Its rank in a list that is not in the order of its offsets.
+  std::optional<std::uint64_t> place;
 };
 
 struct Message {
@@ -112,9 +118,35 @@ struct Delayed {
   Content content;
 };
 
+struct Scored {
+  std::string member;
+  double score = 0;
+};
+
+struct StreamEntry {
+  keys::StreamId id;
+  std::vector<Pair> fields;
+};
+
+/// A piece of a key of the key space.
+struct Key {
+  std::string name;
+  std::uint32_t space = 0;
+  std::optional<WallTime> expiry;
+
+  // It has one of these.
+
+  std::optional<std::string> string;
+  std::optional<std::vector<Pair>> hash;
+  std::optional<std::vector<std::string>> set;
+  std::optional<std::vector<Scored>> sorted_set;
+  std::optional<StreamEntry> entry;
+  std::optional<keys::StreamId> last_id;
+};
+
 struct End {};
 
-using Item = std::variant<Start, Host, Queue, Seen, Exchange, Binding, Message, Delayed, End>;
+using Item = std::variant<Start, Host, Queue, Seen, Exchange, Binding, Message, Delayed, Key, End>;
 using Sink = std::function<Result<void>(const Item&)>;
 
 }  // namespace koine::data::item

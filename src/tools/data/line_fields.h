@@ -14,7 +14,7 @@ using Names = std::span<const std::string_view>;
 
 /// In the order of `Item`.
 inline constexpr auto item_types = std::to_array<std::string_view>(
-    {"export", "host", "queue", "seen", "exchange", "binding", "message", "delayed", "end"});
+    {"export", "host", "queue", "seen", "exchange", "binding", "message", "delayed", "key", "end"});
 /// In the order of `Value::Variant`.
 inline constexpr auto value_types = std::to_array<std::string_view>(
     {"null", "bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64",
@@ -32,6 +32,8 @@ inline constexpr auto names_of<QueueKind> =
 template <>
 inline constexpr auto names_of<PartitionOrder> =
     std::to_array<std::string_view>({"round_robin", "priority", "two_to_one", "by_key"});
+template <>
+inline constexpr auto names_of<ListEnd> = std::to_array<std::string_view>({"left", "right"});
 template <>
 inline constexpr auto names_of<Overflow> =
     std::to_array<std::string_view>({"drop_oldest", "refuse", "refuse_and_dead_letter"});
@@ -70,6 +72,13 @@ void fields(auto& io, Is<QueueRules> auto& rules) {
   io("resume_at_bytes", resume_at);
 }
 
+void fields(auto& io, Is<ListState> auto& list) {
+  auto& [is_private, oldest_end, expiry] = list;
+  io("private", is_private);
+  io("oldest_end", oldest_end);
+  io("expires_at_ms", expiry);
+}
+
 void fields(auto& io, Is<FilterSource> auto& source) {
   io.required("language", source.language);
   io.required("text", source.text);
@@ -81,9 +90,9 @@ void fields(auto& io, Is<item::GroupFilter> auto& filter) {
   io("planned", filter.is_planned);
 }
 
-void fields(auto& io, Is<item::Note> auto& note) {
-  io.required("name", note.name);
-  io.required("value", note.value);
+void fields(auto& io, Is<item::Pair> auto& pair) {
+  io.required("name", pair.name);
+  io.required("value", pair.value);
 }
 
 void fields(auto& io, Is<item::Queue> auto& queue) {
@@ -101,6 +110,7 @@ void fields(auto& io, Is<item::Queue> auto& queue) {
   io("single_active", single_active);
   io("outlives_owner", outlives_owner);
   io("rules", rules);
+  io("list", queue.list);
   io("groups", queue.groups);
   io("next_offsets", queue.next_offsets);
   io("group_filters", queue.group_filters);
@@ -176,6 +186,7 @@ void fields(auto& io, Is<item::Holder> auto& holder) {
   io("failures", holder.failures);
   io("redelivered", holder.redelivered);
   io("doomed", holder.doomed);
+  io("place", holder.place);
 }
 
 void fields(auto& io, Is<item::Message> auto& message) {
@@ -191,6 +202,33 @@ void fields(auto& io, Is<item::Delayed> auto& delayed) {
   io("resume_at", delayed.resume_at);
   io("to_queue", delayed.to_queue);
   fields(io, delayed.content);
+}
+
+void fields(auto& io, Is<item::Scored> auto& scored) {
+  io.required("member", scored.member);
+  io.required("score", scored.score);
+}
+
+void fields(auto& io, Is<keys::StreamId> auto& id) {
+  io.required("time", id.time);
+  io("sequence", id.sequence);
+}
+
+void fields(auto& io, Is<item::StreamEntry> auto& entry) {
+  io.required("id", entry.id);
+  io.required("fields", entry.fields);
+}
+
+void fields(auto& io, Is<item::Key> auto& key) {
+  io.required("name", key.name);
+  io("database", key.space);
+  io("expires_at_ms", key.expiry);
+  io("string", key.string);
+  io("hash", key.hash);
+  io("set", key.set);
+  io("sorted_set", key.sorted_set);
+  io("entry", key.entry);
+  io("last_id", key.last_id);
 }
 
 void fields(auto& io, Is<Field> auto& field) {

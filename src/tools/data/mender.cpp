@@ -41,13 +41,13 @@ void Mender::skip_hole(std::optional<std::uint64_t> size) {
 
 std::string Mender::name_of(const Queue& queue) const {
   // A deleted queue gives up its name at once, but stays until its dead letters have left.
-  if (state_.find_queue(queue.name) != &queue) return rescue_name(queue.id);
+  if (state_.find_list(queue.name) != &queue) return rescue_name(queue.id);
   const auto renamed = names_.find(queue.id);
   return renamed == names_.end() ? queue.name : renamed->second;
 }
 
 bool Mender::is_rescued(const Queue& queue) const {
-  const bool is_renamed = names_.contains(queue.id) || state_.find_queue(queue.name) != &queue;
+  const bool is_renamed = names_.contains(queue.id) || state_.find_list(queue.name) != &queue;
   return is_renamed && &queue != state_.delay_queue() && name_of(queue) == rescue_name(queue.id);
 }
 
@@ -55,20 +55,45 @@ void Mender::apply_change(const record::Record& record) {
   if (!apply(record)) ++dropped_changes_;
 }
 
-void Mender::mend(const record::QueueCreated& record) {
+std::string Mender::claim_name(Id queue, std::string_view name) {
   // A hole took the deletion of any queue that still has this name, so that one steps aside.
-  for (auto& [id, name] : names_) {
-    if (name == record.name) name = rescue_name(id);
+  for (auto& [id, held] : names_) {
+    if (held == name) held = rescue_name(id);
   }
-  const Queue* namesake = state_.find_queue(record.name);
-  if (namesake == nullptr) {
-    apply_change(record);
+  names_.erase(queue);
+  const Queue* namesake = state_.find_list(name);
+  if (namesake == nullptr || namesake->id == queue) return std::string(name);
+  names_.try_emplace(namesake->id, rescue_name(namesake->id));
+  names_[queue] = name;
+  return rescue_name(queue);
+}
+
+void Mender::mend(const record::QueueCreated& record) {
+  const std::string name = claim_name(record.queue, record.name);
+  apply_change(record::QueueCreated{record.queue, name, record.spec});
+}
+
+void Mender::mend(const record::ListRenamed& record) {
+  const Queue* queue = state_.find_queue(record.queue);
+  if (queue == nullptr || !queue->list.is_private) {
+    ++dropped_changes_;
     return;
   }
-  names_[namesake->id] = rescue_name(namesake->id);
-  names_[record.queue] = record.name;
-  const std::string stand_in = rescue_name(record.queue);
-  apply_change(record::QueueCreated{record.queue, stand_in, record.spec});
+  const std::string name = claim_name(record.queue, record.name);
+  if (name != queue->name) apply_change(record::ListRenamed{record.queue, name});
+}
+
+void Mender::mend(const record::KeyChanged& record) {
+  if (apply(record)) return;
+  // A hole took the deletion of whatever is in the way of a rename, or of a new value.
+  const auto* renamed = std::get_if<keys::Renamed>(&record.effect);
+  const bool needs_room = renamed != nullptr ? state_.keys().find(record.key) != nullptr
+                                             : keys::Value().apply(record.effect);
+  if (needs_room) {
+    const keys::Key key{record.key.space, renamed != nullptr ? renamed->to : record.key.name};
+    std::ignore = apply(record::KeyChanged{key, keys::Erased{}});
+  }
+  apply_change(record);
 }
 
 void Mender::mend(const record::GroupCreated& record) {

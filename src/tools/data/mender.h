@@ -41,11 +41,15 @@ class Mender {
   void mend(const record::Delivered& record);
   void mend(const record::Settled& record);
   void mend(const record::Doomed& record);
+  void mend(const record::ListRenamed& record);
+  void mend(const record::KeyChanged& record);
   /// Any other record only removes or counts, so one that has lost its subject does not matter.
   void mend(const record::Record& record) { std::ignore = apply(record); }
 
   [[nodiscard]] bool apply(const record::Record& record) { return state_.apply(record); }
   void apply_change(const record::Record& record);
+  /// Gives the queue this name, and says what to call it in the state.
+  std::string claim_name(Id queue, std::string_view name);
   Partition* rescue(Id partition);
   void add_group(const Queue& queue, std::string_view name);
   /// The offsets below `end` have been given out.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "core/list_name.h"
 #include "tools/data/line_codec.h"
 
 namespace koine::data {
@@ -26,8 +27,15 @@ std::string lost_text(const LostMessages& lost) {
   return text;
 }
 
+std::string title_of(const QueueReport& queue) {
+  if (queue.name.empty()) return "delayed";
+  if (!is_hidden_name(queue.name)) return fmt::format("queue '{}'", printable(queue.name));
+  const ListKey key = list_key_of(queue.name);
+  return fmt::format("list '{}' of database {}", printable(key.name), key.space);
+}
+
 std::string queue_text(const QueueReport& queue) {
-  std::string text = queue.name.empty() ? "  delayed" : "  queue '" + printable(queue.name) + "'";
+  std::string text = "  " + title_of(queue);
   text += fmt::format(": {} message{}", queue.messages, queue.messages == 1 ? "" : "s");
   if (queue.is_rescued) text += "; rescued under a new name";
   if (!queue.lost.empty()) text += "; lost offsets " + joined(queue.lost, ", ", lost_text);
@@ -48,13 +56,14 @@ std::string host_text(const HostReport& host) {
   if (!host.lost_log.empty()) {
     text +=
         "  Any queue may have lost more messages there than are named below, and what was\n"
-        "  declared, bound or deleted there is undone.\n";
+        "  declared, bound, deleted or done to keys there is undone.\n";
   }
   if (host.dropped_changes > 0) {
-    text += fmt::format("  lost: {} later changes to queues, groups and bindings\n",
+    text += fmt::format("  lost: {} later changes to queues, groups, bindings and keys\n",
                         host.dropped_changes);
   }
-  return text + joined(host.queues, "", queue_text);
+  text += joined(host.queues, "", queue_text);
+  return host.keys > 0 ? fmt::format("{}  keys: {}\n", text, host.keys) : text;
 }
 
 std::string queue_json(const QueueReport& queue) {
@@ -77,9 +86,9 @@ std::string host_json(const HostReport& host) {
                        it.size ? std::to_string(*it.size) : "null");
   });
   return fmt::format(
-      R"({{"name":{},"faults":[{}],"lost_log":[{}],"dropped_changes":{},"queues":[{}]}})",
+      R"({{"name":{},"faults":[{}],"lost_log":[{}],"dropped_changes":{},"queues":[{}],"keys":{}}})",
       bytes_json(host.name), faults, lost_log, host.dropped_changes,
-      joined(host.queues, ",", queue_json));
+      joined(host.queues, ",", queue_json), host.keys);
 }
 
 }  // namespace

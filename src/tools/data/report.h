@@ -45,9 +45,11 @@ struct HostReport {
   Epoch epoch = 0;
   std::vector<Fault> faults;
   std::vector<LostLog> lost_log;
-  /// Changes of topology that refer to something whose creation was lost.
+  /// Changes of topology or keys that refer to something whose creation was lost.
   std::uint64_t dropped_changes = 0;
   std::vector<QueueReport> queues;
+  /// In the key space.
+  std::uint64_t keys = 0;
 };
 
 struct Report {

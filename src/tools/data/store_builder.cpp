@@ -8,7 +8,9 @@
 #include "core/checkpoint.h"
 #include "core/record_codec.h"
 #include "journal/file/file_journal.h"
+#include "tools/data/key_items.h"
 #include "tools/data/payload_log.h"
+#include "tools/data/places.h"
 
 namespace koine::data {
 namespace {
@@ -53,6 +55,7 @@ class Builder final : public StoreBuilder {
   }
 
   void close_offsets() override {
+    arrange_lanes();
     for (const auto& [id, offset] : next_offsets_) {
       MessageIndex& index = state_.find_partition(id)->index;
       index.restore_end(std::max(index.end(), offset));
@@ -71,14 +74,16 @@ class Builder final : public StoreBuilder {
   Result<void> take(const item::End&) { return {}; }
 
   Result<void> take(const item::Queue& given) {
-    if (state_.find_queue(given.name) == nullptr) {
+    arrange_lanes();
+    const bool is_new = state_.find_list(given.name) == nullptr;
+    if (is_new) {
       const Id id = state_.next_id();
       if (!try_apply(record::QueueCreated{id, given.name, given.spec})) {
         return about("queue", given.name, "cannot be made");
       }
       if (given.spec.kind == QueueKind::Work) add_group(id, "");
     }
-    const Queue& queue = *state_.find_queue(given.name);
+    const Queue& queue = *state_.find_list(given.name);
     // What the arguments mean is in the other fields, however they were spelt.
     QueueSpec compared = given.spec;
     compared.arguments = queue.spec.arguments;
@@ -87,6 +92,7 @@ class Builder final : public StoreBuilder {
                   record::QueueCreated{.spec = compared})) {
       return about("queue", given.name, "exists already, with other settings");
     }
+    merge_list_state(queue, given.list.value_or(ListState{}), is_new);
     for (const std::string& group : given.groups) {
       if (queue.find_group(group) == nullptr) add_group(queue.id, group);
     }
@@ -104,7 +110,7 @@ class Builder final : public StoreBuilder {
     return add_notes(queue, given.notes);
   }
 
-  Result<void> add_notes(const Queue& queue, const std::vector<item::Note>& notes) {
+  Result<void> add_notes(const Queue& queue, const std::vector<item::Pair>& notes) {
     for (const auto& [name, value] : notes) {
       if (queue.notes.contains(name)) continue;
       if (queue.notes.size() == notes_max) return about("queue", queue.name, "has too many notes");
@@ -143,6 +149,7 @@ class Builder final : public StoreBuilder {
     if (given.to_queue) {
       destination = state_.find_queue(*given.to_queue);
       if (destination == nullptr) return about("queue", *given.to_queue, "does not exist");
+      share(*state_.find_queue(*given.to_queue));
     } else {
       destination = state_.find_exchange(given.to_exchange.value());
       if (destination == nullptr) return about("exchange", *given.to_exchange, "does not exist");
@@ -156,7 +163,7 @@ class Builder final : public StoreBuilder {
   }
 
   Result<void> take(const item::Message& given) {
-    Queue* queue = state_.find_queue(given.queue);
+    Queue* queue = state_.find_list(given.queue);
     if (queue == nullptr) return about("queue", given.queue, "does not exist");
     if (given.partition >= queue->partitions.size()) {
       return about("queue", given.queue, fmt::format("has no partition {}", given.partition));
@@ -181,6 +188,7 @@ class Builder final : public StoreBuilder {
       Lane& lane = group->lanes[given.partition];
       if (lane.holds(offset)) return about("group", holder.group, "is named twice");
       hold(lane, offset, holder);
+      if (holder.place) KOINE_TRY(place(lane, offset, *holder.place));
     }
     return {};
   }
@@ -193,6 +201,7 @@ class Builder final : public StoreBuilder {
     } else if (given.to_queue) {
       next = state_.find_queue(*given.to_queue);
       if (next == nullptr) return about("queue", *given.to_queue, "does not exist");
+      share(*state_.find_queue(*given.to_queue));
     }
     if (state_.delay_queue() == nullptr) {
       apply(record::QueueCreated{state_.next_id(), "", {.kind = QueueKind::Delay}});
@@ -204,6 +213,38 @@ class Builder final : public StoreBuilder {
     index.append(ticket, *entry);
     apply(record::Delayed{given.due, ticket, next != nullptr ? next->id : 0});
     return {};
+  }
+
+  Result<void> take(const item::Key& given) {
+    for (const keys::Change& change : changes_for(given, state_.keys())) {
+      if (try_apply(change)) continue;
+      return about("key", given.name, "exists already, with another type or a later entry");
+    }
+    return {};
+  }
+
+  /// What a queue has keeps its order, and stays shared if it was.
+  void merge_list_state(const Queue& queue, ListState given, bool is_new) {
+    given.is_private &= is_new || queue.list.is_private;
+    if (queue.list.oldest_end) given.oldest_end = queue.list.oldest_end;
+    if (!given.expiry) given.expiry = queue.list.expiry;
+    apply(record::ListChanged{queue.id, given});
+  }
+
+  void share(const Queue& queue) { merge_list_state(queue, {}, false); }
+
+  Result<void> place(const Lane& lane, Offset offset, std::uint64_t rank) {
+    if (lane.group != lane.group->queue->work_group() || !lane.fresh.contains(offset)) {
+      return Failure{R"("place" is only for a message that the work group has never been given)"};
+    }
+    placers_[lane.id].add(offset, rank);
+    return {};
+  }
+
+  /// Places count only among the messages since the last line of any queue.
+  void arrange_lanes() {
+    for (auto& [id, placer] : placers_) apply(placer.arrange(*state_.find_lane(id)));
+    placers_.clear();
   }
 
   bool try_apply(const record::Record& record) { return state_.apply(record); }
@@ -220,7 +261,7 @@ class Builder final : public StoreBuilder {
     } else if (holder.deliveries > 0 || holder.failures > 0) {
       apply(record::TakenRestored{lane.id, offset, holder.deliveries, holder.failures});
     } else {
-      lane.fresh.insert(Run::of(offset));
+      lane.append(offset);
     }
   }
 
@@ -240,6 +281,8 @@ class Builder final : public StoreBuilder {
   PayloadLog log_;
   /// By partition. They count only at the end, as the messages below them are still to come.
   std::map<Id, Offset> next_offsets_;
+  /// By lane.
+  std::map<Id, Placer> placers_;
   const WallTime now_ = wall_now();
 };
 

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
+#include "core/keys/key_space.h"
+#include "core/list_name.h"
 #include "core/publishing.h"
 #include "wire/amqp09/properties.h"
 #include "wire/bmq/message_codec.h"
@@ -75,9 +79,22 @@ Result<void> validate(item::Content& content) {
                  R"("head" is not valid in the message's format)");
 }
 
+Result<void> validate_as_list(const item::Queue& queue) {
+  const bool is_private = queue.list && queue.list->is_private;
+  KOINE_TRY(require(!is_private || (queue.spec.kind == QueueKind::Work && queue.groups.empty() &&
+                                    queue.spec.partitions == 1),
+                    "a private list is a work queue with one partition and no named group"));
+  if (!is_hidden_name(queue.name)) return require_name("name", queue.name);
+  const ListKey key = list_key_of(queue.name);
+  std::string name;
+  return require(is_private && key.name.size() <= keys::KeySpace::name_size_max &&
+                     queue_name_of(key, name) == queue.name,
+                 R"("name" starts with a zero byte, but is not a private list's hidden name)");
+}
+
 Result<void> validate(const item::Queue& queue) {
   const QueueSpec& spec = queue.spec;
-  KOINE_TRY(require_name("name", queue.name));
+  KOINE_TRY(validate_as_list(queue));
   for (const std::string& group : queue.groups) KOINE_TRY(require_name("groups", group));
   KOINE_TRY(require_key("dead_letter_exchange", spec.rules.dead_letter_exchange.value_or("")));
   KOINE_TRY(require_key("dead_letter_key", spec.rules.dead_letter_key.value_or("")));
@@ -127,6 +144,22 @@ Result<void> validate(item::Delayed& delayed) {
   KOINE_TRY(require(!delayed.resume_at || !delayed.to_queue,
                     R"("resume_at" and "to_queue" exclude each other)"));
   return validate(delayed.content);
+}
+
+Result<void> validate(const item::Key& key) {
+  const std::array given{key.string.has_value(), key.hash.has_value(),
+                         key.set.has_value(),    key.sorted_set.has_value(),
+                         key.entry.has_value(),  key.last_id.has_value()};
+  KOINE_TRY(require(std::ranges::count(given, true) == 1,
+                    "a key needs one of string, hash, set, sorted_set, entry and last_id"));
+  KOINE_TRY(require(key.name.size() <= keys::KeySpace::name_size_max, R"("name" is too long)"));
+  const auto is_empty = [](const auto& members) { return members && members->empty(); };
+  KOINE_TRY(require(!is_empty(key.hash) && !is_empty(key.set) && !is_empty(key.sorted_set) &&
+                        !(key.entry && key.entry->fields.empty()),
+                    "a key's members must not be empty"));
+  const auto is_nan = [](const item::Scored& it) { return std::isnan(it.score); };
+  return require(!key.sorted_set || std::ranges::none_of(*key.sorted_set, is_nan),
+                 R"("score" must not be NaN)");
 }
 
 Result<void> validate(const item::Start& start) {

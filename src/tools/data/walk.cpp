@@ -5,7 +5,9 @@
 #include "base/text.h"
 #include "core/stored_message.h"
 #include "journal/file/segment_reader.h"
+#include "tools/data/key_items.h"
 #include "tools/data/mender.h"
+#include "tools/data/places.h"
 #include "tools/data/progress.h"
 
 namespace koine::data {
@@ -58,7 +60,11 @@ class Walk {
     for (const auto& [id, queue] : state_.queues()) {
       if (is_given(*queue)) KOINE_TRY(give_messages(*queue));
     }
-    return give_delayed();
+    KOINE_TRY(give_delayed());
+    const Result<std::uint64_t> key_count = give_keys(mender_.state().keys(), sink_);
+    KOINE_TRY(key_count);
+    report_.keys = *key_count;
+    return {};
   }
 
  private:
@@ -69,6 +75,7 @@ class Walk {
   Result<void> give_queue(const Queue& queue) {
     item::Queue given{mender_.name_of(queue), queue.spec};
     given.spec.durable = true;
+    if (queue.list != ListState{}) given.list = queue.list;
     for (const auto& group : queue.groups) {
       if (!group->durable) continue;
       if (!group->name.empty()) given.groups.push_back(group->name);
@@ -143,7 +150,7 @@ class Walk {
         item::Message{summary.name, slot, offset, std::move(holders), std::move(**content)});
   }
 
-  std::vector<item::Holder> holders_of(const Queue& queue, std::size_t slot, Offset offset) const {
+  std::vector<item::Holder> holders_of(const Queue& queue, std::size_t slot, Offset offset) {
     std::vector<item::Holder> holders;
     for (const auto& group : queue.groups) {
       const Lane& lane = group->lanes[slot];
@@ -152,7 +159,8 @@ class Walk {
       const Taken taken = found == lane.taken.end() ? Taken{} : found->second;
       // A hole may have taken the record that moved the horizon.
       holders.push_back({group->name, taken.deliveries, taken.failures,
-                         offset < lane.horizon || mender_.has_holes(), doom_of(lane, offset)});
+                         offset < lane.horizon || mender_.has_holes(), doom_of(lane, offset),
+                         places_.place_of(lane, offset)});
     }
     return holders;
   }
@@ -232,6 +240,7 @@ class Walk {
   HostReport& report_;
   SegmentReader reader_;
   Progress progress_;
+  PlaceFinder places_;
   std::string bytes_;
 };
 
