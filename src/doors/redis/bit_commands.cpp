@@ -52,6 +52,7 @@ Outcome write_field(Call& call, ByteView bytes, const BitField& field, std::int6
     const bool is_set = ((value >> (field.width - 1 - bit)) & 1) != 0;
     patch[place / 8] = static_cast<char>((patch[place / 8] & ~mask) | (is_set ? mask : 0));
   }
+  if (bytes.substr(std::min(first, bytes.size()), size) == patch) return {};
   return call.change(call[1], keys::StringPatched{first, patch});
 }
 

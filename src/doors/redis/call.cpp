@@ -28,6 +28,8 @@ Parsed<AnyKey> Call::find_any(ByteView name) {
 }
 
 Outcome Call::change(ByteView name, keys::Effect effect) {
+  // What a pop has taken would be lost with its reply.
+  if (reply_.is_too_large()) return reply_too_large();
   // A new key would hide the queue from this door when its next message came.
   if (!keys().exists(key(name)) && lists().is_shared(list_key(name))) return Error::NameTaken;
   KOINE_TRY(keys().change(key(name), std::move(effect)));

@@ -21,6 +21,17 @@ Outcome store_copies(Call& call, const std::deque<std::string>& copies, keys::Ef
 
 }  // namespace
 
+Parsed<std::size_t> cardinality_limit(Arguments options) {
+  std::size_t limit = SIZE_MAX;
+  for (; !options.empty(); options = options.subspan(2)) {
+    if (options.size() < 2 || !is_word(options[0], "limit")) return syntax_error();
+    const auto count = count_argument(options[1], "ERR LIMIT can't be negative");
+    KOINE_TRY(count);
+    limit = *count > 0 ? *count : SIZE_MAX;
+  }
+  return limit;
+}
+
 Outcome store_members(Call& call, const std::vector<ByteView>& members) {
   const std::deque<std::string> copies(members.begin(), members.end());
   return store_copies(call, copies, keys::MembersAdded{{copies.begin(), copies.end()}});

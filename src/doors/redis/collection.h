@@ -64,6 +64,9 @@ template <typename T>
   return size_of(before != nullptr ? before : *call.find<T>(call[1])) - size_before;
 }
 
+/// Reads the options of SINTERCARD and ZINTERCARD, and gives the most that they may answer.
+[[nodiscard]] Parsed<std::size_t> cardinality_limit(Arguments options);
+
 /// Replaces the key that word 1 names with these members, which may be views of its old value.
 /// Answers with their number.
 Outcome store_members(Call& call, const std::vector<ByteView>& members);

@@ -14,11 +14,13 @@ class CommandTable {
 
   CommandTable() {
     for (const Family family :
-         {list_commands(), bit_commands(), client_commands(), connection_commands(),
-          expiry_commands(), hash_commands(), key_commands(), pop_commands(), pubsub_commands(),
-          script_commands(), server_commands(), set_commands(), sorted_algebra_commands(),
+         {list_commands(),         bit_commands(),        client_commands(),
+          connection_commands(),   copy_commands(),       expiry_commands(),
+          hash_commands(),         key_commands(),        pop_commands(),
+          pubsub_commands(),       sample_commands(),     script_commands(),
+          server_commands(),       set_commands(),        sorted_algebra_commands(),
           sorted_range_commands(), sorted_set_commands(), stream_read_commands(),
-          stream_write_commands(), string_commands(), transaction_commands()}) {
+          stream_write_commands(), string_commands(),     transaction_commands()}) {
       for (const Command& command : family) {
         all_.push_back(&command);
         const Command*& slot = slots_.at(slot_of(command.name));

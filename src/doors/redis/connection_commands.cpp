@@ -28,13 +28,9 @@ Outcome echo(Call& call) {
 }
 
 Outcome select_space(Call& call) {
-  const auto space = integer_argument(call[1]);
+  const auto space = space_argument(call[1]);
   KOINE_TRY(space);
-  if (!std::in_range<std::int32_t>(*space)) {
-    return Refusal("ERR value is out of range, value must between -2147483648 and 2147483647");
-  }
-  if (*space < 0 || *space >= space_count) return Refusal("ERR DB index is out of range");
-  call.session().space = static_cast<std::uint32_t>(*space);
+  call.session().space = *space;
   call.reply().ok();
   return {};
 }
@@ -50,6 +46,11 @@ Outcome auth(Call& call) {
   if (call.size() > 3) return syntax_error();
   KOINE_TRY(log_in(call.session(), call.size() == 3 ? call[1] : "default", call[call.size() - 1]));
   call.reply().ok();
+  return {};
+}
+
+Outcome acl_whoami(Call& call) {
+  call.reply().bulk(call.session().handle->user());
   return {};
 }
 
@@ -135,6 +136,8 @@ Family connection_commands() {
       Command{"select", 2, 0, no_keys, select_space},
       Command{"auth", -2, logs_in, no_keys, auth},
       Command{"hello", -1, logs_in, no_keys, hello},
+      Command{"acl", -2},
+      Command{"acl|whoami", 2, flag::no_script, no_keys, acl_whoami},
       Command{"quit", -1, ends, no_keys, quit},
       Command{"reset", 1, ends, no_keys, reset},
   };

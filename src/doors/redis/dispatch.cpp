@@ -68,7 +68,7 @@ Outcome run(Call& call) {
   session.replies_show_data |= (command.flags & (flag::reads | flag::writes | flag::nests)) != 0;
   const std::size_t mark = call.reply().mark();
   Outcome outcome = command.run(call);
-  if (outcome && call.reply().is_too_large()) outcome = Refusal("ERR the reply is too large");
+  if (outcome && call.reply().is_too_large()) outcome = reply_too_large();
   if (!outcome) call.reply().discard(mark);
   session.step.has_written |= outcome && command.has(flag::writes);
   return outcome;

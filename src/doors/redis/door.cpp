@@ -1,5 +1,6 @@
 #include "doors/redis/door.h"
 
+#include "base/coarse_time.h"
 #include "base/log.h"
 #include "doors/redis/dispatch.h"
 
@@ -7,6 +8,9 @@ namespace koine::redis {
 namespace {
 
 constexpr resp::RequestLimits limits_before_login{10, 16 * kibibyte, 64 * kibibyte};
+
+/// A pipeline of slow commands lets the other clients in after this long.
+constexpr Duration turn_time_max = Millis(20);
 
 /// A web page can make a browser send HTTP to any port, and its body would be read as commands.
 bool is_http(Arguments request) {
@@ -22,6 +26,7 @@ class RedisDoor final : public Door {
     if (session_.handle) session_.last_heard_at = session_.handle->wall_time();
     ByteView rest = input;
     bool is_stalled = false;
+    turn_request_count_ = 0;
     while (!rest.empty() && !is_stalled && !session_.is_closing && !session_.blocker.is_blocked()) {
       parser_.set_limits(session_.handle ? limits_ : limits_before_login);
       const resp::Parser::Outcome parsed = parser_.parse(rest);
@@ -73,7 +78,17 @@ class RedisDoor final : public Door {
       session_.flush();
       return false;
     }
+    if (is_turn_over()) {
+      session_.link.wake();
+      return false;
+    }
     return serve(session_, request);
+  }
+
+  /// Its time starts at the second request, so that a lone one costs no look at the clock.
+  bool is_turn_over() {
+    if (++turn_request_count_ == 2) turn_end_ = coarse_time() + turn_time_max;
+    return turn_request_count_ > 2 && coarse_time() > turn_end_;
   }
 
   void close_with_error(const std::string& text) {
@@ -89,6 +104,8 @@ class RedisDoor final : public Door {
       .argument_size = session_.gate.limits().message_size,
       .request_size = std::max(64 * mebibyte, session_.gate.limits().message_size + mebibyte)};
   resp::Parser parser_;
+  Duration turn_end_{};
+  std::size_t turn_request_count_ = 0;
   bool has_begun_ = false;
 };
 

@@ -86,20 +86,36 @@ std::uint64_t find_lists(Call& call, std::uint64_t cursor, std::size_t count,
   return next;
 }
 
-Outcome list_keys(Call& call) {
+/// Shows each key that the user may read. The view lasts for the call.
+void visit_names(Call& call, const std::function<void(ByteView)>& visit) {
   std::vector<std::string> lists;
   find_lists(call, 0, SIZE_MAX, lists);
-  Globber globber;
-  std::vector<ByteView> names;
-  const auto add = [&](ByteView name) {
-    if (globber.matches(call[1], name)) names.push_back(name);
-  };
   call.keys().scan(call.session().space, 0, SIZE_MAX,
-                   [&](ByteView name, const keys::Entry&) { add(name); });
-  std::ranges::for_each(lists, add);
-  call.reply().array(names.size());
-  for (const ByteView name : names) call.reply().bulk(name);
+                   [&](ByteView name, const keys::Entry&) { visit(name); });
+  std::ranges::for_each(lists, visit);
+}
+
+Outcome list_keys(Call& call) {
+  Globber globber;
+  const std::size_t mark = call.reply().mark();
+  std::size_t count = 0;
+  visit_names(call, [&](ByteView name) {
+    if (!globber.matches(call[1], name)) return;
+    call.reply().bulk(name);
+    ++count;
+  });
+  call.reply().wrap_in_array(mark, count);
   return globber.check();
+}
+
+Outcome random_key(Call& call) {
+  std::optional<std::string> chosen;
+  std::uint64_t count = 0;
+  visit_names(call, [&](ByteView name) {
+    if (call.hub().random() % ++count == 0) chosen = name;
+  });
+  call.reply().bulk_or_null(chosen);
+  return {};
 }
 
 /// An even cursor is twice one in the key space. An odd one is among the lists, which come last.
@@ -154,6 +170,7 @@ Family key_commands() {
       Command{"rename", 3, flag::reads | flag::writes, two_keys, rename_key<false>},
       Command{"renamenx", 3, flag::reads | flag::writes, two_keys, rename_key<true>},
       Command{"keys", 2, flag::reads, no_keys, list_keys},
+      Command{"randomkey", 1, flag::reads, no_keys, random_key},
       Command{"scan", -2, flag::reads, no_keys, scan_keys},
       Command{"dbsize", 1, flag::reads, no_keys, count_keys},
       Command{"flushdb", -1, flag::writes, no_keys, flush_keys<false>},

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "doors/redis/list_access.h"
+#include "doors/redis/multi_pop.h"
 
 namespace koine::redis {
 namespace {
@@ -79,27 +80,11 @@ Outcome blocking_pop(Call& call) {
   return pop_first(call, call.from(1).first(call.size() - 2), end, std::nullopt, *timeout);
 }
 
-template <bool blocks>
 Outcome lmpop(Call& call) {
-  Arguments rest = call.from(blocks ? 2 : 1);
-  const Parsed<std::int64_t> key_count = integer_argument(rest[0]);
-  if (!key_count || *key_count < 1) return Refusal("ERR numkeys should be greater than 0");
-  if (*key_count > std::ssize(rest) - 2) return syntax_error();
-  const Arguments names = rest.subspan(1, *key_count);
-  rest = rest.subspan(1 + names.size());
-  const Parsed<ListEnd> end = end_argument(rest[0]);
-  KOINE_TRY(end);
-  Parsed<std::int64_t> count = 1;
-  if (rest.size() > 1) {
-    if (rest.size() < 3 || !is_word(rest[1], "count")) return syntax_error();
-    count = integer_argument(rest[2]);
-    if (!count || *count < 1) return Refusal("ERR count should be greater than 0");
-    if (rest.size() > 3) return syntax_error();
-  }
-  if (!blocks) return pop_first(call, names, *end, *count, std::nullopt);
-  const Parsed<Millis> timeout = timeout_argument(call[1]);
-  KOINE_TRY(timeout);
-  return pop_first(call, names, *end, *count, *timeout);
+  const Parsed<MultiPop> wanted = read_multi_pop(call, {"left", "right"});
+  KOINE_TRY(wanted);
+  const ListEnd end = wanted->end == 0 ? ListEnd::Left : ListEnd::Right;
+  return pop_first(call, wanted->names, end, wanted->count, wanted->timeout);
 }
 
 /// Pushes before it removes, so that a destination that refuses loses nothing.
@@ -153,8 +138,8 @@ Family pop_commands() {
       Command{"rpop", -2, flag::writes, one_key, pop<ListEnd::Right>},
       Command{"blpop", -3, waits, all_but_timeout, blocking_pop<ListEnd::Left>},
       Command{"brpop", -3, waits, all_but_timeout, blocking_pop<ListEnd::Right>},
-      Command{"lmpop", -4, flag::writes, no_keys, lmpop<false>},
-      Command{"blmpop", -5, waits, no_keys, lmpop<true>},
+      Command{"lmpop", -4, flag::writes, no_keys, lmpop},
+      Command{"blmpop", -5, waits, no_keys, lmpop},
       Command{"lmove", 5, flag::grows, two_keys, lmove},
       Command{"blmove", 6, flag::grows | flag::blocks, two_keys, lmove},
       Command{"rpoplpush", 3, flag::grows, two_keys, rpoplpush},

@@ -43,6 +43,7 @@ Refusal not_a_float() { return Refusal("ERR value is not a valid float"); }
 Refusal out_of_memory() {
   return Refusal("OOM command not allowed when used memory > 'maxmemory'.");
 }
+Refusal reply_too_large() { return Refusal("ERR the reply is too large"); }
 Refusal no_such_key() { return Refusal(Error::QueueNotFound); }
 
 Refusal wrong_arity(std::string_view command) {

@@ -38,6 +38,7 @@ using Parsed = Result<T, Refusal>;
 [[nodiscard]] Refusal not_a_float();
 [[nodiscard]] Refusal no_such_key();
 [[nodiscard]] Refusal out_of_memory();
+[[nodiscard]] Refusal reply_too_large();
 [[nodiscard]] Refusal wrong_arity(std::string_view command);
 
 }  // namespace koine::redis

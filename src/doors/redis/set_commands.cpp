@@ -27,21 +27,6 @@ void reply_members(resp::Reply& reply, Members members) {
   for (const ByteView member : members) reply.bulk(member);
 }
 
-/// Up to `count` different ones.
-Members sample_of(const keys::Set* set, std::size_t count, std::mt19937_64& random) {
-  Members sample;
-  if (count > size_of(set) / 4) {
-    sample = members_of(set);
-    std::ranges::shuffle(sample, random);
-    sample.resize(std::min(count, sample.size()));
-  }
-  for (NameSet seen; sample.size() < std::min(count, size_of(set));) {
-    const ByteView member = set->pick(random).name;
-    if (seen.insert(member).second) sample.push_back(member);
-  }
-  return sample;
-}
-
 Outcome sadd(Call& call) {
   const auto set = call.find<keys::Set>(call[1]);
   KOINE_TRY(set);
@@ -70,41 +55,10 @@ Outcome smove(Call& call) {
   const bool is_member = has_member(*source, call[3]);
   call.reply().integer(is_member);
   if (!is_member || call[1] == call[2]) return {};
-  KOINE_TRY(call.change(call[2], keys::MembersAdded{{call[3]}}));
+  if (!has_member(*call.find<keys::Set>(call[2]), call[3])) {
+    KOINE_TRY(call.change(call[2], keys::MembersAdded{{call[3]}}));
+  }
   return call.change(call[1], keys::MembersRemoved{{call[3]}});
-}
-
-Outcome spop(Call& call) {
-  if (call.size() > 3) return syntax_error();
-  const auto count = call.size() == 3 ? count_argument(call[2]) : Parsed<std::int64_t>(1);
-  KOINE_TRY(count);
-  const auto set = call.find<keys::Set>(call[1]);
-  KOINE_TRY(set);
-  Members sample = sample_of(*set, *count, call.hub().random);
-  if (call.size() == 3) {
-    reply_members(call.reply(), sample);
-  } else {
-    sample.empty() ? call.reply().null() : call.reply().bulk(sample.front());
-  }
-  return sample.empty() ? Outcome() : call.change(call[1], keys::MembersRemoved{std::move(sample)});
-}
-
-Outcome srandmember(Call& call) {
-  constexpr std::int64_t repeats_max = mebibyte;
-  if (call.size() > 3) return syntax_error();
-  const auto count = call.size() == 3 ? integer_argument(call[2]) : Parsed<std::int64_t>(1);
-  KOINE_TRY(count);
-  if (*count < -repeats_max) return Refusal("ERR value is out of range");
-  const auto set = call.find<keys::Set>(call[1]);
-  KOINE_TRY(set);
-  Members sample = sample_of(*set, std::max<std::int64_t>(*count, 0), call.hub().random);
-  while (*set != nullptr && std::ssize(sample) < -*count) {
-    sample.push_back((*set)->pick(call.hub().random).name);
-  }
-  if (call.size() == 3) call.reply().array(sample.size());
-  if (call.size() == 2 && sample.empty()) call.reply().null();
-  for (const ByteView member : sample) call.reply().bulk(member);
-  return {};
 }
 
 Outcome sscan(Call& call) {
@@ -144,10 +98,9 @@ Members subtract_sets(const keys::Set* first, const Sets& others) {
   return members;
 }
 
-template <Members (*Combine)(const keys::Set*, const Sets&)>
-Outcome combine_sets(Call& call) {
-  const bool stores = call.command().has(flag::writes);
-  const Arguments names = call.from(stores ? 2 : 1);
+using SetAlgebra = Members (*)(const keys::Set*, const Sets&);
+
+Parsed<Members> combine_named(Call& call, Arguments names, SetAlgebra algebra) {
   const auto first = call.find_source<keys::Set>(names.front());
   KOINE_TRY(first);
   Sets others;
@@ -157,8 +110,30 @@ Outcome combine_sets(Call& call) {
     KOINE_TRY(other);
     if (seen.insert(name).second) others.push_back(*other);
   }
-  if (stores) return store_members(call, Combine(*first, others));
-  reply_members(call.reply(), Combine(*first, others));
+  return algebra(*first, others);
+}
+
+template <SetAlgebra Combine>
+Outcome combine_sets(Call& call) {
+  const bool stores = call.command().has(flag::writes);
+  auto members = combine_named(call, call.from(stores ? 2 : 1), Combine);
+  KOINE_TRY(members);
+  if (stores) return store_members(call, *members);
+  reply_members(call.reply(), std::move(*members));
+  return {};
+}
+
+Outcome sintercard(Call& call) {
+  const auto count = resp::to_integer(call[1]);
+  if (!count || *count < 1) return Refusal("ERR numkeys should be greater than 0");
+  if (*count > std::ssize(call.from(2))) {
+    return Refusal("ERR Number of keys can't be greater than number of args");
+  }
+  const auto limit = cardinality_limit(call.from(2).subspan(*count));
+  KOINE_TRY(limit);
+  const auto members = combine_named(call, call.from(2).first(*count), intersect_sets);
+  KOINE_TRY(members);
+  call.reply().integer(std::min(members->size(), *limit));
   return {};
 }
 
@@ -169,14 +144,13 @@ Family set_commands() {
       Command{"sadd", -3, flag::fills, one_key, sadd},
       Command{"srem", -3, flag::writes, one_key, remove_members<keys::Set>},
       Command{"smove", 4, flag::reads | flag::writes, two_keys, smove},
-      Command{"spop", -2, flag::reads | flag::writes, one_key, spop},
       Command{"scard", 2, flag::reads, one_key, tell_size<keys::Set>},
       Command{"sismember", 3, flag::reads, one_key, tell_membership<keys::Set>},
       Command{"smismember", -3, flag::reads, one_key, smismember},
       Command{"smembers", 2, flag::reads, one_key, combine_sets<unite_sets>},
-      Command{"srandmember", -2, flag::reads, one_key, srandmember},
       Command{"sscan", -3, flag::reads, one_key, sscan},
       Command{"sinter", -2, flag::reads, all_keys, combine_sets<intersect_sets>},
+      Command{"sintercard", -3, flag::reads, no_keys, sintercard},
       Command{"sunion", -2, flag::reads, all_keys, combine_sets<unite_sets>},
       Command{"sdiff", -2, flag::reads, all_keys, combine_sets<subtract_sets>},
       Command{"sinterstore", -3, flag::fills, all_keys, combine_sets<intersect_sets>},

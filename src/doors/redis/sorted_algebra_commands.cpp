@@ -51,9 +51,17 @@ double aggregate_scores(Aggregate how, double left, double right) {
   return how == Aggregate::Min ? std::min(left, right) : std::max(left, right);
 }
 
-Outcome find_operands(Call& call, Arguments names, std::vector<Operand>& operands) {
+/// `words` starts with the number of keys. Gives those that follow the keys.
+Parsed<Arguments> find_operands(Call& call, Arguments words, std::vector<Operand>& operands) {
+  const auto count = integer_argument(words[0]);
+  KOINE_TRY(count);
+  if (*count < 1) {
+    return Refusal(
+        fmt::format("ERR at least 1 input key is needed for '{}' command", call.command().name));
+  }
+  if (*count >= std::ssize(words)) return syntax_error();
   std::size_t member_count = 0;
-  for (const ByteView name : names) {
+  for (const ByteView name : words.subspan(1, *count)) {
     if (const auto sorted = call.find_source<keys::SortedSet>(name); !sorted) {
       KOINE_TRY(call.find_source<keys::Set>(name));
     }
@@ -61,7 +69,7 @@ Outcome find_operands(Call& call, Arguments names, std::vector<Operand>& operand
     member_count += operands.back().size();
   }
   if (member_count > combined_members_max) return Refusal("ERR too many members to combine");
-  return {};
+  return words.subspan(1 + *count);
 }
 
 Outcome read_weights(Arguments words, std::vector<Operand>& operands) {
@@ -127,22 +135,24 @@ std::vector<keys::ScoredView> combine(Algebra algebra, const Combination& combin
 template <Algebra Kind>
 Outcome combine_sorted_sets(Call& call) {
   const bool stores = call.command().has(flag::writes);
-  const auto count = integer_argument(call[stores ? 2 : 1]);
-  KOINE_TRY(count);
-  if (*count < 1) {
-    return Refusal(
-        fmt::format("ERR at least 1 input key is needed for '{}' command", call.command().name));
-  }
-  const Arguments words = call.from(stores ? 3 : 2);
-  if (*count > std::ssize(words)) return syntax_error();
   Combination combination;
-  KOINE_TRY(find_operands(call, words.first(*count), combination.operands));
-  KOINE_TRY(read_combination_options(words.subspan(*count), Kind != Algebra::Difference, stores,
-                                     combination));
+  const auto options = find_operands(call, call.from(stores ? 2 : 1), combination.operands);
+  KOINE_TRY(options);
+  KOINE_TRY(read_combination_options(*options, Kind != Algebra::Difference, stores, combination));
   const std::vector<keys::ScoredView> members = combine(Kind, combination);
   if (stores) return store_members(call, members);
   std::ranges::for_each(members,
                         ScoredReply(call.reply(), members.size(), combination.with_scores));
+  return {};
+}
+
+Outcome zintercard(Call& call) {
+  Combination combination;
+  const auto options = find_operands(call, call.from(1), combination.operands);
+  KOINE_TRY(options);
+  const auto limit = cardinality_limit(*options);
+  KOINE_TRY(limit);
+  call.reply().integer(std::min(combine(Algebra::Intersection, combination).size(), *limit));
   return {};
 }
 
@@ -153,6 +163,7 @@ Family sorted_algebra_commands() {
   static constexpr std::array commands{
       Command{"zunion", -3, flag::reads, no_keys, combine_sorted_sets<Union>},
       Command{"zinter", -3, flag::reads, no_keys, combine_sorted_sets<Intersection>},
+      Command{"zintercard", -3, flag::reads, no_keys, zintercard},
       Command{"zdiff", -3, flag::reads, no_keys, combine_sorted_sets<Difference>},
       Command{"zunionstore", -4, flag::fills, one_key, combine_sorted_sets<Union>},
       Command{"zinterstore", -4, flag::fills, one_key, combine_sorted_sets<Intersection>},

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "doors/redis/collection.h"
+#include "doors/redis/multi_pop.h"
 #include "doors/redis/scan.h"
 #include "doors/redis/scored_reply.h"
 #include "wire/resp/numbers.h"
@@ -159,24 +160,48 @@ Outcome zpop(Call& call) {
   return pop_scored(call, call[1], *sorted, count, Highest, member_and_score(call.reply()));
 }
 
-template <bool Highest>
-Outcome bzpop(Call& call) {
-  const auto timeout = timeout_argument(call[call.size() - 1]);
-  KOINE_TRY(timeout);
-  const Arguments names = call.from(1).first(call.size() - 2);
+/// Calls `pop(name, sorted)` for the first of the keys that exists, after writing an array of
+/// `reply_size` and its name. Without a `timeout` it never blocks.
+template <typename Pop>
+Outcome pop_first_sorted(Call& call, Arguments names, std::optional<Millis> timeout,
+                         std::size_t reply_size, Pop pop) {
   for (const ByteView name : names) {
     const auto sorted = call.find<keys::SortedSet>(name);
     // A key that takes another type meanwhile does not end the wait.
     if (!sorted && call.session().blocker.is_blocked()) continue;
     KOINE_TRY(sorted);
     if (*sorted == nullptr) continue;
-    call.reply().array(3);
+    call.reply().array(reply_size);
     call.reply().bulk(name);
-    return pop_scored(call, name, *sorted, 1, Highest, member_and_score(call.reply()));
+    return pop(name, *sorted);
   }
-  if (call.may_block()) return call.block_on_keys(names, *timeout);
+  if (timeout && call.may_block()) return call.block_on_keys(names, *timeout);
   call.reply().null_array();
   return {};
+}
+
+template <bool Highest>
+Outcome bzpop(Call& call) {
+  const auto timeout = timeout_argument(call[call.size() - 1]);
+  KOINE_TRY(timeout);
+  const auto pop = [&call](ByteView name, const keys::SortedSet* sorted) {
+    return pop_scored(call, name, sorted, 1, Highest, member_and_score(call.reply()));
+  };
+  return pop_first_sorted(call, call.from(1).first(call.size() - 2), *timeout, 3, pop);
+}
+
+Outcome zmpop(Call& call) {
+  const auto wanted = read_multi_pop(call, {"min", "max"});
+  KOINE_TRY(wanted);
+  const auto pop = [&](ByteView name, const keys::SortedSet* sorted) {
+    const std::size_t count = std::min(wanted->count, sorted->size());
+    call.reply().array(count);
+    return pop_scored(call, name, sorted, count, wanted->end == 1, [&call](keys::ScoredView it) {
+      call.reply().array(2);
+      member_and_score(call.reply())(it);
+    });
+  };
+  return pop_first_sorted(call, wanted->names, wanted->timeout, 2, pop);
 }
 
 Outcome zscan(Call& call) {
@@ -198,6 +223,8 @@ Family sorted_set_commands() {
       Command{"zpopmax", -2, pops, one_key, zpop<true>},
       Command{"bzpopmin", -3, pops | flag::blocks, keys_then_timeout, bzpop<false>},
       Command{"bzpopmax", -3, pops | flag::blocks, keys_then_timeout, bzpop<true>},
+      Command{"zmpop", -4, pops, no_keys, zmpop},
+      Command{"bzmpop", -5, pops | flag::blocks, no_keys, zmpop},
       Command{"zcard", 2, flag::reads, one_key, tell_size<keys::SortedSet>},
       Command{"zscore", 3, flag::reads, one_key, zscore<false>},
       Command{"zmscore", -3, flag::reads, one_key, zscore<true>},

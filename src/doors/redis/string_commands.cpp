@@ -120,7 +120,8 @@ Outcome getex(Call& call) {
   const auto string = call.find<keys::String>(call[1]);
   KOINE_TRY(string);
   reply_string(call.reply(), *string);
-  if (*string == nullptr || (!options->time && !options->persists)) return {};
+  const bool loses_expiry = options->persists && call.find_any(call[1])->expiry;
+  if (*string == nullptr || (!options->time && !loses_expiry)) return {};
   const auto expiry = expiry_of(call, *options);
   KOINE_TRY(expiry);
   return set_expiry(call, call[1], *expiry);

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "base/coarse_time.h"
 #include "doors/redis/admission.h"
 #include "doors/redis/dispatch.h"
 
@@ -7,6 +8,8 @@ namespace koine::redis {
 namespace {
 
 constexpr std::size_t watched_count_max = 10'000;
+/// Added to a transaction's time for each command, so that none runs out by its length alone.
+constexpr Duration time_per_command = std::chrono::microseconds(10);
 
 Outcome multi(Call& call) {
   if (call.session().queued) return Refusal("ERR MULTI calls can not be nested");
@@ -42,9 +45,13 @@ Outcome exec(Call& call) {
     return {};
   }
   call.reply().array(queued.commands.size());
+  const Duration deadline = coarse_time() + session.gate.limits().script_time +
+                            (std::ssize(queued.commands) * time_per_command);
   for (const auto& [command, request] : queued.commands) {
-    const Outcome outcome =
-        run_nested(session, *command, request.arguments(), call.reply(), Call::Origin::Transaction);
+    const Outcome outcome = coarse_time() > deadline
+                                ? Refusal("ERR the transaction has run for too long")
+                                : run_nested(session, *command, request.arguments(), call.reply(),
+                                             Call::Origin::Transaction);
     if (!outcome) call.reply().error(outcome.error().text);
   }
   return {};

@@ -1,22 +1,15 @@
 #include "doors/redis/lua/budget.h"
 
 #include <cstdlib>
-#include <ctime>
 
 #include "base/check.h"
+#include "base/coarse_time.h"
 
 namespace koine::redis::lua {
 namespace {
 
 // Few, because one instruction can compare two huge strings.
 constexpr int instructions_per_check = 16;
-
-// This clock moves in steps of milliseconds, and costs next to nothing to read.
-Duration coarse_time() {
-  timespec time{};
-  clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
-}
 
 void on_progress(lua_State* state, lua_Debug*) { Budget::of(state).check_time(state); }
 
