@@ -152,7 +152,7 @@ def redis(broker, redis_socket):
 @pytest.fixture
 def original(tmp_path_factory):
     """A `RedisSocket` to a new redis-server."""
-    with real_redis(tmp_path_factory.mktemp("redis")) as path, closing(RedisSocket(path)) as client:
+    with real_redis(tmp_path_factory.mktemp("redis")) as at, closing(RedisSocket(at)) as client:
         yield client
 
 

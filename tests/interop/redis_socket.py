@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from broker import PATIENCE_SECONDS, wait_until
+from broker import HOST, PATIENCE_SECONDS, wait_until
 
 
 @dataclass(frozen=True)
@@ -24,16 +24,13 @@ NULL_ARRAY = Marked("*-1")
 
 
 class RedisSocket:
-    def __init__(self, address: tuple[str, int] | Path) -> None:
-        is_path = isinstance(address, Path)
-        self._socket = socket.socket(socket.AF_UNIX if is_path else socket.AF_INET)
-        self._socket.settimeout(PATIENCE_SECONDS)
-        self._socket.connect(str(address) if is_path else address)
-        self._input = self._socket.makefile("rb")
+    def __init__(self, address: tuple[str, int]) -> None:
+        self.socket = socket.create_connection(address, PATIENCE_SECONDS)
+        self._input = self.socket.makefile("rb")
 
     def close(self) -> None:
         self._input.close()
-        self._socket.close()
+        self.socket.close()
 
     def __call__(self, *words):
         self.send(words)
@@ -45,7 +42,7 @@ class RedisSocket:
         for request in requests:
             words = [word if isinstance(word, bytes) else str(word).encode() for word in request]
             parts += [b"*%d\r\n" % len(words), *(b"$%d\r\n%s\r\n" % (len(w), w) for w in words)]
-        self._socket.sendall(b"".join(parts))
+        self.socket.sendall(b"".join(parts))
 
     def pipeline(self, *requests) -> list:
         self.send(*requests)
@@ -53,8 +50,9 @@ class RedisSocket:
 
     def block(self, *words) -> None:
         """Returns once the server has read a command that it will not answer yet."""
-        self.send(["PING"], words)
-        assert self.read() == Marked("+PONG")
+        # Behind a write, because a new broker puts writes off until its journal has made room.
+        self.send(["DEL", "no such key"], words)
+        assert self.read() == 0
 
     def error(self, *words) -> str:
         """Fails unless the command does."""
@@ -81,16 +79,18 @@ class RedisSocket:
 
 
 @contextmanager
-def real_redis(directory: Path) -> Iterator[Path]:
-    """The path of its socket."""
-    path, log = directory / "redis.socket", directory / "redis.log"
+def real_redis(directory: Path) -> Iterator[tuple[str, int]]:
+    """Its address."""
+    with socket.create_server((HOST, 0)) as probe:
+        port = probe.getsockname()[1]
+    log = directory / "redis.log"
     log.touch()
-    options = ["--port", "0", "--unixsocket", path, "--logfile", log, "--save", ""]
+    options = ["--bind", HOST, "--port", str(port), "--logfile", log, "--save", ""]
     # Debian's redis-server is a link to this program, in a package that also starts a service.
     command, program = ["redis-server", *options], "redis-check-rdb"
     with subprocess.Popen(command, executable=program, cwd=directory) as server:
         try:
             wait_until(lambda: "ready to accept" in log.read_text().lower(), "redis-server")
-            yield path
+            yield HOST, port
         finally:
             server.kill()

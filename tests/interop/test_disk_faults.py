@@ -11,6 +11,7 @@ from pika.spec import Basic, Channel, Connection, Queue, Tx
 from amqp_pika import bodies, drain, fill, get, wait_for_ready
 from amqp_raw import HEARTBEAT, method, publish
 from broker import wait_until
+from redis_socket import OK, Marked
 
 MIB = 2**20
 
@@ -225,3 +226,29 @@ def test_f11_a_blocked_publisher_that_hangs_up_gives_back_what_it_holds(
     worker.expect(Connection.Blocked)
     worker.close()
     wait_for_ready(channel, "orders", count)
+
+
+def test_what_shows_a_redis_write_waits_for_its_sync(broker, redis_socket, faults, assert_held):
+    writer, worker, listener, reader = (redis_socket(broker) for _ in range(4))
+    listener("SUBSCRIBE", "done")
+    worker.block("BZPOPMIN", "due", 0)
+    with stalled(faults):
+        writer.send(["SET", "result", 1], ["ZADD", "due", 1, "job"], ["PUBLISH", "done", "job"])
+        wait_until(lambda: b"blocked_clients:0" in reader("INFO"), "the writes to be applied")
+        reader.send(["GET", "result"])
+        assert_held(writer, worker, listener, reader)
+    assert [client.read() for client in (writer, worker, listener, reader)] == [
+        *(OK, [b"due", b"job", b"1"], [b"message", b"done", b"job"], b"1")
+    ]
+
+
+def test_a_full_disk_refuses_only_the_redis_commands_that_add(redis, faults):
+    redis.pipeline(["ZADD", "due", 1, "job"], ["RPUSH", "jobs", "job"])
+    (faults / "full").touch()
+    wait_until(lambda: isinstance(redis("RPUSH", "filler", bytes(MIB)), Marked), "the disk to fill")
+    assert "disk is full" in redis.error("SET", "text", bytes(MIB))
+    taken = redis.pipeline(["ZPOPMIN", "due"], ["LPOP", "jobs"], ["DEL", "filler"])
+    assert taken == [[b"job", b"1"], b"job", 1]
+
+    (faults / "full").unlink()
+    wait_until(lambda: redis("SET", "text", bytes(MIB)) == OK, "writes to resume")
