@@ -1,14 +1,12 @@
 """Bloomberg's Python client, unmodified, against the BlazingMQ door."""
 
-import queue
-
 import blazingmq
 import pika
 import pytest
-from blazingmq import AckStatus, PropertyType, QueueOptions, session_events
+from blazingmq import PropertyType, QueueOptions, session_events
 
 from amqp_pika import get, numbered, wait_for_ready
-from broker import PATIENCE_SECONDS
+from bmq_python import BmqClient
 
 PRIORITY = "bmq://bmq.test.persistent.priority/q"
 FAN_OUT = "bmq://bmq.test.persistent.fanout/q"
@@ -27,54 +25,13 @@ VALUES = {name: value for name, (value, _) in EVERY_TYPE.items()}
 TYPES = {name: kind for name, (_, kind) in EVERY_TYPE.items()}
 
 
-class Client:
-    def __init__(self, broker, **options):
-        self._events = queue.Queue()
-        self._messages = queue.Queue()
-        self.session = blazingmq.Session(
-            self._events.put,
-            lambda message, _: self._messages.put(message),
-            broker="tcp://{}:{}".format(*broker.address("bmq")),
-            timeout=PATIENCE_SECONDS,
-            **options,
-        )
-
-    def read(self, uri, **options):
-        self.session.open_queue(uri, read=True, options=QueueOptions(**options))
-        return self
-
-    def write(self, uri):
-        self.session.open_queue(uri, write=True)
-        return self
-
-    def post(self, uri, *bodies, **options):
-        acks = queue.Queue()
-        for body in bodies:
-            self.session.post(uri, body, on_ack=acks.put, **options)
-        acks = [acks.get(timeout=PATIENCE_SECONDS) for _ in bodies]
-        assert {ack.status for ack in acks} == {AckStatus.SUCCESS}
-        return [ack.guid for ack in acks]
-
-    def take(self, count=1):
-        return [self._messages.get(timeout=PATIENCE_SECONDS) for _ in range(count)]
-
-    def bodies(self, count=1):
-        return [message.data for message in self.take(count)]
-
-    def await_event(self, kind):
-        while not isinstance(self._events.get(timeout=PATIENCE_SECONDS), kind):
-            pass
-
-
 @pytest.fixture
-def client(broker, monkeypatch):
-    """`client(**options)` returns a `Client` of `broker`."""
-    # The library would prefer this to the address that it is given.
-    monkeypatch.delenv("BMQ_BROKER_URI", raising=False)
+def client(broker):
+    """`client(**options)` returns a `BmqClient` of `broker`."""
     clients = []
 
     def connect(**options):
-        clients.append(Client(broker, **options))
+        clients.append(BmqClient(broker, **options))
         return clients[-1]
 
     yield connect

@@ -1,0 +1,147 @@
+"""A real client for each door, behind one way to send to a queue and to take from it.
+
+`send` returns once the broker has confirmed. `take` waits for a message, settles it, and gives its
+body and its headers as text. `close` returns once the broker has seen every settlement.
+"""
+
+import base64
+
+import pika
+import redis
+
+from bmq_python import BmqClient
+from broker import PATIENCE_SECONDS
+from sqs_clients import Boto3, endpoint_of, text
+from stomp_python import StompClient
+
+QUEUE = "orders"
+
+
+class Door:
+    has_headers = True
+    sends_empty_bodies = True
+
+    def listen(self):
+        """Called before the first `take`."""
+
+
+class Amqp(Door):
+    def __init__(self, broker):
+        self.connection = pika.BlockingConnection(
+            pika.ConnectionParameters(*broker.address("amqp"))
+        )
+        self.channel = self.connection.channel()
+        self.channel.confirm_delivery()
+        self.channel.queue_declare(QUEUE, durable=True)
+
+    def send(self, body, headers):
+        self.channel.basic_publish("", QUEUE, body, pika.BasicProperties(headers=headers))
+
+    def listen(self):
+        self.deliveries = self.channel.consume(QUEUE, inactivity_timeout=PATIENCE_SECONDS)
+
+    def take(self):
+        method, properties, body = next(self.deliveries)
+        self.channel.basic_ack(method.delivery_tag)
+        return body, properties.headers or {}
+
+    def close(self):
+        self.connection.close()
+
+
+class Stomp(Door):
+    def __init__(self, broker):
+        self.client = StompClient(broker, "1.2")
+
+    def send(self, body, headers):
+        self.client.ask("send", QUEUE, body, headers=headers)
+
+    def listen(self):
+        self.client.ask("subscribe", QUEUE, "s", ack="client-individual")
+
+    def take(self):
+        message = self.client.take()
+        self.client.ack(message)
+        return message.body, message.headers
+
+    def close(self):
+        self.client.connection.disconnect()
+
+
+class BlazingMq(Door):
+    sends_empty_bodies = False
+    uri = f"bmq://koine/{QUEUE}"
+
+    def __init__(self, broker):
+        self.client = BmqClient(broker)
+        self.is_open = False
+
+    def send(self, body, headers):
+        if not self.is_open:
+            self.client.write(self.uri)
+            self.is_open = True
+        self.client.post(self.uri, body, properties=headers)
+
+    def listen(self):
+        self.client.read(self.uri)
+        self.is_open = True
+
+    def take(self):
+        [message] = self.client.take()
+        self.client.session.confirm(message)
+        return message.data, message.properties
+
+    def close(self):
+        if self.is_open:
+            self.client.session.close_queue(self.uri)
+        self.client.session.stop()
+
+
+class Sqs(Door):
+    """SQS carries text only, so any other body travels encoded and marked."""
+
+    mark = "koine-body-encoding"
+
+    def __init__(self, broker):
+        self.client = Boto3(endpoint_of(broker))
+        self.queue = self.client.queue(QUEUE)
+
+    def send(self, body, headers):
+        if not body:
+            body, headers = b"-", headers | {self.mark: "empty"}
+        elif b"\0" in body:
+            body, headers = base64.b64encode(body), headers | {self.mark: "base64"}
+        attributes = {name: text(value) for name, value in headers.items()}
+        self.queue.send(body.decode(), MessageAttributes=attributes)
+
+    def take(self):
+        message = self.queue.take()
+        self.queue.delete(message)
+        attributes = message.get("MessageAttributes", {})
+        headers = {name: value["StringValue"] for name, value in attributes.items()}
+        decode = {None: str.encode, "base64": base64.b64decode, "empty": lambda _: b""}
+        return decode[headers.pop(self.mark, None)](message["Body"]), headers
+
+    def close(self):
+        self.client.sdk.close()
+
+
+class Redis(Door):
+    has_headers = False
+
+    def __init__(self, broker):
+        self.client = redis.Redis(*broker.address("redis"), socket_timeout=2 * PATIENCE_SECONDS)
+
+    def send(self, body, headers):
+        self.client.rpush(QUEUE, body)
+
+    def take(self):
+        _, body = self.client.blpop([QUEUE], PATIENCE_SECONDS)
+        return body, {}
+
+    def close(self):
+        self.client.close()
+
+
+# By the name of the listener.
+DOORS = {"amqp": Amqp, "stomp": Stomp, "bmq": BlazingMq, "sqs": Sqs, "redis": Redis}
