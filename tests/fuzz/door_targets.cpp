@@ -1,5 +1,6 @@
 #include "doors/amqp09/door.h"
 #include "doors/bmq/door.h"
+#include "doors/redis/door.h"
 #include "doors/stomp/door.h"
 #include "fuzz/client.h"
 #include "fuzz/target.h"
@@ -11,6 +12,7 @@
 #include "wire/bmq/data.h"
 #include "wire/bmq/message_codec.h"
 #include "wire/bmq/receipts.h"
+#include "wire/resp/message_codec.h"
 #include "wire/stomp/message_codec.h"
 
 namespace koine::fuzz {
@@ -18,12 +20,13 @@ namespace {
 
 using namespace std::string_literals;
 
-void converse(const OpenDoor& open_door, ByteView input) {
-  test::TestBroker broker(
-      {.segment_size = 64 * kibibyte,
-       .host = {.name = "/", .builtin_exchanges = amqp09::builtin_exchanges()}});
+void converse(const OpenDoor& open_door, ByteView input, DoorLimits limits = {}) {
+  test::TestBroker broker({.segment_size = 64 * kibibyte,
+                           .host = {.name = "/", .builtin_exchanges = amqp09::builtin_exchanges()},
+                           .door_limits = limits});
   broker.codecs().add(amqp09::codec());
   broker.codecs().add(bmq::codec());
+  broker.codecs().add(resp::codec());
   broker.codecs().add(stomp::codec());
   KOINE_CHECK(static_cast<bool>(broker.start()));
   Client client(broker.gate(), open_door, input);
@@ -94,6 +97,41 @@ std::string bmq_conversation(const std::string& uri, const bmq::SubIdInfo& sub =
   return std::string(out.view());
 }
 
+void converse_in_redis(ByteView input) {
+  redis::Commons commons;
+  converse([&](Gate& gate, Link& link) { return redis::open_door(gate, link, commons); }, input,
+           {.message_size = 16 * kibibyte, .script_time = Millis(50)});
+}
+
+/// Inline, so that a mutation need not keep any length right. They share their keys, so that a
+/// mixture of two meets the wrong type.
+std::vector<std::string> redis_seeds() {
+  std::vector<std::string> seeds;
+  for (const char* commands : {
+           "SET a 1 EX 1 NX GET;INCRBY a 5;INCRBYFLOAT a 1.5;APPEND a x;SETRANGE a 9 y;"
+           "GETRANGE a 0 -1;GETEX a PERSIST;MSETNX b 1 c 2;MGET a b;GETDEL b;SETBIT a 99 1;"
+           "BITCOUNT a 1 -1 BIT;BITFIELD a OVERFLOW SAT INCRBY i7 #3 99 SET u63 1 -1;",
+           "HELLO 3 SETNAME n;HSET a f 1 g 2;HINCRBY a f 3;HINCRBYFLOAT a g 1e3;HGETALL a;"
+           "HSCAN a 0 MATCH [f-g]* COUNT 1;HRANDFIELD a -3 WITHVALUES;COPY a b REPLACE;HDEL a f g;",
+           "SADD a 1 2 x;SADD b 2;SMOVE a b x;SINTERSTORE a a b;SDIFF b a;SINTERCARD 2 a b LIMIT 1;"
+           "SPOP b 1;ZUNIONSTORE c 2 a b WEIGHTS 2 inf AGGREGATE MIN;MOVE c 1;RANDOMKEY;",
+           "ZADD a GT CH 1 x 2 y -inf z;ZINCRBY a 1 x;ZRANGE a (3 -inf BYSCORE REV LIMIT 1 2;"
+           "ZRANGESTORE b a [x + BYLEX;ZREMRANGEBYRANK a 0 0;ZMPOP 2 a b MAX COUNT 2;ZSCAN b 0;"
+           "ZRANK b x;RENAME b a;BZPOPMIN c a 1;BZPOPMAX c 0.1;",
+           "XADD a MAXLEN ~ 1 LIMIT 5 1-* f v;XADD a MINID 1 * f v;XREVRANGE a + (0-1 COUNT 2;"
+           "XDEL a 1-0;XTRIM a MAXLEN 0;COPY a b DB 2;XREAD COUNT 1 BLOCK 5 STREAMS a b $ 0;",
+           "RPUSH a x y z;LPUSH a w;LINSERT a AFTER x v;LSET a -1 u;LMOVE a b LEFT RIGHT;COPY a c;"
+           "LPOS a y RANK -1;LREM a 1 x;LTRIM a 1 -1;PEXPIRE a 9 LT;RENAME b a;MOVE c 1;"
+           "SCAN 0 TYPE list;KEYS *;BLMPOP 1 2 b a RIGHT COUNT 2;BRPOP b 1;",
+           "WATCH a;MULTI;SELECT 1;EVAL \"return redis.call('LPUSH',KEYS[1],1)\" 1 a;DBSIZE;"
+           "FLUSHALL;EXEC;INFO;CONFIG GET *;COMMAND INFO get;CLIENT LIST;AUTH u p;HELLO 3;"
+           "SUBSCRIBE a;PSUBSCRIBE ?;PUBLISH a x;PUBSUB CHANNELS;RESET;CLIENT KILL SKIPME no;",
+       }) {
+    std::ranges::replace(seeds.emplace_back(commands), ';', '\n');
+  }
+  return seeds;
+}
+
 }  // namespace
 
 std::vector<Target> door_targets() {
@@ -102,6 +140,7 @@ std::vector<Target> door_targets() {
            converse_in_bmq,
            {bmq_conversation("bmq://koine/q"), bmq_conversation("bmq://bmq.test.mem.broadcast/q"),
             bmq_conversation("bmq://bmq.test.mem.fanout/q?id=foo", {1, "foo"})}},
+          {"redis_door", converse_in_redis, redis_seeds()},
           {"stomp_door",
            [](ByteView input) { converse(stomp::open_door, input); },
            {"CONNECT\naccept-version:1.2\n\n\0"

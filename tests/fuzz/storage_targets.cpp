@@ -138,6 +138,8 @@ std::vector<Target> storage_targets() {
       {"export_lines",
        fuzz_export_line,
        {R"({"type":"queue","name":"q","kind":"log","rules":{"max_age_ms":5},"groups":["a"]})",
+        R"({"type":"queue","name":"\u0000\u0000\u0000\u0000\u0001l","list":{"private":true}})",
+        R"({"type":"key","name":"k","sorted_set":[{"member":"m","score":"inf"}]})",
         R"({"type":"exchange","name":"e","arguments":[{"name":"n","value":{"double":"1.5"}}]})",
         R"({"type":"message","queue":"q","held_by":[{"failures":1}],"body":{"base64":"/w=="}})"}},
       {"recovery", fuzz_recovery, {"\1\0\2\10\3\377"s, "\2\1\0\0\2"s}}};

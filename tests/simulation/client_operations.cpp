@@ -218,6 +218,10 @@ void take_from_list(World& world) {
         seen.emplace(id, element);
         return false;
       });
+  if (world.broker.has_died()) {
+    world.replace_dead_broker();
+    return;
+  }
   world.account_for_losses();
   require(*lists.length({0, name}) == world.model.ready(name, "").size(), "{} has a wrong length",
           name);

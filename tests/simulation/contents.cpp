@@ -6,9 +6,10 @@
 
 namespace koine::test {
 
-Contents Contents::of(const State& state) {
-  Contents contents;
+Contents Contents::of(State& state, WallTime now) {
+  Contents contents{.keyed = Keyed::of(state).at(now), .seen_at = now};
   for (const auto& [id, queue] : state.queues()) {
+    if (queue->list.is_private) continue;
     Queue& seen = contents.queues[queue->name] = {id, queue->is_kept()};
     for (const Partition& partition : queue->partitions) seen.ends.push_back(partition.index.end());
     for (const auto& [key, binding] : queue->bindings) {
@@ -31,7 +32,8 @@ Contents Contents::of(const State& state) {
 bool Contents::agrees_with(const Contents& other) const {
   return held.size() == other.held.size() && queues == other.queues && bindings == other.bindings &&
          std::ranges::equal(held, other.held,
-                            [](const auto& a, const auto& b) { return a.first == b.first; });
+                            [](const auto& a, const auto& b) { return a.first == b.first; }) &&
+         keyed == other.keyed.at(seen_at);
 }
 
 std::string Contents::difference_from(const Contents& expected) const {
@@ -45,6 +47,7 @@ std::string Contents::difference_from(const Contents& expected) const {
     return fmt::format("lane {} should not hold offset {}", place.lane, place.offset);
   }
   if (queues != expected.queues) return "the queues, their groups or their next offsets differ";
+  if (keyed != expected.keyed.at(seen_at)) return "the keys or the private lists differ";
   return bindings != expected.bindings ? "the bindings differ" : "";
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/state.h"
+#include "simulation/keyed.h"
 
 namespace koine::test {
 
@@ -44,7 +45,7 @@ struct Contents {
   };
 
   /// Does not know which message is which, and leaves every `MessageId` at 0.
-  static Contents of(const State& state);
+  static Contents of(State& state, WallTime now);
 
   /// Empty if they agree in all but which message is which.
   [[nodiscard]] std::string difference_from(const Contents& expected) const;
@@ -59,6 +60,9 @@ struct Contents {
   std::set<Binding> bindings;
   /// Not yet settled.
   std::map<Place, MessageId> held;
+  Keyed keyed;
+  /// When a host was looked at. What had expired by then is not compared.
+  WallTime seen_at;
 };
 
 }  // namespace koine::test

@@ -26,6 +26,11 @@ std::size_t Model::held_size() const {
   constexpr std::size_t overhead = 40;
   std::size_t size = 0;
   for (const auto& [place, id] : contents().held) size += letter(id).body_size + overhead;
+  for (const auto& [name, list] : contents().keyed.lists) {
+    for (const Offset offset : list.elements) {
+      size += list_letters.at({list.id, offset}).body_size + overhead;
+    }
+  }
   return size;
 }
 
@@ -180,8 +185,8 @@ void Model::account_for_losses(const State& state, std::uint64_t count) {
   for (const Place place : lost) drop(place);
 }
 
-void Model::recover(const State& state) {
-  history_.recover(Contents::of(state));
+void Model::recover(State& state, WallTime now) {
+  history_.recover(Contents::of(state, now));
   leases_.clear();
   next_partition_.clear();
   // The place of a message that did not survive may be taken by another.

@@ -62,7 +62,10 @@ class Model {
   /// Finds the `count` copies that the host has just given up as damaged.
   void account_for_losses(const State& state, std::uint64_t count);
 
-  void recover(const State& state);
+  void recover(State& state, WallTime now);
+
+  /// What was last put into a private list, by the list's id and the offset.
+  std::map<Place, Letter> list_letters;
 
  private:
   struct Lease {

@@ -18,8 +18,12 @@ struct Operation {
 };
 
 std::span<const Operation> client_operations();
+/// The key space and private lists.
+std::span<const Operation> keyed_operations();
 /// Time, scheduling, restarts and the disk.
 std::span<const Operation> fault_operations();
+
+void clear_keys_and_lists(World& world);
 
 /// Takes and settles all that a group holds, and waits until that is answered.
 void drain(World& world, const std::string& queue, const std::string& group);

@@ -16,7 +16,7 @@ constexpr std::size_t overhead_segments = 30;
 /// reaches states that an even mix never would, such as a deep backlog or a long life.
 std::vector<const Operation*> draw_mix(Random& random) {
   std::vector<const Operation*> mix;
-  for (const auto operations : {client_operations(), fault_operations()}) {
+  for (const auto operations : {client_operations(), keyed_operations(), fault_operations()}) {
     for (const Operation& operation : operations) {
       const bool is_rare = operation.weight < 5;
       mix.insert(mix.end(), operation.weight * random.between(is_rare ? 0 : 1, 3), &operation);
@@ -45,6 +45,7 @@ void finish(World& world) {
             "{} bytes of messages take {} of the disk", held_size, used);
   };
   check_disk_use(world.model.held_size());
+  clear_keys_and_lists(world);
   for (const auto& [name, queue] : std::map(world.model.contents().queues)) {
     for (const auto& [group, id] : queue.groups) drain(world, name, group);
   }

@@ -122,7 +122,7 @@ void World::account_for_losses() {
 
 void World::check_contents() {
   const std::string difference =
-      Contents::of(broker.host().state()).difference_from(model.contents());
+      Contents::of(broker.host().state(), broker.now().wall).difference_from(model.contents());
   require(difference.empty(), "the host and its model differ: {}", difference);
 }
 
@@ -138,7 +138,7 @@ bool World::try_start() {
   }
   has_injected_fault = was_hindered;
   ++tally["recoveries"];
-  model.recover(broker.host().state());
+  model.recover(broker.host().state(), broker.now().wall);
   losses_ = 0;
   for (std::size_t count = 0; count < client_count; ++count) clients.emplace_back(broker, model);
   if (broker.has_died()) replace_dead_broker();

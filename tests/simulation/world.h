@@ -34,6 +34,8 @@ class World {
   void stop();
   /// Kills the process, and perhaps cuts the power too.
   void crash();
+  /// For a broker that has died, as it may in the middle of an operation that reads on the spot.
+  void replace_dead_broker();
 
   [[nodiscard]] Client& any_client() { return random.pick(clients); }
   /// Null if there is none.
@@ -59,7 +61,6 @@ class World {
 
  private:
   bool step_actor(std::size_t actor);
-  void replace_dead_broker();
   /// Changes whenever a turn of the host does anything.
   [[nodiscard]] std::vector<std::uint64_t> fingerprint();
 
