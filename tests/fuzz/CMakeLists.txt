@@ -1,5 +1,6 @@
 add_executable(koine_fuzz main.cpp bmq_targets.cpp door_targets.cpp filter_targets.cpp
-               resp_targets.cpp shell_targets.cpp storage_targets.cpp wire_targets.cpp)
+               lua_targets.cpp resp_targets.cpp shell_targets.cpp storage_targets.cpp
+               wire_targets.cpp)
 target_link_libraries(koine_fuzz PRIVATE koine_test_support koine_doors_amqp09 koine_doors_bmq
                       koine_doors_redis koine_doors_stomp koine_filter koine_tools_data
                       koine_tools_shell)
@@ -19,4 +20,5 @@ koine_fuzz_tests(10000 amqp_frames amqp_methods amqp_tables amqp_properties stom
 koine_fuzz_tests(10000 expressions selectors)
 koine_fuzz_tests(3000 stomp_frames bmq_control bmq_data export_lines shell_lines)
 koine_fuzz_tests(10000 resp_requests redis_globs)
+koine_fuzz_tests(2000 lua_msgpack lua_json lua_struct lua_patterns lua_scripts)
 koine_fuzz_tests(300 amqp_door bmq_door redis_door stomp_door recovery)

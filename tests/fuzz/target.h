@@ -19,6 +19,7 @@ std::vector<Target> wire_targets();
 std::vector<Target> bmq_targets();
 std::vector<Target> filter_targets();
 std::vector<Target> door_targets();
+std::vector<Target> lua_targets();
 std::vector<Target> resp_targets();
 std::vector<Target> shell_targets();
 std::vector<Target> storage_targets();
