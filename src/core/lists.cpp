@@ -75,10 +75,8 @@ Answer<void> Lists::prefetch(Queue& queue, ListEnd end) const {
   // Read-ahead goes by offset, so it is of no use from the other end or in another order.
   if (!is_oldest(queue, end)) return {};
   const auto [lane, run] = stretch_at(queue, true);
-  if (lane->arrangement) return {};
-  const auto loaded = context_.loader.fetch(*lane, run.first);
-  if (!loaded && loaded.error() == Loader::Absence::Loading) return Error::Busy;
-  return {};
+  if (lane->arrangement || context_.loader.prefetch(*lane, run.first)) return {};
+  return Error::Busy;
 }
 
 Answer<void> Lists::visit(Queue& queue, ListEnd from, std::uint64_t skip, const Visit& visit) {

@@ -40,11 +40,7 @@ Result<Loader::Loaded, Loader::Absence> Loader::fetch(Lane& lane, Offset offset,
                                                       const OffsetSet& upcoming) {
   if (const Entry* found = lane.partition->index.find(offset)) {
     const Entry entry = *found;
-    // Before the look-up, because a new read makes room by dropping old ones.
-    const ReadAheadState& ahead = lane.read_ahead;
-    if (!ahead.loading && ahead.requested.contains(offset) && cache_.find(entry.extent())) {
-      read_ahead(lane, upcoming, ahead.requested.end, false);
-    }
+    keep_ahead(lane, offset, entry, upcoming);
     Result<Loaded, Absence> loaded = find(entry);
     if (loaded) return loaded;
     if (loaded.error() == Absence::Loading) {
@@ -56,6 +52,17 @@ Result<Loader::Loaded, Loader::Absence> Loader::fetch(Lane& lane, Offset offset,
   }
   recorder_.record_settled(lane, Run::of(offset));
   return Absence::Gone;
+}
+
+bool Loader::prefetch(Lane& lane, Offset offset) {
+  const Entry* found = lane.partition->index.find(offset);
+  if (found == nullptr) return true;
+  const Entry entry = *found;
+  const OffsetSet& upcoming = upcoming_at(lane, offset);
+  keep_ahead(lane, offset, entry, upcoming);
+  if (recorder_.find(entry.extent()) || cache_.find(entry.extent())) return true;
+  if (!read_shared(lane, offset, entry)) read_ahead(lane, upcoming, offset, true);
+  return false;
 }
 
 Result<Loader::Loaded, Loader::Absence> Loader::fetch_again(Lane& lane, Offset offset,
@@ -129,6 +136,13 @@ void Loader::advance() {
   if (now_.instant < retry_at_) return;
   retry_at_ = never;
   ++progress_;
+}
+
+void Loader::keep_ahead(Lane& lane, Offset offset, const Entry& entry, const OffsetSet& upcoming) {
+  const ReadAheadState& ahead = lane.read_ahead;
+  if (!ahead.loading && ahead.requested.contains(offset) && cache_.find(entry.extent())) {
+    read_ahead(lane, upcoming, ahead.requested.end, false);
+  }
 }
 
 bool Loader::read_shared(const Lane& lane, Offset offset, const Entry& entry) {

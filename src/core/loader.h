@@ -30,8 +30,10 @@ class Loader {
   Result<Loaded, Absence> fetch(Lane& lane, Offset offset, const OffsetSet& upcoming);
   /// Requires: the message is ready in `lane`.
   Result<Loaded, Absence> fetch(Lane& lane, Offset offset) {
-    return fetch(lane, offset, lane.returned.contains(offset) ? lane.returned : lane.fresh);
+    return fetch(lane, offset, upcoming_at(lane, offset));
   }
+  /// Whether `fetch` would not give `Loading`. It reads ahead likewise, and checks nothing.
+  bool prefetch(Lane& lane, Offset offset);
   /// Like `fetch`, for a message that was fetched before. It leaves the lane's read-ahead alone
   /// unless the message has left memory since.
   Result<Loaded, Absence> fetch_again(Lane& lane, Offset offset, const OffsetSet& upcoming);
@@ -54,6 +56,11 @@ class Loader {
   [[nodiscard]] std::uint64_t progress() const { return progress_; }
 
  private:
+  static const OffsetSet& upcoming_at(const Lane& lane, Offset offset) {
+    return lane.returned.contains(offset) ? lane.returned : lane.fresh;
+  }
+  /// Call it before the look-up, because a new read makes room by dropping old ones.
+  void keep_ahead(Lane& lane, Offset offset, const Entry& entry, const OffsetSet& upcoming);
   /// True if a read that other lanes share brings the message.
   bool read_shared(const Lane& lane, Offset offset, const Entry& entry);
   void read_ahead(Lane& lane, const OffsetSet& upcoming, Offset first, bool is_awaited);
