@@ -149,6 +149,14 @@ def test_a_list_that_has_left_memory_is_served_at_both_ends_and_in_the_middle(
     assert redis("LPOP", "long", 100_000) == elements
 
 
+def test_a_walk_is_limited_in_time_and_one_near_an_end_is_short(start_broker, redis_socket):
+    redis = redis_socket(start_broker(config='limits.script_time = "10ms"'))
+    redis("RPUSH", "long", "first", *[b"x"] * 10**6, "last")
+    assert "stopped after 10 ms" in redis.error("LREM", "long", 0, "x")
+    assert redis("LREM", "long", 1, "first") == redis("LREM", "long", -1, "last") == 1
+    assert redis("LLEN", "long") == 10**6
+
+
 def test_a_pop_with_a_count_stops_at_32_mib(redis):
     element = bytes(12 * 2**20)
     for _ in range(4):

@@ -1,7 +1,13 @@
 #include "doors/redis/list_access.h"
 
+#include <fmt/core.h>
+
+#include "base/coarse_time.h"
+
 namespace koine::redis {
 namespace {
+
+constexpr std::uint64_t elements_per_check = 16;
 
 Parsed<std::uint64_t> in_our_words(const Answer<std::uint64_t>& answer) {
   if (!answer) return Refusal(answer.error());
@@ -16,8 +22,18 @@ Parsed<std::uint64_t> ListAccess::length() {
 }
 
 Outcome ListAccess::visit(ListEnd from, std::uint64_t skip, const ListHandle::Visit& visit) {
-  KOINE_TRY(lists_.visit(key_, from, skip, visit));
-  return {};
+  const Millis time_max = call_.session().gate.limits().script_time;
+  const Duration deadline = coarse_time() + time_max;
+  std::uint64_t count = 0;
+  bool is_late = false;
+  const auto visit_in_time = [&](ElementId id, ByteView element) {
+    is_late = ++count % elements_per_check == 0 && coarse_time() > deadline;
+    return !is_late && visit(id, element);
+  };
+  KOINE_TRY(lists_.visit(key_, from, skip, std::cref(visit_in_time)));
+  if (!is_late) return {};
+  return Refusal(
+      fmt::format("ERR the walk through the list was stopped after {} ms", time_max.count()));
 }
 
 Parsed<std::uint64_t> ListAccess::push(ListEnd end, ByteView element) {

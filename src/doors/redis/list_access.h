@@ -15,6 +15,7 @@ class ListAccess {
   Outcome check_type() { return call_.expect_list(key_.name); }
   [[nodiscard]] bool exists() { return lists_.exists(key_); }
   Parsed<std::uint64_t> length();
+  /// A list may be as large as the disk, so it fails once it has taken a script's time.
   Outcome visit(ListEnd from, std::uint64_t skip, const ListHandle::Visit& visit);
 
   /// These two give the new length.
