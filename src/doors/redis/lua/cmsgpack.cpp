@@ -67,7 +67,10 @@ class Packer {
   }
 
   void pack_integer(std::int64_t value) {
-    if (value >= -32 && value < 128) return put_tag(value);
+    if (value >= -32 && value < 128) {
+      put_tag(value);
+      return;
+    }
     if (put_as<std::uint8_t>(0xcc, value) || put_as<std::uint16_t>(0xcd, value) ||
         put_as<std::uint32_t>(0xce, value) || put_as<std::uint64_t>(0xcf, value) ||
         put_as<std::int8_t>(0xd0, value) || put_as<std::int16_t>(0xd1, value) ||
@@ -77,7 +80,10 @@ class Packer {
   }
 
   void pack_number(double number) {
-    if (static_cast<double>(truncated(number)) == number) return pack_integer(truncated(number));
+    if (static_cast<double>(truncated(number)) == number) {
+      pack_integer(truncated(number));
+      return;
+    }
     if (const auto narrow = static_cast<float>(number); narrow == number) {
       put_tag(0xca);
       out_.put(std::bit_cast<std::uint32_t>(narrow));
@@ -141,31 +147,41 @@ class Unpacker {
   }
 
   void push_tagged(std::uint8_t tag, int depth) {
-    if (tag < 0x80 || tag >= 0xe0) return lua_pushnumber(state_, static_cast<std::int8_t>(tag));
-    if (tag < 0x90) return push_map(tag & 0x0f, depth);
-    if (tag < 0xa0) return push_array(tag & 0x0f, depth);
-    if (tag < 0xc0) return push_text(state_, in_.take(tag & 0x1f));
+    if (tag < 0x80 || tag >= 0xe0) {
+      lua_pushnumber(state_, static_cast<std::int8_t>(tag));
+    } else if (tag < 0x90) {
+      push_map(tag & 0x0f, depth);
+    } else if (tag < 0xa0) {
+      push_array(tag & 0x0f, depth);
+    } else if (tag < 0xc0) {
+      push_text(state_, in_.take(tag & 0x1f));
+    } else {
+      push_by_type(tag, depth);
+    }
+  }
+
+  void push_by_type(std::uint8_t tag, int depth) {
     switch (tag) {
-      case 0xc0: return lua_pushnil(state_);
+      case 0xc0: lua_pushnil(state_); break;
       case 0xc2:
-      case 0xc3: return lua_pushboolean(state_, tag & 1);
-      case 0xca: return push_real(std::bit_cast<float>(in_.get<std::uint32_t>()));
-      case 0xcb: return push_real(std::bit_cast<double>(in_.get<std::uint64_t>()));
-      case 0xcc: return push_integer<std::uint8_t>();
-      case 0xcd: return push_integer<std::uint16_t>();
-      case 0xce: return push_integer<std::uint32_t>();
-      case 0xcf: return push_integer<std::uint64_t>();
-      case 0xd0: return push_integer<std::int8_t>();
-      case 0xd1: return push_integer<std::int16_t>();
-      case 0xd2: return push_integer<std::int32_t>();
-      case 0xd3: return push_integer<std::int64_t>();
-      case 0xd9: return push_text(state_, in_.take(in_.get<std::uint8_t>()));
-      case 0xda: return push_text(state_, in_.take(in_.get<std::uint16_t>()));
-      case 0xdb: return push_text(state_, in_.take(in_.get<std::uint32_t>()));
-      case 0xdc: return push_array(in_.get<std::uint16_t>(), depth);
-      case 0xdd: return push_array(in_.get<std::uint32_t>(), depth);
-      case 0xde: return push_map(in_.get<std::uint16_t>(), depth);
-      case 0xdf: return push_map(in_.get<std::uint32_t>(), depth);
+      case 0xc3: lua_pushboolean(state_, tag & 1); break;
+      case 0xca: push_real(std::bit_cast<float>(in_.get<std::uint32_t>())); break;
+      case 0xcb: push_real(std::bit_cast<double>(in_.get<std::uint64_t>())); break;
+      case 0xcc: push_integer<std::uint8_t>(); break;
+      case 0xcd: push_integer<std::uint16_t>(); break;
+      case 0xce: push_integer<std::uint32_t>(); break;
+      case 0xcf: push_integer<std::uint64_t>(); break;
+      case 0xd0: push_integer<std::int8_t>(); break;
+      case 0xd1: push_integer<std::int16_t>(); break;
+      case 0xd2: push_integer<std::int32_t>(); break;
+      case 0xd3: push_integer<std::int64_t>(); break;
+      case 0xd9: push_text(state_, in_.take(in_.get<std::uint8_t>())); break;
+      case 0xda: push_text(state_, in_.take(in_.get<std::uint16_t>())); break;
+      case 0xdb: push_text(state_, in_.take(in_.get<std::uint32_t>())); break;
+      case 0xdc: push_array(in_.get<std::uint16_t>(), depth); break;
+      case 0xdd: push_array(in_.get<std::uint32_t>(), depth); break;
+      case 0xde: push_map(in_.get<std::uint16_t>(), depth); break;
+      case 0xdf: push_map(in_.get<std::uint32_t>(), depth); break;
       default: fail(state_, "Bad data format in input.");
     }
   }

@@ -31,17 +31,19 @@ class ReplyReader {
     const char marker = in_.get<char>();
     const std::string_view line = take(in_.rest().find('\r'));
     switch (marker) {
-      case '-': return push_error(state_, line);
-      case '_': return lua_pushnil(state_);
-      case '#': return lua_pushboolean(state_, line == "t" ? 1 : 0);
+      case '-': push_error(state_, line); break;
+      case '_': lua_pushnil(state_); break;
+      case '#': lua_pushboolean(state_, line == "t" ? 1 : 0); break;
       case '+':
       case '(':
         push_text(state_, line);
-        return wrap_in_table(state_, marker == '+' ? "ok" : "big_number");
+        wrap_in_table(state_, marker == '+' ? "ok" : "big_number");
+        break;
       case ',':
         lua_pushnumber(state_, std::strtod(line.data(), nullptr));
-        return wrap_in_table(state_, "double");
-      default: return push_numbered(marker, parse_integer<std::int64_t>(line).value_or(0));
+        wrap_in_table(state_, "double");
+        break;
+      default: push_numbered(marker, parse_integer<std::int64_t>(line).value_or(0)); break;
     }
   }
 
@@ -54,10 +56,20 @@ class ReplyReader {
   }
 
   void push_numbered(char marker, std::int64_t number) {
-    if (marker == ':') return lua_pushnumber(state_, static_cast<double>(number));
-    if (number < 0) return lua_pushboolean(state_, 0);
-    if (marker == '$') return push_text(state_, take(number));
-    if (marker == '=') return push_verbatim(take(number));
+    if (marker == ':') {
+      lua_pushnumber(state_, static_cast<double>(number));
+    } else if (number < 0) {
+      lua_pushboolean(state_, 0);
+    } else if (marker == '$') {
+      push_text(state_, take(number));
+    } else if (marker == '=') {
+      push_verbatim(take(number));
+    } else {
+      push_collection(marker, number);
+    }
+  }
+
+  void push_collection(char marker, std::int64_t number) {
     const bool is_keyed = marker == '%' || marker == '~';
     lua_createtable(state_, is_keyed ? 0 : static_cast<int>(number), 0);
     for (int i = 1; i <= number; ++i) {
@@ -119,21 +131,38 @@ class ResultWriter {
   }
 
   void write_boolean(bool value) {
-    if (has_booleans_ && reply_.is_resp3()) return reply_.raw(value ? "#t\r\n" : "#f\r\n");
-    if (has_booleans_ || value) return reply_.integer(value ? 1 : 0);
+    if (has_booleans_ && reply_.is_resp3()) {
+      reply_.raw(value ? "#t\r\n" : "#f\r\n");
+      return;
+    }
+    if (has_booleans_ || value) {
+      reply_.integer(value ? 1 : 0);
+      return;
+    }
     reply_.null();
   }
 
   void write_table(int depth) {
     if (depth > result_depth_max || lua_checkstack(state_, 6) == 0)
       fail(state_, "reached lua stack limit");
-    if (push_field("err", LUA_TSTRING)) return reply_.error(lua_tostring(state_, -1));
-    if (push_field("ok", LUA_TSTRING)) return reply_.status(lua_tostring(state_, -1));
-    if (push_field("double", LUA_TNUMBER)) return reply_.real(lua_tonumber(state_, -1));
-    if (push_field("big_number", LUA_TSTRING)) return write_big_number();
-    if (write_if_verbatim()) return;
-    if (push_field("map", LUA_TTABLE)) return write_keyed(true, depth);
-    if (push_field("set", LUA_TTABLE)) return write_keyed(false, depth);
+    if (push_field("err", LUA_TSTRING)) {
+      reply_.error(lua_tostring(state_, -1));
+    } else if (push_field("ok", LUA_TSTRING)) {
+      reply_.status(lua_tostring(state_, -1));
+    } else if (push_field("double", LUA_TNUMBER)) {
+      reply_.real(lua_tonumber(state_, -1));
+    } else if (push_field("big_number", LUA_TSTRING)) {
+      write_big_number();
+    } else if (push_field("map", LUA_TTABLE)) {
+      write_keyed(true, depth);
+    } else if (push_field("set", LUA_TTABLE)) {
+      write_keyed(false, depth);
+    } else if (!write_if_verbatim()) {
+      write_array(depth);
+    }
+  }
+
+  void write_array(int depth) {
     int count = 0;
     for (lua_rawgeti(state_, -1, 1); !lua_isnil(state_, -1); lua_rawgeti(state_, -1, ++count + 1))
       lua_pop(state_, 1);

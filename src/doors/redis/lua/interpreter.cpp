@@ -120,8 +120,10 @@ void Interpreter::run(const Invocation& invocation, const RunCommand& run_comman
     lua_pushlightuserdata(state_, &place);
     lua_pushcclosure(state_, note_place, 1);
     lua_rawgeti(state_, LUA_REGISTRYINDEX, invocation.function);
-    if (lua_pcall(state_, 0, 1, -2) == 0)
-      return write_result(state_, conversation_.protocol, reply);
+    if (lua_pcall(state_, 0, 1, -2) == 0) {
+      write_result(state_, conversation_.protocol, reply);
+      return;
+    }
     std::string text = error_text(state_);
     if (!place.empty()) text += fmt::format(" script: {}, on {}.", invocation.name, place);
     reply.error(text);

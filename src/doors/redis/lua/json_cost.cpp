@@ -22,10 +22,12 @@ class JsonCost {
   void add_value(int index, int depth) {
     charge(json_value_cost);
     switch (lua_type(state_, index)) {
-      case LUA_TNUMBER: return charge(json_number_cost);
-      case LUA_TSTRING: return add_string(text_at(state_, index));
+      case LUA_TNUMBER: charge(json_number_cost); break;
+      case LUA_TSTRING: add_string(text_at(state_, index)); break;
       // One that is a key is refused unread.
-      case LUA_TTABLE: return index == -1 ? add_table(depth + 1) : void();
+      case LUA_TTABLE:
+        if (index == -1) add_table(depth + 1);
+        break;
       default: return;
     }
   }

@@ -16,7 +16,10 @@ namespace {
 constexpr int json_depth_max = 1000;
 
 void append_utf8(std::string& out, std::uint32_t code) {
-  if (code < 0x80) return out.push_back(static_cast<char>(code));
+  if (code < 0x80) {
+    out.push_back(static_cast<char>(code));
+    return;
+  }
   int following = 1;
   if (code >= 0x800) following = code < 0x10000 ? 2 : 3;
   out += static_cast<char>((0xff80U >> following) | (code >> (6 * following)));
@@ -69,12 +72,12 @@ class JsonDecoder {
   void push_value(int depth) {
     budget_.check_time(state_);
     switch (token_) {
-      case Token::String: return push_text(state_, string_);
-      case Token::Number: return lua_pushnumber(state_, number_);
-      case Token::Boolean: return lua_pushboolean(state_, text_[start_] == 't' ? 1 : 0);
-      case Token::Null: return lua_pushlightuserdata(state_, nullptr);
-      case Token::ObjectBegin: return push_object(depth + 1);
-      case Token::ArrayBegin: return push_array(depth + 1);
+      case Token::String: push_text(state_, string_); break;
+      case Token::Number: lua_pushnumber(state_, number_); break;
+      case Token::Boolean: lua_pushboolean(state_, text_[start_] == 't' ? 1 : 0); break;
+      case Token::Null: lua_pushlightuserdata(state_, nullptr); break;
+      case Token::ObjectBegin: push_object(depth + 1); break;
+      case Token::ArrayBegin: push_array(depth + 1); break;
       default: refuse("value");
     }
   }

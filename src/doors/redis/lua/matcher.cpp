@@ -34,11 +34,17 @@ bool Matcher::find_next() {
 }
 
 void Matcher::push_capture(std::size_t number) const {
-  if (number == 0 && !has_captures()) return push_text(state_, text());
+  if (number == 0 && !has_captures()) {
+    push_text(state_, text());
+    return;
+  }
   if (number >= pattern_.captures().size()) fail(state_, "invalid capture index");
   const Pattern::Capture capture = pattern_.captures()[number];
   if (capture.last == nullptr) fail(state_, "unfinished capture");
-  if (capture.last == capture.first) return push_size(state_, capture.first->at + 1);
+  if (capture.last == capture.first) {
+    push_size(state_, capture.first->at + 1);
+    return;
+  }
   push_text(state_, text_of(capture));
 }
 

@@ -85,14 +85,20 @@ void Pattern::read_step() {
 
 void Pattern::read_bracket(char bracket) {
   if (bracket == '(') {
-    if (capture_count_ == captures_.size()) return complain("too many captures");
+    if (capture_count_ == captures_.size()) {
+      complain("too many captures");
+      return;
+    }
     const Step* mark = &add(StepKind::Mark);
     captures_[capture_count_++] = {mark, take_if(')') ? mark : nullptr};
     return;
   }
   std::size_t count = capture_count_;
   while (count > 0 && captures_[count - 1].last != nullptr) --count;
-  if (count == 0) return complain("invalid pattern capture");
+  if (count == 0) {
+    complain("invalid pattern capture");
+    return;
+  }
   captures_[count - 1].last = &add(StepKind::Mark);
 }
 

@@ -89,7 +89,10 @@ class Substitution {
   void push() { luaL_pushresult(&out_); }
 
   void replace(const Matcher& match) {
-    if (lua_isstring(state_, 3) != 0) return expand(text_at(state_, 3), match);
+    if (lua_isstring(state_, 3) != 0) {
+      expand(text_at(state_, 3), match);
+      return;
+    }
     if (lua_istable(state_, 3)) {
       match.push_capture(0);
       lua_gettable(state_, 3);
@@ -97,7 +100,10 @@ class Substitution {
       lua_pushvalue(state_, 3);
       lua_call(state_, match.push_captures(), 1);
     }
-    if (lua_isstring(state_, -1) != 0) return luaL_addvalue(&out_);
+    if (lua_isstring(state_, -1) != 0) {
+      luaL_addvalue(&out_);
+      return;
+    }
     if (lua_toboolean(state_, -1) != 0) {
       fail(state_, fmt::format("invalid replacement value (a {})", luaL_typename(state_, -1)));
     }

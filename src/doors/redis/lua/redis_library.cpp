@@ -36,14 +36,18 @@ void spell_number(lua_State* state, int index) {
 
 void run_arguments(lua_State* state, Conversation& conversation, resp::Reply& reply) {
   const int count = lua_gettop(state);
-  if (count == 0)
-    return reply.error("ERR Please specify at least one argument for this redis lib call");
+  if (count == 0) {
+    reply.error("ERR Please specify at least one argument for this redis lib call");
+    return;
+  }
   conversation.request.clear();
   std::size_t size = 0;
   for (int i = 1; i <= count; ++i) {
     if (lua_type(state, i) == LUA_TNUMBER) spell_number(state, i);
-    if (lua_type(state, i) != LUA_TSTRING)
-      return reply.error("ERR Lua redis lib command arguments must be strings or integers");
+    if (lua_type(state, i) != LUA_TSTRING) {
+      reply.error("ERR Lua redis lib command arguments must be strings or integers");
+      return;
+    }
     size += conversation.request.emplace_back(text_at(state, i)).size();
   }
   // One string may be passed thousands of times.
