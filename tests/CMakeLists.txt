@@ -34,6 +34,7 @@ function(koine_unit_tests name)
 endfunction()
 
 koine_unit_tests(core FOLDERS base message journal core access faults USES koine_test_fixture)
+koine_unit_tests(sqs FOLDERS wire/http wire/sqs doors/sqs USES koine_test_fixture koine_doors_sqs)
 koine_unit_tests(wire FOLDERS wire USES koine_wire_amqp09 koine_wire_bmq koine_wire_resp
                  koine_wire_stomp)
 koine_unit_tests(filter FOLDERS filter USES koine_filter koine_wire_amqp09 koine_wire_stomp)

@@ -11,6 +11,9 @@ namespace koine::fuzz {
 
 using OpenDoor = std::function<std::unique_ptr<Door>(Gate&, Link&)>;
 
+/// Lets one client say `input` to a new broker, and checks that its store opens afterwards.
+void converse(const OpenDoor& open_door, ByteView input, DoorLimits limits = {});
+
 /// Sends its input a piece each turn, and reads all that it is sent.
 class Client final : public test::Peer {
  public:

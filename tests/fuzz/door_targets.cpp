@@ -13,20 +13,19 @@
 #include "wire/bmq/message_codec.h"
 #include "wire/bmq/receipts.h"
 #include "wire/resp/message_codec.h"
+#include "wire/sqs/message_codec.h"
 #include "wire/stomp/message_codec.h"
 
 namespace koine::fuzz {
-namespace {
 
-using namespace std::string_literals;
-
-void converse(const OpenDoor& open_door, ByteView input, DoorLimits limits = {}) {
+void converse(const OpenDoor& open_door, ByteView input, DoorLimits limits) {
   test::TestBroker broker({.segment_size = 64 * kibibyte,
                            .host = {.name = "/", .builtin_exchanges = amqp09::builtin_exchanges()},
                            .door_limits = limits});
   broker.codecs().add(amqp09::codec());
   broker.codecs().add(bmq::codec());
   broker.codecs().add(resp::codec());
+  broker.codecs().add(sqs::codec());
   broker.codecs().add(stomp::codec());
   KOINE_CHECK(static_cast<bool>(broker.start()));
   Client client(broker.gate(), open_door, input);
@@ -37,6 +36,10 @@ void converse(const OpenDoor& open_door, ByteView input, DoorLimits limits = {})
   // Nothing that a client says may leave a store that does not open.
   KOINE_CHECK(static_cast<bool>(broker.start()));
 }
+
+namespace {
+
+using namespace std::string_literals;
 
 std::string amqp_conversation(const Table& queue_arguments) {
   using namespace amqp09;

@@ -22,6 +22,7 @@ std::vector<Target> door_targets();
 std::vector<Target> lua_targets();
 std::vector<Target> resp_targets();
 std::vector<Target> shell_targets();
+std::vector<Target> sqs_targets();
 std::vector<Target> storage_targets();
 
 }  // namespace koine::fuzz

@@ -30,7 +30,8 @@ bool Client::receive(std::size_t size_max) { return connection_.receive(size_max
 void Client::publish(const Letter& letter) {
   const std::string head = letter.head();
   const std::string body = letter.body();
-  const auto receipt = handle().publish({Format::Amqp09, letter.exchange, letter.key, head, body});
+  const auto receipt = handle().publish({Format::Amqp09, letter.exchange, letter.key, head, body},
+                                        {.ordering_key = letter.ordering_key});
   if (!receipt) {
     require(receipt.error() == Error::Busy || receipt.error() == Error::DiskFull,
             "message {} was refused", letter.id);

@@ -69,9 +69,11 @@ void declare_queue(World& world) {
     client.answer(known->second.is_kept ? world.model.history().version() : 0);
     return;
   }
-  const QueueSpec spec{.kind = world.random.one_in(5) ? QueueKind::Topic : QueueKind::Work,
-                       .durable = !world.random.one_in(6),
-                       .partitions = world.random.one_in(4) ? 3U : 1U};
+  const QueueSpec spec{
+      .kind = world.random.one_in(5) ? QueueKind::Topic : QueueKind::Work,
+      .durable = !world.random.one_in(6),
+      .partitions = world.random.one_in(4) ? 3U : 1U,
+      .order = world.random.one_in(3) ? PartitionOrder::ByKey : PartitionOrder::RoundRobin};
   if (!was_taken(client.handle().create_queue(name, spec), "a new queue")) return;
   client.answer(world.model.add_queue(*world.broker.host().state().find_queue(name)));
 }
@@ -137,7 +139,9 @@ void publish(World& world) {
   Client& client = world.any_client();
   const std::uint64_t burst = world.random.one_in(10) ? 60 : 6;
   for (auto count = world.random.between(1, burst); count > 0 && !client.stalled; --count) {
-    client.publish(world.new_letter());
+    Letter letter = world.new_letter();
+    if (!world.random.one_in(4)) letter.ordering_key = std::to_string(world.random.below(4));
+    client.publish(letter);
     world.model.history().end_operation();
   }
 }
@@ -170,6 +174,8 @@ void transact(World& world) {
 void subscribe(Client& client, const std::string& queue, const ConsumerSpec& spec) {
   Client::Reader& reader = client.readers.emplace_back(client, queue, spec.take);
   reader.filter = spec.filter;
+  // The host takes each consumer for one taker.
+  reader.spec.taker = client.handle().new_taker();
   auto subscription = client.handle().subscribe(queue, spec, reader);
   require(bool(subscription), "a consumer of {} was refused", queue);
   reader.subscription = std::move(*subscription);
@@ -183,7 +189,10 @@ void consume(World& world) {
   if (!world.random.one_in(4)) spec.credit.messages = world.random.between(1, 40);
   if (world.random.one_in(4)) spec.credit.bytes = world.random.between(1, 10'000);
   constexpr std::array filters{"x % 3 == 0", "x % 3 == 1", "x < 128", "x == 7"};
-  if (world.random.one_in(2)) spec.filter = expression(world.random.pick(filters));
+  // Filters take no notice of ordering keys.
+  if (world.random.one_in(2) && !world.model.is_keyed(name->queue)) {
+    spec.filter = expression(world.random.pick(filters));
+  }
   // A consumer whose leases run out is given them again for ever, which only costs time.
   if (spec.take.lease_duration) spec.take.lease_duration = *spec.take.lease_duration + 1s;
   subscribe(world.any_client(), name->queue, spec);
@@ -199,10 +208,55 @@ void pull(World& world) {
   if (!name) return;
   Client& client = world.any_client();
   Client::Reader reader(client, name->queue, any_take(world, name->group));
-  const Answer<bool> found = client.handle().pull(name->queue, reader.spec, reader);
+  if (world.random.one_in(2)) reader.spec.taker = client.handle().new_taker();
+  for (auto count = reader.spec.taker == 0 ? 1 : world.random.between(1, 10); count > 0; --count) {
+    const Answer<bool> found = client.handle().pull(name->queue, reader.spec, reader);
+    world.account_for_losses();
+    world.model.history().end_operation();
+    if (!was_taken(found, "a pull")) return;
+    if (*found) continue;
+    for (const Place place : world.model.ready(name->queue, name->group)) {
+      require(world.model.is_blocked(place, 0), "a pull missed a ready message");
+      ++world.tally["messages that waited for their key"];
+    }
+    return;
+  }
+}
+
+void renew(World& world) {
+  Client& client = world.any_client();
+  if (client.leases.empty()) return;
+  const LeaseToken lease = world.random.pick(client.leases);
+  const Millis duration(world.random.between(1, 2000));
+  const bool was_renewed = static_cast<bool>(client.handle().renew(lease, duration));
+  require(was_renewed == world.model.renew(lease, world.broker.now().instant + duration),
+          "the lease of offset {} in lane {} was {}", lease.offset, lease.lane,
+          was_renewed ? "over, yet renewed" : "good, yet not renewed");
+  if (was_renewed) ++world.tally["renewed leases"];
+}
+
+/// The host asks leave just before each move, which is how the model hears of it.
+void redrive(World& world) {
+  const std::optional<GroupName> name = any_group(world);
+  if (!name || !name->group.empty()) return;
+  Host& host = world.broker.host();
+  Queue& source = *host.state().find_queue(name->queue);
+  const auto may_enter = [&world, &source](std::string_view destination) {
+    const Queue* queue = world.broker.host().state().find_queue(destination);
+    if (queue == nullptr || queue == &source || !queue->is_kept()) return false;
+    const Lane& lane = *std::ranges::find_if(source.work_group()->lanes,
+                                             [](const Lane& it) { return it.ready_count() > 0; });
+    world.model.redrive({lane.id, lane.next_ready()}, queue->name);
+    ++world.tally["redriven messages"];
+    return true;
+  };
+  RedriveSpec spec{.destination = *world.any_queue()};
+  if (world.random.one_in(2)) spec.messages_per_second = 500;
+  if (!host.redrives().start(source, spec, may_enter)) {
+    const std::uint64_t running = host.redrives().tasks_of(source).at(0).id;
+    require(host.redrives().cancel(source, running).has_value(), "a redrive was not cancelled");
+  }
   world.account_for_losses();
-  if (!was_taken(found, "a pull") || *found) return;
-  require(world.model.ready(name->queue, name->group).empty(), "a pull missed a ready message");
 }
 
 void take_from_list(World& world) {
@@ -266,6 +320,8 @@ constexpr Operation of_clients[] = {
     {"consume", 8, consume},
     {"cancel", 4, cancel},
     {"pull", 15, pull},
+    {"renew a lease", 8, renew},
+    {"start or cancel a redrive", 3, redrive},
     {"take from a list", 10, take_from_list},
     {"settle", 40, settle},
     {"reconnect", 2, reconnect},

@@ -10,7 +10,8 @@ Contents Contents::of(State& state, WallTime now) {
   Contents contents{.keyed = Keyed::of(state).at(now), .seen_at = now};
   for (const auto& [id, queue] : state.queues()) {
     if (queue->list.is_private) continue;
-    Queue& seen = contents.queues[queue->name] = {id, queue->is_kept()};
+    Queue& seen = contents.queues[queue->name] = {id, queue->is_kept(),
+                                                  queue->spec.order == PartitionOrder::ByKey};
     for (const Partition& partition : queue->partitions) seen.ends.push_back(partition.index.end());
     for (const auto& [key, binding] : queue->bindings) {
       contents.bindings.insert({queue->name, binding.source->name, binding.key});

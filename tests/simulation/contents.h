@@ -28,6 +28,7 @@ struct Contents {
   struct Queue {
     Id id = 0;
     bool is_kept = true;
+    bool is_keyed = false;
     /// The next offset of each partition.
     std::vector<Offset> ends;
     /// A group's lanes have the ids from its own on.

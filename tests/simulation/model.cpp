@@ -35,7 +35,8 @@ std::size_t Model::held_size() const {
 }
 
 Model::Version Model::add_queue(const koine::Queue& made) {
-  Contents::Queue queue{made.id, made.is_kept(), std::vector<Offset>(made.spec.partitions)};
+  Contents::Queue queue{made.id, made.is_kept(), made.spec.order == PartitionOrder::ByKey,
+                        std::vector<Offset>(made.spec.partitions)};
   if (made.spec.kind == QueueKind::Work) queue.groups[""] = made.find_group("")->id;
   history_.apply(queue.is_kept,
                  [queue, name = made.name](Contents& it) { it.queues[name] = queue; });
@@ -99,18 +100,42 @@ Model::Version Model::publish(const Letter& letter) {
   letters_[letter.id] = letter;
   Version version = 0;
   for (const std::string& name : route(letter)) {
-    const Contents::Queue& queue = contents().queues.at(name);
-    if (queue.groups.empty()) continue;
-    const std::size_t partition = next_partition_[queue.id]++ % queue.ends.size();
-    version = std::max(version, change(name, [name, partition, id = letter.id](Contents& it) {
-                         Contents::Queue& target = it.queues.at(name);
-                         const Offset offset = target.ends[partition]++;
-                         for (const auto& group : target.groups) {
-                           it.held[{group.second + partition, offset}] = id;
-                         }
-                       }));
+    version = std::max(version, append(name, letter.id));
   }
   return stored_in_[letter.id] = version;
+}
+
+Model::Version Model::append(const std::string& name, MessageId id) {
+  const Contents::Queue& queue = contents().queues.at(name);
+  if (queue.groups.empty()) return 0;
+  const std::size_t partition = next_partition_[queue.id]++ % queue.ends.size();
+  return change(name, [name, partition, id](Contents& it) {
+    Contents::Queue& target = it.queues.at(name);
+    const Offset offset = target.ends[partition]++;
+    for (const auto& group : target.groups) it.held[{group.second + partition, offset}] = id;
+  });
+}
+
+void Model::redrive(Place place, const std::string& destination) {
+  require(contents().held.contains(place) && !is_leased(place),
+          "offset {} of lane {} was redriven, though it was not ready", place.offset, place.lane);
+  const MessageId id = contents().held.at(place);
+  redriven_.emplace(id, destination);
+  append(destination, id);
+  drop(place);
+}
+
+bool Model::is_keyed(const std::string& queue) const {
+  return contents().queues.at(queue).is_keyed;
+}
+
+bool Model::is_blocked(Place place, std::uint64_t taker) const {
+  if (!is_keyed(*queue_of(place.lane)) || key_at(place).empty()) return false;
+  return std::ranges::any_of(leases_, [&](const auto& entry) {
+    const auto& [other, lease] = entry;
+    return other.lane == place.lane && lease.is_live && contents().held.contains(other) &&
+           key_at(other) == key_at(place) && (taker == 0 || taker != lease.taker);
+  });
 }
 
 Model::Version Model::deliver(const Delivery& delivery, const TakeSpec& spec, const Filter& filter,
@@ -121,19 +146,28 @@ Model::Version Model::deliver(const Delivery& delivery, const TakeSpec& spec, co
           place.lane, place.offset);
   const Letter& due = letter(copy->second);
   const RawMessage& message = delivery.message;
-  require(message.body == due.body() && message.head == due.head() &&
-              message.exchange == due.exchange && message.routing_key == due.key,
+  const std::string& queue = *queue_of(place.lane);
+  const bool has_its_address =
+      (message.exchange == due.exchange && message.routing_key == due.key) ||
+      (message.exchange.empty() && message.routing_key == queue &&
+       redriven_.contains({due.id, queue}));
+  require(message.body == due.body() && message.head == due.head() && has_its_address &&
+              delivery.ordering_key == due.ordering_key,
           "message {} was not delivered as it was published", due.id);
   require(!is_leased(place), "message {} was delivered while it was leased", due.id);
   require(delivery.redelivered || !seen_.contains(place), "message {} came again unmarked", due.id);
   require(takes(filter, due.id), "message {} passed a filter that it fails", due.id);
-  check_order(place, filter, delivery.lease.delivery > 1);
-  const bool is_kept = contents().queues.at(*queue_of(place.lane)).is_kept;
+  if (is_keyed(queue)) {
+    check_key_order(place, spec.taker);
+  } else {
+    check_order(place, filter, delivery.lease.delivery > 1);
+  }
+  const bool is_kept = contents().queues.at(queue).is_kept;
   if (spec.settle_on_delivery) {
     drop(place);
   } else {
     leases_[place] = {delivery.lease.delivery, true,
-                      spec.lease_duration ? now + *spec.lease_duration : never};
+                      spec.lease_duration ? now + *spec.lease_duration : never, spec.taker};
   }
   return is_kept ? stored_in_.at(due.id) : 0;
 }
@@ -156,6 +190,22 @@ void Model::check_order(Place place, const Filter& filter, bool is_redelivery) c
   }
 }
 
+void Model::check_key_order(Place place, std::uint64_t taker) const {
+  require(!is_blocked(place, taker), "lane {} delivered offset {} while its key was leased",
+          place.lane, place.offset);
+  if (key_at(place).empty()) return;
+  for (auto copy = contents().held.lower_bound({place.lane, 0}); copy->first != place; ++copy) {
+    require(key_at(copy->first) != key_at(place) || is_leased(copy->first) ||
+                damaged_.contains(copy->second),
+            "lane {} delivered offset {} before {}, which has its key", place.lane, place.offset,
+            copy->first.offset);
+  }
+}
+
+const std::string& Model::key_at(Place place) const {
+  return letter(contents().held.at(place)).ordering_key;
+}
+
 bool Model::is_stale(const LeaseToken& lease) const {
   const Place place{lease.lane, lease.offset};
   return !contents().held.contains(place) || leases_.at(place).delivery != lease.delivery;
@@ -168,6 +218,13 @@ Model::Version Model::settle(const LeaseToken& lease, Settlement settlement) {
   if (is_final) return drop(place);
   leases_.at(place).is_live = false;
   return 0;
+}
+
+bool Model::renew(const LeaseToken& lease, Instant deadline) {
+  const Place place{lease.lane, lease.offset};
+  if (is_stale(lease) || !is_leased(place)) return false;
+  leases_.at(place).deadline = deadline;
+  return true;
 }
 
 void Model::expire_leases(Instant now) {

@@ -13,6 +13,7 @@ struct Letter {
   std::string exchange;
   std::string key;
   std::size_t body_size = 0;
+  std::string ordering_key;
 
   /// The start of the body, by which it can be found on a disk.
   [[nodiscard]] std::string mark() const;
@@ -48,6 +49,11 @@ class Model {
 
   [[nodiscard]] std::vector<std::string> route(const Letter& letter) const;
   Version publish(const Letter& letter);
+  /// Checks that a message is ready there, and moves it to the end of another queue.
+  void redrive(Place place, const std::string& destination);
+  [[nodiscard]] bool is_keyed(const std::string& queue) const;
+  /// Whether it must wait for a lease that someone other than `taker` has on its ordering key.
+  [[nodiscard]] bool is_blocked(Place place, std::uint64_t taker) const;
   /// Checks that this is the very message that is due.
   Version deliver(const Delivery& delivery, const TakeSpec& spec, const Filter& filter,
                   Instant now);
@@ -55,6 +61,8 @@ class Model {
   void mark_seen(const LeaseToken& lease) { seen_.insert({lease.lane, lease.offset}); }
   [[nodiscard]] bool is_stale(const LeaseToken& lease) const;
   Version settle(const LeaseToken& lease, Settlement settlement);
+  /// False if the lease has ended.
+  bool renew(const LeaseToken& lease, Instant deadline);
   void expire_leases(Instant now);
 
   /// From now on the host may report the message as lost.
@@ -72,8 +80,10 @@ class Model {
     std::uint32_t delivery = 0;
     bool is_live = false;
     Instant deadline = never;
+    std::uint64_t taker = 0;
   };
 
+  Version append(const std::string& queue, MessageId id);
   Version change(const std::string& queue, History::Change change);
   Version drop(Place place);
   /// Null if the lane has gone.
@@ -81,6 +91,8 @@ class Model {
   [[nodiscard]] bool is_leased(Place place) const;
   [[nodiscard]] bool takes(const Filter& filter, MessageId id) const;
   void check_order(Place place, const Filter& filter, bool is_redelivery) const;
+  void check_key_order(Place place, std::uint64_t taker) const;
+  [[nodiscard]] const std::string& key_at(Place place) const;
 
   History history_;
   std::map<MessageId, Letter> letters_;
@@ -88,6 +100,8 @@ class Model {
   std::map<MessageId, Version> stored_in_;
   std::set<MessageId> damaged_;
   std::set<Place> seen_;
+  /// The queues that each message has been redriven to.
+  std::set<std::pair<MessageId, std::string>> redriven_;
   // No restart keeps these.
   std::map<Place, Lease> leases_;
   std::map<Id, std::size_t> next_partition_;
