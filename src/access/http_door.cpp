@@ -2,6 +2,7 @@
 
 #include "access/browser_guard.h"
 #include "base/log.h"
+#include "base/version.h"
 #include "wire/http/writer.h"
 
 namespace koine {
@@ -77,6 +78,8 @@ void HttpDoor::respond(int status, std::span<const http::Header> headers,
   const http::Incoming& request = parser_.incoming();
   is_last_ |= !request.keeps_alive;
   http::Writer response(link_.out(), status);
+  static const std::string product = fmt::format("Koine/{}", version());
+  response.add("Server", product);
   for (const auto& [name, value] : headers) response.add(name, value);
   if (is_last_ || request.is_version_1_0) {
     response.add("Connection", is_last_ ? "close" : "keep-alive");

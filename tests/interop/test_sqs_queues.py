@@ -175,6 +175,7 @@ def test_koine_bench_sends_receives_and_deletes(start_broker):
     load = "--count 1005 --size 1024 --publishers 3 --consumers 4 --queue kept"
     report = json.loads(bench("app:secret", load).stdout)
     assert (report["error"], report["confirmed"], report["delivered"]) == (None, 1005, 1005)
+    assert report["broker"].startswith("Koine ")
     assert sqs.find("kept").counts() == (0, 0, 0)
     assert bench("app:secret", "--seconds 0.1 --rate 100").returncode == 0
     assert sqs.ListQueues() == {"QueueUrls": [sqs.find("kept").url]}

@@ -133,12 +133,15 @@ void note_tidying(const Result<void>& tidied, std::string_view run_name, Report&
 }
 
 Report run_on_sqs(const Options& options, const std::string& run_name) {
-  Report report{.broker = fmt::format("SQS at {}", options.url.endpoint())};
+  Report report;
   Progress progress(options);
   SqsTraffic traffic(options, options.queue.empty() ? run_name : options.queue, report.tally,
                      progress);
   Result<void> outcome = traffic.set_up();
-  if (outcome) outcome = measure(report, [&traffic] { return traffic.run(); });
+  if (outcome) {
+    report.broker = traffic.broker();
+    outcome = measure(report, [&traffic] { return traffic.run(); });
+  }
   if (!outcome) report.failure = outcome.error();
   if (!options.queue.empty() || !traffic.has_queue()) return report;
   note_tidying(traffic.delete_queue(tidy_timeout(options, report)), run_name, report);

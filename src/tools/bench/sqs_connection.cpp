@@ -2,6 +2,8 @@
 
 #include <fmt/chrono.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "tools/client/process.h"
 #include "wire/http/writer.h"
@@ -97,6 +99,12 @@ Result<sqs::Node> SqsConnection::call(std::string_view action, ByteView paramete
 pollfd SqsConnection::interest() const {
   return {.fd = socket_.descriptor(),
           .events = static_cast<short>(POLLIN | (output_.empty() ? 0 : POLLOUT))};
+}
+
+std::string SqsConnection::broker() const {
+  std::string product = printable(parser_->incoming().find("server").value_or("SQS"));
+  std::ranges::replace(product, '/', ' ');
+  return product;
 }
 
 Result<sqs::Node> SqsConnection::read_answer(const http::Incoming& response) {

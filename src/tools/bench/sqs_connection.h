@@ -28,6 +28,8 @@ class SqsConnection {
 
   [[nodiscard]] bool is_busy() const { return !action_.empty(); }
   [[nodiscard]] pollfd interest() const;
+  /// Product and version, as the last answer gave them.
+  [[nodiscard]] std::string broker() const;
 
  private:
   SqsConnection(client::Socket socket, const Url& url, Duration timeout, sqs::Document& document);

@@ -22,6 +22,8 @@ class SqsTraffic {
   Result<void> run();
   Result<void> delete_queue(Duration timeout);
 
+  /// Requires: it has been set up.
+  [[nodiscard]] std::string broker() const { return senders_.front().connection.broker(); }
   [[nodiscard]] bool has_queue() const { return !queue_parameter_.empty(); }
 
  private:
