@@ -221,7 +221,8 @@ void FakeDisk::NameChange::apply(Names& names) const {
 
 Io<void> FakeDisk::begin(Call call, const std::string& name) {
   ++steps_;
-  if (has_stopped()) return make_error_code(errc::io_error);
+  // Not an I/O error, which would make a process that is already dead give up its messages.
+  if (has_stopped()) return make_error_code(errc::operation_canceled);
   ++counts_[call];
   for (auto failure = failures_.begin(); failure != failures_.end(); ++failure) {
     if (failure->call != call || name.find(failure->name_part) == std::string::npos) continue;
