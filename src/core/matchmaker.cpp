@@ -16,6 +16,13 @@ bool outranks(const Consumer& rival, const Consumer& consumer) {
          std::pair(consumer.spec.priority, rival.last_turn);
 }
 
+/// Whether the selection may have a redelivery to take before this fresh message.
+bool awaits_redelivery(Searcher::Lead lead, Selection& selection) {
+  if (!std::exchange(lead.is_fresh, false) || lead.offsets().empty()) return false;
+  const Search& search = lead.search_of(selection);
+  return !search.found.empty() || lead.offsets().first_from(search.end).has_value();
+}
+
 }  // namespace
 
 Matchmaker::Round Matchmaker::serve(Group& group) {
@@ -113,7 +120,8 @@ Consumer* Matchmaker::choose(const Lead& lead, Consumer& consumer, Searcher::Tak
     Consumer* rival = other->next_ready();
     if (rival == nullptr || !outranks(*rival, *chosen)) continue;
     const Search& search = lead.search_of(*other);
-    if (!search.found.empty() && search.found.first_run().first == lead.offset) {
+    if (!search.found.empty() && search.found.first_run().first == lead.offset &&
+        !awaits_redelivery(lead, *other)) {
       chosen = rival;
     } else if (rival->spec.priority > consumer.spec.priority) {
       // It has older messages to take first, and may have room for this one after them.
