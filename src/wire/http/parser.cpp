@@ -132,14 +132,14 @@ class Parser::Engine {
   /// Beast is given the head in one piece, because its own limit counts each piece alone.
   bool has_whole_head(ByteView input) {
     const ByteView head = input.substr(0, head_size_max);
+    // Another protocol, such as TLS, is told apart at once.
+    if (head.front() < 'A' || head.front() > 'z') state = State::Malformed;
     const std::size_t from = std::exchange(searched_size_, head.size());
     for (std::size_t end = head.find('\n', from); end != ByteView::npos;
          end = head.find('\n', end + 1)) {
       if (head[end - 1] != '\r') state = State::Malformed;
       if (head.substr(0, end).ends_with("\n\r")) return state == State::InHead;
     }
-    // Another protocol, such as TLS, is told apart at once.
-    if (head.front() < 'A' || head.front() > 'z') state = State::Malformed;
     if (state == State::InHead && head.size() == head_size_max) state = State::HeadTooLarge;
     return false;
   }
