@@ -40,7 +40,7 @@ class Call {
   [[nodiscard]] Origin origin() const { return origin_; }
   [[nodiscard]] resp::Reply& reply() { return reply_; }
   [[nodiscard]] Session& session() { return session_; }
-  [[nodiscard]] Hub& hub() { return *session_.hub; }
+  [[nodiscard]] Hub& hub() const { return *session_.hub; }
   [[nodiscard]] WallTime now() const { return session_.handle->wall_time(); }
 
   [[nodiscard]] ListHandle& lists() { return *session_.lists; }

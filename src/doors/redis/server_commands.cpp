@@ -13,9 +13,10 @@ namespace {
 std::string human_size(std::size_t size) {
   if (size < kibibyte) return fmt::format("{}B", size);
   std::string_view units = "KMGT";
-  double scaled = static_cast<double>(size) / kibibyte;
-  for (; scaled >= kibibyte && units.size() > 1; scaled /= kibibyte) units.remove_prefix(1);
-  return fmt::format("{:.2f}{}", scaled, units.front());
+  std::size_t unit = kibibyte;
+  for (; size / unit >= kibibyte && units.size() > 1; unit *= kibibyte) units.remove_prefix(1);
+  return fmt::format("{:.2f}{}", static_cast<double>(size) / static_cast<double>(unit),
+                     units.front());
 }
 
 std::string server_section(Call& call) {

@@ -9,7 +9,7 @@ namespace koine::redis {
 namespace {
 
 template <typename Iterator>
-void reply_entries(resp::Reply& reply, Iterator next, Iterator end, std::size_t count_max) {
+void reply_entries(resp::Reply& reply, Iterator next, const Iterator& end, std::size_t count_max) {
   const std::size_t mark = reply.mark();
   std::size_t count = 0;
   for (; next != end && count < count_max && !reply.is_too_large(); ++next, ++count) {
