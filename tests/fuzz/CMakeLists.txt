@@ -1,7 +1,6 @@
 add_executable(koine_fuzz main.cpp bmq_targets.cpp door_targets.cpp filter_targets.cpp
-               lua_targets.cpp resp_targets.cpp shell_targets.cpp sqs_targets.cpp storage_targets.cpp
-              
-               wire_targets.cpp)
+               lua_targets.cpp resp_targets.cpp shell_targets.cpp sqs_targets.cpp
+               storage_targets.cpp wire_targets.cpp)
 target_link_libraries(koine_fuzz PRIVATE koine_test_support koine_doors_amqp09 koine_doors_bmq
                       koine_doors_redis koine_doors_sqs koine_doors_stomp koine_filter
                       koine_tools_data koine_tools_shell)

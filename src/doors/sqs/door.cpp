@@ -30,6 +30,12 @@ OrFault<const Action*> action_of(const http::Incoming& request, const Node& inpu
                fmt::format("The action {} is not valid for this endpoint.", excerpt(name))};
 }
 
+FaultKind kind_for_status(int status) {
+  if (status == 403) return FaultKind::AccessDenied;
+  if (status == 413) return FaultKind::InvalidParameterValue;
+  return status >= 500 ? FaultKind::ServiceUnavailable : FaultKind::MalformedRequest;
+}
+
 class SqsDoor final : public HttpDoor, private Waiter {
  public:
   SqsDoor(Gate& gate, Link& link, Commons& commons)
@@ -103,11 +109,7 @@ class SqsDoor final : public HttpDoor, private Waiter {
 
   void refuse(const http::Incoming& request, int status, std::string_view reason) override {
     protocol_ = protocol_of(request);
-    const FaultKind kind = status == 403   ? FaultKind::AccessDenied
-                           : status == 413 ? FaultKind::InvalidParameterValue
-                           : status >= 500 ? FaultKind::ServiceUnavailable
-                                           : FaultKind::MalformedRequest;
-    answer_fault({kind, std::string(reason)}, status);
+    answer_fault({kind_for_status(status), std::string(reason)}, status);
   }
 
   void answer(const Handled& outcome) {

@@ -14,7 +14,8 @@ std::optional<std::string_view> Incoming::find(std::string_view name) const {
 std::string_view Incoming::path() const {
   const std::string_view whole = target.substr(0, target.find('?'));
   // A client that takes the server for a proxy sends the scheme and the host too.
-  const std::size_t scheme_end = whole.starts_with('/') ? whole.npos : whole.find("://");
+  const std::size_t scheme_end =
+      whole.starts_with('/') ? std::string_view::npos : whole.find("://");
   if (scheme_end == std::string_view::npos) return whole;
   const std::size_t start = whole.find('/', scheme_end + 3);
   return start == std::string_view::npos ? "/" : whole.substr(start);

@@ -22,7 +22,7 @@ std::size_t plain_prefix_size(ByteView bytes) {
   }
   for (; size < bytes.size(); ++size) {
     const auto byte = static_cast<std::uint8_t>(bytes[size]);
-    if (byte < ' ' || byte >= 0x80 || ((byte == Special) || ...)) break;
+    if (byte < ' ' || byte >= 0x80 || ((bytes[size] == Special) || ...)) break;
   }
   return size;
 }

@@ -12,6 +12,12 @@ namespace dom = simdjson::dom;
 
 constexpr std::size_t json_capacity_kept = 512 * kibibyte;
 
+std::string literal_text(dom::element element) {
+  if (element.is_bool()) return fmt::format("{}", element.get_bool().value_unsafe());
+  if (element.is_int64()) return std::to_string(element.get_int64().value_unsafe());
+  return fmt::format("{}", element.get_double().value_unsafe());
+}
+
 /// False if it is too deep or has too many values.
 bool convert(dom::element element, Node& node, Arena& arena, std::size_t depth) {
   dom::object object;
@@ -24,10 +30,7 @@ bool convert(dom::element element, Node& node, Arena& arena, std::size_t depth) 
   if (!is_object && element.get(array) != simdjson::SUCCESS) {
     if (element.is_null()) return true;
     node.kind = Node::Kind::Literal;
-    node.text =
-        arena.keep(element.is_bool()    ? fmt::format("{}", element.get_bool().value_unsafe())
-                   : element.is_int64() ? std::to_string(element.get_int64().value_unsafe())
-                                        : fmt::format("{}", element.get_double().value_unsafe()));
+    node.text = arena.keep(literal_text(element));
     return true;
   }
   node.kind = is_object ? Node::Kind::Object : Node::Kind::List;
