@@ -17,6 +17,8 @@ enum class Error : std::uint8_t {
   GroupNotFound,
   /// An exclusive consumer and another consumer would share a group.
   ConsumerConflict,
+  /// A consumer that passes over messages could not keep to the queue's ordering keys.
+  FilterBreaksOrder,
   ExchangeNotFound,
   ExchangeInUse,
   /// Only other exchanges may publish to it.

@@ -183,7 +183,8 @@ void Leases::release(Lane& lane, Offset offset, Taken& taken, Settlement settlem
     context_.discard(lane, offset, DeathReason::DeliveryLimit);
     return;
   }
-  if (settlement != Settlement::Resend) taken.holder = 0;
+  // Keeping it for its holder would make that consumer selective, which ordering keys rule out.
+  if (settlement != Settlement::Resend || lane.key_order) taken.holder = 0;
   if (Consumer* holder = roster_.find(taken.holder)) roster_.isolate(*holder);
   group.add_ready_bytes(taken.body_size);
   if (settlement == Settlement::Fail) context_.recorder.record(record::Failed{lane.id, offset});

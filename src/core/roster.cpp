@@ -83,6 +83,10 @@ Answer<Consumer*> Roster::add(Group& group, const ConsumerSpec& spec, Sink& sink
       (has_others && group.consumers.front().spec.exclusive)) {
     return Error::ConsumerConflict;
   }
+  if (queue.spec.order == PartitionOrder::ByKey &&
+      Taste{spec.priority, spec.filter, spec.not_from}.is_selective()) {
+    return Error::FilterBreaksOrder;
+  }
   const Answer<Consumer*> enrolled = enrol(group, spec, sink);
   KOINE_TRY(enrolled);
   Consumer& consumer = **enrolled;

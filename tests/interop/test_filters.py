@@ -38,6 +38,11 @@ def test_consumers_of_two_doors_each_get_their_own(orders, stomp_client):
     assert bodies(drain(orders, "orders")) == [b"nobodys"]
 
 
+def test_a_fifo_queue_refuses_a_filter(sqs, channel):
+    with pytest.raises(ChannelClosedByBroker, match="is FIFO"):
+        Consumer(channel, sqs.queue(fifo=True).name, arguments={"x-filter": "total > 100"})
+
+
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [

@@ -189,7 +189,7 @@ void consume(World& world) {
   if (!world.random.one_in(4)) spec.credit.messages = world.random.between(1, 40);
   if (world.random.one_in(4)) spec.credit.bytes = world.random.between(1, 10'000);
   constexpr std::array filters{"x % 3 == 0", "x % 3 == 1", "x < 128", "x == 7"};
-  // Filters take no notice of ordering keys.
+  // A queue with ordering keys refuses filters.
   if (world.random.one_in(2) && !world.model.is_keyed(name->queue)) {
     spec.filter = expression(world.random.pick(filters));
   }

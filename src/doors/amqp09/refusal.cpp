@@ -35,6 +35,9 @@ Refusal to_refusal(Error error, const Subject& subject) {
           subject.the_queue());
     case Error::ConsumerConflict:
       return channel_error(AccessRefused, "{} in exclusive use", subject.the_queue());
+    case Error::FilterBreaksOrder:
+      return channel_error(PreconditionFailed, "{} is FIFO, and takes no filter or no-local",
+                           subject.the_queue());
     case Error::ExchangeNotFound: return channel_error(NotFound, "no {}", subject.the_exchange());
     case Error::ExchangeInUse:
       return channel_error(PreconditionFailed, "{} in use", subject.the_exchange());

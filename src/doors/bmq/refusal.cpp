@@ -16,6 +16,7 @@ Refusal to_refusal(Error error, std::string_view queue) {
     case Error::QueueLocked: return because(Refused, "is exclusive to another connection");
     case Error::GroupNotFound: return because(Unknown, "has no such app");
     case Error::ConsumerConflict: return because(Refused, "has an exclusive consumer");
+    case Error::FilterBreaksOrder: return because(Refused, "is a FIFO queue, and takes no filter");
     case Error::InvalidName: return because(InvalidArgument, "has a name of over 255 bytes");
     case Error::LimitReached: return because(Refused, "would exceed a limit of the broker");
     case Error::AccessDenied: return because(Refused, "needs a right that the door's user lacks");

@@ -27,6 +27,7 @@ const char* text_of(Error error) {
     case Error::ExchangeInUse:
     case Error::ExchangeInternal:
     case Error::InvalidBinding:
+    case Error::FilterBreaksOrder:
     case Error::StaleLease: return "ERR the broker refused the command";
   }
   KOINE_UNREACHABLE();

@@ -70,6 +70,7 @@ Fault to_fault(Error error, const HostHandle& handle) {
     case Error::DiskFull: return {ServiceUnavailable, "The broker's disk is full."};
     // No action leads to these.
     case Error::QueueNotEmpty:
+    case Error::FilterBreaksOrder:
     case Error::ExchangeNotFound:
     case Error::ExchangeInUse:
     case Error::ExchangeInternal:

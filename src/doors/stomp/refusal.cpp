@@ -17,6 +17,7 @@ Refusal to_refusal(Error error, std::string_view subject) {
     case Error::QueueNotEmpty: return because("is not empty");
     case Error::GroupNotFound: return because("has no such subscription");
     case Error::ConsumerConflict: return because("has an exclusive consumer");
+    case Error::FilterBreaksOrder: return because("is a FIFO queue, and takes no filter");
     case Error::ExchangeNotFound: return because("names an exchange that does not exist");
     case Error::ExchangeInUse: return because("has bindings");
     case Error::ExchangeInternal: return because("names an internal exchange");

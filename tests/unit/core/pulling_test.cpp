@@ -69,6 +69,18 @@ TEST_F(Pulling, AConsumerGetsAKeyWhenItIsFreed) {
   EXPECT_EQ(inbox.take_bodies(), Bodies{"a2"});
 }
 
+TEST_F(Pulling, AConsumerThatWouldPassOverMessagesIsRefused) {
+  EXPECT_EQ(error_of(client().subscribe("q", {.not_from = 1})), Error::FilterBreaksOrder);
+}
+
+TEST_F(Pulling, AResendLeavesOtherKeysBlocked) {
+  send({"a1", "a2", "b1"});
+  receive(1);
+  Inbox& inbox = subscribe("q");
+  settle(inbox.take(), Settlement::Resend);
+  EXPECT_EQ(inbox.take_bodies(), Bodies{"b1"});
+}
+
 TEST_F(Pulling, ReadyLeasedAndDelayedMessagesAreCountedAndPurged) {
   send({"a", "b", "c"});
   send({"d"}, 1h);
