@@ -6,6 +6,14 @@
 #include "wire/http/writer.h"
 
 namespace koine {
+namespace {
+
+/// A short request can cost much, such as a walk through all queues. After these, others go first.
+constexpr std::size_t requests_per_turn = 16;
+/// The longest name in DNS, and a port. An answer may repeat it in each of its URLs.
+constexpr std::size_t host_header_size_max = 260;
+
+}  // namespace
 
 HttpDoor::HttpDoor(Gate& gate, Link& link, std::size_t body_size_max)
     : gate_(gate),
@@ -15,7 +23,7 @@ HttpDoor::HttpDoor(Gate& gate, Link& link, std::size_t body_size_max)
 
 Door::Progress HttpDoor::receive(ByteView input) {
   std::size_t consumed = 0;
-  while (true) {
+  for (std::size_t served = 0;; ++served) {
     if (phase_ == Phase::Idle || phase_ == Phase::Reading) consumed += read(input.substr(consumed));
     switch (phase_) {
       case Phase::Idle:
@@ -24,7 +32,11 @@ Door::Progress HttpDoor::receive(ByteView input) {
       case Phase::Closed: return {input.size()};
       case Phase::Serving: break;
     }
-    if (!link_.is_congested()) serve(parser_.incoming());
+    if (served == requests_per_turn) {
+      link_.wake();
+    } else if (!link_.is_congested()) {
+      serve(parser_.incoming());
+    }
     if (phase_ != Phase::Serving) continue;
     link_.wake_at(never);
     return {.consumed = consumed, .stalled = true};
@@ -59,6 +71,10 @@ std::size_t HttpDoor::read(ByteView input) {
 bool HttpDoor::admit(const http::Incoming& request) {
   if (link_.is_surplus()) {
     close_with(503, "The broker has too many connections.");
+    return false;
+  }
+  if (request.find("host").value_or("").size() > host_header_size_max) {
+    close_with(400, fmt::format("The Host header may have {} bytes.", host_header_size_max));
     return false;
   }
   if (const auto objection = gate_.is_open_to_all() ? web_page_objection(request) : std::nullopt) {

@@ -87,9 +87,10 @@ def test_a_page_cannot_speak_another_protocol_in_its_body(broker, sqs):
         (b"POST / HTTP/1.1\r\nContent-Length: 8388609\r\n\r\n", 413),
         (b"POST / HTTP/1.1\r\nA: " + b"a" * 40_000, 431),
         (b"POST / HTTP/1.1\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\n", 400),
+        (b"GET /?Action=ListQueues HTTP/1.0\r\nHost: " + b"a" * 261 + b"\r\n\r\n", 400),
         (b"\x16\x03\x01\x02\x00", 400),
     ],
-    ids=["long body", "long head", "two lengths", "TLS"],
+    ids=["long body", "long head", "two lengths", "long host", "TLS"],
 )
 def test_bad_http_gets_an_error_and_is_closed(broker, sent, status):
     assert converse(broker, sent).startswith(b"HTTP/1.1 %d " % status)
@@ -105,6 +106,12 @@ def test_requests_behind_a_long_poll_are_answered_in_order(broker):
     ).split(b"HTTP/1.1 200")
     assert b"<Body>first</Body>" in answers[3]
     assert b"<ListQueuesResult>" in answers[4]
+
+
+def test_a_long_pipeline_is_answered_to_its_end(broker):
+    sends = post("Action=SendMessage&MessageBody=a") * 500
+    last = post("Action=ListQueues", "Connection: close\r\n")
+    assert converse(broker, post(CREATE) + sends + last).count(b"HTTP/1.1 200") == 502
 
 
 def test_a_chunked_body_follows_100_continue(broker):

@@ -77,7 +77,8 @@ def test_each_request_needs_a_good_signature(broker, connection):
         assert answer(connection, signed(broker, key)) == "SignatureDoesNotMatch"
     assert answer(connection, good, "Action=CreateQueue&QueueName=a") == "SignatureDoesNotMatch"
     retargeted = good | {"X-Amz-Target": "AmazonSQS.ListQueues"}
-    for headers in (retargeted, signed(broker, service="sns")):
+    respelt = good | {"Authorization": good["Authorization"].replace("=host;", "=Host;host;")}
+    for headers in (retargeted, respelt, signed(broker, service="sns")):
         assert answer(connection, headers) == "IncompleteSignature"
     assert "failed to log in with access key 'nobody'" in broker.log
 

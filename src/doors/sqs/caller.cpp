@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "access/browser_guard.h"
 #include "base/text.h"
 #include "doors/sqs/call.h"
@@ -27,6 +29,10 @@ OrFault<void> check_form(const http::Incoming& request, const std::optional<Clai
   if (!claim) {
     return Fault{FaultKind::MissingAuthenticationToken,
                  "The request must be signed, with AWS Signature Version 4."};
+  }
+  // Or each way to spell one name would add that header's value to what is hashed.
+  if (std::ranges::any_of(claim->signed_headers, [](char it) { return it >= 'A' && it <= 'Z'; })) {
+    return Fault{FaultKind::IncompleteSignature, "SignedHeaders must be in lower case."};
   }
   // A header that names the action must not be open to change.
   if (!claim->signs("host") || (request.find("x-amz-target") && !claim->signs("x-amz-target")) ||

@@ -87,6 +87,16 @@ TEST_F(SqsDoor, ARequestThatTricklesInIsCutOff) {
   EXPECT_EQ(link.stage(), Link::Stage::Closed);
 }
 
+TEST_F(SqsDoor, ALongPipelineGivesWayToOtherClients) {
+  Buffer requests;
+  for (int count = 0; count < 100; ++count) {
+    http::Writer(requests, "POST", "/").finish({"Action=ListQueues"});
+  }
+  const Door::Progress progress = door->receive(requests.view());
+  EXPECT_LT(progress.consumed, requests.size() / 4);
+  EXPECT_TRUE(progress.stalled && link.take_wake());
+}
+
 TEST_F(SqsDoor, AnIdleConnectionIsClosedInTheEnd) {
   call("Action=ListQueues");
   pass(HttpDoor::idle_time_max - 1s);
