@@ -96,6 +96,18 @@ Answer<QueueInfo> HostHandle::peek_queue(std::string_view name) {
   return info_of(**queue);
 }
 
+Answer<QueueInfo> HostHandle::peek_destination(std::string_view name) {
+  KOINE_TRY(require_on_queue(Right::Write, name));
+  const Queue* queue = host_.state().find_queue(name);
+  if (queue == nullptr) return Error::QueueNotFound;
+  return info_of(*queue);
+}
+
+Answer<void> HostHandle::admit_queue_change(std::string_view name) {
+  KOINE_TRY(require_on_queue(Right::Configure, name));
+  return host_.recorder().admit_bookkeeping();
+}
+
 Answer<void> HostHandle::adopt_queue(std::string_view name) {
   KOINE_TRY(require_on_queue(Right::Configure, name));
   const Answer<Queue*> queue = open_queue(name);

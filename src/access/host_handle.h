@@ -100,6 +100,10 @@ class HostHandle {
   Answer<QueueInfo> find_queue(std::string_view name);
   /// Holds nothing, so its count is only a hint, such as may accompany a delivery.
   Answer<QueueInfo> peek_queue(std::string_view name);
+  /// The same for a sender, to whom another connection's exclusive queue is open.
+  Answer<QueueInfo> peek_destination(std::string_view name);
+  /// Comes before a request's calls of `set_note` and `set_rules`, which never wait.
+  Answer<void> admit_queue_change(std::string_view name);
   /// Takes over an exclusive queue whose owner has gone.
   Answer<void> adopt_queue(std::string_view name);
   Answer<QueueInfo> create_queue(std::string_view name, const QueueSpec& spec);

@@ -114,6 +114,14 @@ def test_headers_are_attributes_as_far_as_they_fit(sqs, confirmed):
     assert len(queue.take()["MessageAttributes"]) == 10
 
 
+def test_a_reply_reaches_an_exclusive_queue(sqs, confirmed):
+    name = confirmed.queue_declare("", exclusive=True).method.queue
+    replies = sqs.find(name)
+    replies.send("answer")
+    assert error_of(replies.receive) == "AccessDenied"
+    assert get(confirmed, name).body == b"answer"
+
+
 def test_a_long_poll_that_hung_up_takes_nothing(broker, sqs):
     queue = sqs.queue()
     with start_long_poll(broker, queue) as poll:

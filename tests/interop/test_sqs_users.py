@@ -132,6 +132,13 @@ def test_each_action_needs_its_right(sqs, app):
     assert error_of(outbox.delete, theirs) == "ReceiptHandleIsInvalid"
 
 
+def test_a_user_without_rights_cannot_tell_whether_a_queue_exists(sqs, app):
+    url = sqs.queue("secret").url
+    for action in ("SendMessage", "ReceiveMessage", "DeleteMessage", "PurgeQueue", "DeleteQueue"):
+        for tried in (url, url + "-missing"):
+            assert error_of(app.call, action, QueueUrl=tried) == "AccessDenied"
+
+
 def test_a_dead_letter_queue_is_no_way_round_the_right_to_write(sqs, app):
     outbox, inbox = sqs.queue("outbox"), sqs.queue("inbox")
     assert error_of(app.queue, "own", RedrivePolicy=outbox.policy(1)) == "AccessDenied"

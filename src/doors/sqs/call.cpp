@@ -29,7 +29,21 @@ std::string Call::url_of(std::string_view queue) const {
 OrFault<Target> target_of(const Call& call) {
   const OrFault<std::string> name = queue_named_by(call);
   KOINE_TRY(name);
+  KOINE_TRY(handled(call, call.handle.check_any_right(*name)));
   return as_target(call, *name, call.handle.peek_queue(*name));
+}
+
+OrFault<Target> destination_of(const Call& call) {
+  const OrFault<std::string> name = queue_named_by(call);
+  KOINE_TRY(name);
+  return as_target(call, *name, call.handle.peek_destination(*name));
+}
+
+OrFault<Target> target_to_change(const Call& call) {
+  const OrFault<std::string> name = queue_named_by(call);
+  KOINE_TRY(name);
+  KOINE_TRY(handled(call, call.handle.admit_queue_change(*name)));
+  return inspect_queue(call, *name);
 }
 
 OrFault<Target> inspect_target(const Call& call) {

@@ -64,10 +64,13 @@ struct Target {
   [[nodiscard]] bool is_fifo() const { return info.spec->order == PartitionOrder::ByKey; }
 };
 
-/// The queue of the request's URL, for an action on messages, which checks its own right.
+/// The queue of the request's URL, if the user has any right on it. The action checks its own.
 [[nodiscard]] OrFault<Target> target_of(const Call& call);
-/// The same for an action on the queue itself. It needs any one right, and waits for what it sees
-/// to be durable.
+/// The same for a send.
+[[nodiscard]] OrFault<Target> destination_of(const Call& call);
+/// The same for a change to the queue's attributes or tags, which must be made without a stall.
+[[nodiscard]] OrFault<Target> target_to_change(const Call& call);
+/// The same for a look at the queue itself. It waits for what it sees to be durable.
 [[nodiscard]] OrFault<Target> inspect_target(const Call& call);
 [[nodiscard]] OrFault<Target> inspect_queue(const Call& call, std::string name);
 

@@ -95,7 +95,7 @@ Handled keep_policy(const Call& call, const Target& queue, AccessPolicy& policy)
 }  // namespace
 
 Handled add_permission(Call& call) {
-  const OrFault<Target> queue = inspect_target(call);
+  const OrFault<Target> queue = target_to_change(call);
   KOINE_TRY(queue);
   const OrFault<std::string_view> label = call.input.required("Label");
   KOINE_TRY(label);
@@ -123,7 +123,7 @@ Handled add_permission(Call& call) {
 }
 
 Handled remove_permission(Call& call) {
-  const OrFault<Target> queue = inspect_target(call);
+  const OrFault<Target> queue = target_to_change(call);
   KOINE_TRY(queue);
   const OrFault<std::string_view> label = call.input.required("Label");
   KOINE_TRY(label);

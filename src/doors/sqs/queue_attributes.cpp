@@ -48,7 +48,7 @@ Handled get_queue_attributes(Call& call) {
 }
 
 Handled set_queue_attributes(Call& call) {
-  const OrFault<Target> queue = inspect_target(call);
+  const OrFault<Target> queue = target_to_change(call);
   KOINE_TRY(queue);
   const Node* attributes = call.input.find("Attributes");
   if (attributes == nullptr) return missing_parameter("Attributes");

@@ -74,7 +74,9 @@ Handled create_again(const Call& call, const Target& queue, std::optional<bool> 
   if (setting::modified_at.text_in(queue.info) == setting::modified_at.fallback) {
     const bool is_plain = changes->empty() && call.input.find("tags") == nullptr &&
                           call.input.find("Tags") == nullptr;
-    return is_plain ? Handled() : furnish(call, queue.name, *changes);
+    if (is_plain) return {};
+    KOINE_TRY(handled(call, call.handle.admit_queue_change(queue.name)));
+    return furnish(call, queue.name, *changes);
   }
   for (const auto& [changed, value] : *changes) {
     if (changed->text_in(queue.info) != value) return conflict(changed->name());
@@ -138,7 +140,10 @@ Handled purge_queue(Call& call) {
 Handled get_queue_url(Call& call) {
   const OrFault<std::string_view> name = call.input.required("QueueName");
   KOINE_TRY(name);
-  KOINE_TRY(inspect_queue(call, std::string(*name)));
+  KOINE_TRY(handled(call, call.handle.check_any_right(*name)));
+  const Answer<QueueInfo> queue = call.handle.find_queue(*name);
+  // An exclusive queue can be sent to, which is how a reply reaches another door's client.
+  if (!queue && queue.error() != Error::QueueLocked) return to_fault(queue.error(), call.handle);
   call.reply.add("QueueUrl", call.url_of(*name));
   return {};
 }

@@ -206,7 +206,7 @@ Handled check_batch_size(std::span<const Node> entries) {
 }  // namespace
 
 Handled send_message(Call& call) {
-  const OrFault<Target> queue = target_of(call);
+  const OrFault<Target> queue = destination_of(call);
   KOINE_TRY(queue);
   const OrFault<Sent> sent = Sender(call, *queue).send(call.input);
   KOINE_TRY(sent);
@@ -215,7 +215,7 @@ Handled send_message(Call& call) {
 }
 
 Handled send_message_batch(Call& call) {
-  const OrFault<Target> queue = target_of(call);
+  const OrFault<Target> queue = destination_of(call);
   KOINE_TRY(queue);
   const OrFault<std::span<const Node>> entries = entries_of(call, "SendMessageBatch");
   KOINE_TRY(entries);
@@ -228,8 +228,7 @@ Handled send_message_batch(Call& call) {
     if (!sent && is_stall(sent.error())) return sent.error();
     // What is no fault of one entry fails them all, while that is still the truth.
     if (!sent && std::ranges::none_of(call.sent, &OrFault<Sent>::operator bool) &&
-        (sent.error().kind == FaultKind::AccessDenied ||
-         sent.error().kind == FaultKind::ServiceUnavailable)) {
+        sent.error().kind == FaultKind::ServiceUnavailable) {
       return sent.error();
     }
     call.sent.push_back(std::move(sent));

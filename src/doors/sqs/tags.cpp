@@ -71,7 +71,7 @@ Handled add_tags(const Call& call, std::string_view queue, std::span<const Node>
 }
 
 Handled tag_queue(Call& call) {
-  const OrFault<Target> queue = inspect_target(call);
+  const OrFault<Target> queue = target_to_change(call);
   KOINE_TRY(queue);
   const std::span<const Node> entries = call.input.children_of("Tags");
   if (entries.empty()) return missing_parameter("Tags");
@@ -79,7 +79,7 @@ Handled tag_queue(Call& call) {
 }
 
 Handled untag_queue(Call& call) {
-  const OrFault<Target> queue = inspect_target(call);
+  const OrFault<Target> queue = target_to_change(call);
   KOINE_TRY(queue);
   const std::span<const Node> keys = call.input.children_of("TagKeys");
   if (keys.empty()) return check_tag_key("");

@@ -77,6 +77,14 @@ TEST_F(SqsDoor, ASendAndADeleteAreAnsweredOnlyOnceTheyAreDurable) {
   expect_held("Action=CreateQueue&QueueName=new");
 }
 
+TEST_F(SqsDoor, ChangesToAQueueWaitForTheDiskToCatchUp) {
+  const std::string change =
+      "Action=SetQueueAttributes&Attribute.Name=Policy&Attribute.Value={\"Id\":\"" +
+      std::string(30'000, 'a') + "\"}";
+  for (int count = 0; count < 1000 && input.empty(); ++count) request(change);
+  EXPECT_FALSE(input.empty());
+}
+
 TEST_F(SqsDoor, ARequestThatTricklesInIsCutOff) {
   write("POST / HTTP/1.1\r\nContent-Length: 100\r\n\r\n");
   pass(HttpDoor::request_time_max - 1s);
