@@ -16,6 +16,14 @@ constexpr Millis deduplication_window = std::chrono::minutes(5);
 constexpr std::size_t trace_header_size_max = 4 * kibibyte;
 constexpr std::size_t head_capacity_kept = 64 * kibibyte;
 
+Millis delay_of(const QueueInfo& queue, WallTime now) {
+  const Millis usual = std::chrono::seconds(setting::delay.number_in(queue));
+  if (queue.delayed_count == 0) return usual;
+  const WallTime held_until(Millis(setting::held_until.number_in(queue)));
+  // Even past that time, some that are due may not have been let in yet.
+  return held_until == WallTime() ? usual : std::max({usual, held_until - now, Millis(1)});
+}
+
 /// Sends a request's messages to one queue.
 class Sender {
  public:
@@ -23,7 +31,7 @@ class Sender {
       : call_(call),
         queue_(queue.name),
         is_fifo_(queue.is_fifo()),
-        delay_seconds_(setting::delay.number_in(queue.info)),
+        delay_(delay_of(queue.info, call.handle.wall_time())),
         size_max_(setting::message_size.number_in(queue.info)),
         deduplicates_by_content_(is_fifo_ &&
                                  setting::content_deduplication.text_in(queue.info) == "true"),
@@ -106,7 +114,7 @@ class Sender {
           "DelaySeconds", entry.text_of("DelaySeconds"),
           "The request include parameter that is not valid for this queue type.");
     }
-    options.delay = std::chrono::seconds(is_fifo_ ? delay_seconds_ : own->value_or(delay_seconds_));
+    options.delay = *own && !is_fifo_ ? std::chrono::seconds(**own) : delay_;
     return {};
   }
 
@@ -169,7 +177,7 @@ class Sender {
   const Call& call_;
   const std::string_view queue_;
   const bool is_fifo_;
-  const std::int64_t delay_seconds_;
+  const Millis delay_;
   const std::size_t size_max_;
   const bool deduplicates_by_content_;
   const bool deduplicates_by_group_;

@@ -66,6 +66,24 @@ Handled apply_to_rules(const Call& call, std::string_view queue, const Changes& 
   return handled(call, call.handle.set_rules(queue, rules));
 }
 
+/// So that no message of a FIFO queue overtakes one that has the longer delay.
+Handled note_shorter_delay(const Call& call, std::string_view queue, const Changes& changes) {
+  const auto delay = changes.find(&setting::delay);
+  if (delay == changes.end()) return {};
+  const OrFault<Target> target = inspect_queue(call, std::string(queue));
+  KOINE_TRY(target);
+  const QueueInfo& info = target->info;
+  const std::chrono::seconds before(setting::delay.number_in(info));
+  if (!target->is_fifo() || parse_integer<int>(delay->second) >= before.count()) return {};
+  const std::int64_t until =
+      info.delayed_count == 0
+          ? 0
+          : std::max<std::int64_t>((call.handle.wall_time() + before).time_since_epoch().count(),
+                                   setting::held_until.number_in(info));
+  const std::string text = std::to_string(until);
+  return handled(call, call.handle.set_note(queue, setting::held_until.note, text));
+}
+
 }  // namespace
 
 std::string_view QueueSetting::text_in(const QueueInfo& queue) const {
@@ -103,6 +121,7 @@ OrFault<Changes> read_changes(const Call& call, std::string_view queue, bool is_
 
 Handled apply_changes(const Call& call, std::string_view queue, const Changes& changes) {
   KOINE_TRY(apply_to_rules(call, queue, changes));
+  KOINE_TRY(note_shorter_delay(call, queue, changes));
   for (const auto& [changed, value] : changes) {
     const auto kept = value.empty() ? std::nullopt : std::optional<std::string_view>(value);
     KOINE_TRY(handled(call, call.handle.set_note(queue, changed->note, kept)));

@@ -74,9 +74,11 @@ inline constexpr std::array all{&visibility_timeout,
                                 &deduplication_scope,
                                 &throughput_limit};
 
-// These two are set by the door.
+// These are set by the door.
 inline constexpr QueueSetting created_at{"sqs.CreatedTimestamp", Integer, "0"};
 inline constexpr QueueSetting modified_at{"sqs.LastModifiedTimestamp", Integer, "0"};
+/// In milliseconds, when all is due that a FIFO queue took before its delay was shortened.
+inline constexpr QueueSetting held_until{"sqs.HeldUntil", Integer, "0", 0, INT64_MAX};
 
 }  // namespace setting
 

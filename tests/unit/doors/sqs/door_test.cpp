@@ -152,5 +152,21 @@ TEST_F(SqsDoor, ARepeatIsTakenAfterFiveMinutes) {
   }
 }
 
+TEST_F(SqsDoor, AShorterDelayLetsNoFifoMessageOvertake) {
+  call("Action=CreateQueue&QueueName=f.fifo&Attribute.Name=FifoQueue&Attribute.Value=true");
+  const auto send_with_delay = [this](const std::string& body, const std::string& seconds) {
+    call("Action=SetQueueAttributes&QueueUrl=f.fifo&Attribute.Name=DelaySeconds&Attribute.Value=" +
+         seconds);
+    call("Action=SendMessage&QueueUrl=f.fifo&MessageGroupId=g&MessageBody=" + body +
+         "&MessageDeduplicationId=" + body);
+  };
+  send_with_delay("first", "60");
+  send_with_delay("second", "30");
+  send_with_delay("third", "0");
+  broker.advance(61s);
+  send_with_delay("fourth", "0");
+  EXPECT_EQ(drain("f.fifo"), (Bodies{"first", "second", "third", "fourth"}));
+}
+
 }  // namespace
 }  // namespace koine::test::sqs_door_test
