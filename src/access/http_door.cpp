@@ -12,14 +12,21 @@ namespace {
 constexpr std::size_t requests_per_turn = 16;
 /// The longest name in DNS, and a port. An answer may repeat it in each of its URLs.
 constexpr std::size_t host_header_size_max = 260;
+/// A signature covers the body, so all of it is held before its sender is known.
+constexpr std::size_t strangers_size_max = 64 * mebibyte;
+constexpr std::size_t stranger_size_assured = 64 * kibibyte;
 
 }  // namespace
 
-HttpDoor::HttpDoor(Gate& gate, Link& link, std::size_t body_size_max)
+HttpDoor::HttpDoor(Gate& gate, Link& link, std::size_t body_size_max, std::size_t& strangers_size)
     : gate_(gate),
       link_(link),
       body_size_max_(body_size_max),
+      strangers_size_(strangers_size),
+      is_stranger_(!gate.is_open_to_all()),
       parser_(http::Parser::Reads::Requests, body_size_max) {}
+
+HttpDoor::~HttpDoor() { strangers_size_ -= own_size_; }
 
 Door::Progress HttpDoor::receive(ByteView input) {
   std::size_t consumed = 0;
@@ -49,6 +56,10 @@ std::size_t HttpDoor::read(ByteView input) {
   const std::size_t taken = parser_.feed(input);
   if (!parser_.has_begun()) return taken;
   if (std::exchange(phase_, Phase::Reading) == Phase::Idle) link_.wake_after(request_time_max);
+  if (is_stranger_ && !count_input(taken)) {
+    close_with(503, "Too many large requests are arriving from clients that have not logged in.");
+    return taken;
+  }
   switch (parser_.state()) {
     case InHead: break;
     case InBody:
@@ -66,6 +77,12 @@ std::size_t HttpDoor::read(ByteView input) {
       break;
   }
   return taken;
+}
+
+bool HttpDoor::count_input(std::size_t size) {
+  own_size_ += size;
+  strangers_size_ += size;
+  return own_size_ <= stranger_size_assured || strangers_size_ <= strangers_size_max;
 }
 
 bool HttpDoor::admit(const http::Incoming& request) {
@@ -111,6 +128,7 @@ void HttpDoor::respond(int status, std::span<const http::Header> headers,
   if (phase_ == Phase::Waiting) link_.wake();
   phase_ = is_last_ ? Phase::Closed : Phase::Idle;
   is_admitted_ = false;
+  strangers_size_ -= std::exchange(own_size_, 0);
   link_.wake_after(idle_time_max);
   if (is_last_) link_.close();
 }

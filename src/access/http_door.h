@@ -16,12 +16,16 @@ class HttpDoor : public Door {
   /// Longer than the SDKs keep a connection in their pools, so that they close first.
   static constexpr Duration idle_time_max = std::chrono::minutes(6);
 
+  ~HttpDoor() override;
+
   Progress receive(ByteView input) final;
   void on_wake() final;
   void on_shutdown() final;
 
  protected:
-  HttpDoor(Gate& gate, Link& link, std::size_t body_size_max);
+  /// A listener's doors share `strangers_size`, which outlives them. It counts the bytes of the
+  /// unfinished requests on connections that have not logged in.
+  HttpDoor(Gate& gate, Link& link, std::size_t body_size_max, std::size_t& strangers_size);
 
   /// Calls `respond` or `respond_later`. If it calls neither, the door stalls and it is given the
   /// same request again.
@@ -38,6 +42,7 @@ class HttpDoor : public Door {
   void respond_later(Duration wait_max);
   /// Brings `on_wait_over` forward. It does not call back, so it is safe inside the host.
   void end_wait() { link_.wake_after({}); }
+  void mark_logged_in() { is_stranger_ = false; }
 
   [[nodiscard]] Gate& gate() const { return gate_; }
   [[nodiscard]] Link& link() const { return link_; }
@@ -49,11 +54,17 @@ class HttpDoor : public Door {
   std::size_t read(ByteView input);
   /// False if it refused the request.
   bool admit(const http::Incoming& request);
+  /// False if strangers now hold too much, and this one is to blame too.
+  bool count_input(std::size_t size);
   void close_with(int status, std::string_view reason);
 
   Gate& gate_;
   Link& link_;
   const std::size_t body_size_max_;
+  std::size_t& strangers_size_;
+  /// This connection's part of that.
+  std::size_t own_size_ = 0;
+  bool is_stranger_;
   http::Parser parser_;
   Phase phase_ = Phase::Idle;
   bool is_admitted_ = false;

@@ -1,7 +1,9 @@
 """Signatures and rights at the SQS door."""
 
 import datetime
-from contextlib import closing
+import select
+import socket
+from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 from unittest import mock
 
@@ -96,6 +98,28 @@ def test_a_signed_url_lasts_as_long_as_it_says(broker, connection):
             SigV4QueryAuth(Credentials(*ADMIN), "sqs", REGION, expires=3600).add_auth(request)
         target = request.url.removeprefix(endpoint_of(broker))
         assert ("ListQueuesResult" in answer(connection, {}, None, "GET", target)) == is_good
+
+
+def test_strangers_cannot_fill_the_memory_with_bodies(broker, sqs):
+    queue = sqs.queue()
+    size = 8 * 2**20
+    with ExitStack() as stack:
+        strangers = []
+        for _ in range(9):
+            stranger = socket.create_connection(broker.address("sqs"), PATIENCE_SECONDS)
+            strangers.append(stack.enter_context(stranger))
+            stranger.sendall(b"POST / HTTP/1.1\r\nContent-Length: %d\r\n\r\n" % size)
+            stranger.sendall(bytes(size - 1))
+        refused, _, _ = select.select(strangers, [], [], PATIENCE_SECONDS)
+        assert refused[0].recv(12) == b"HTTP/1.1 503"
+        queue.send("a" * 2**20)
+        assert Boto3(sqs.endpoint, ADMIN).find(queue.name).counts() == (1, 0, 0)
+
+    def is_large_first_request_served():
+        newcomer = Boto3(sqs.endpoint, ADMIN)
+        return error_of(newcomer.SendMessage, QueueUrl=queue.url, MessageBody="🙂" * 2**18) is None
+
+    wait_until(is_large_first_request_served)
 
 
 def test_users_share_a_connection_and_keep_their_own_hosts(broker, sqs, connection):

@@ -19,6 +19,8 @@ class Commons {
   [[nodiscard]] Uuid next_uuid() { return uuid_from(salt_, ++uuid_count_); }
 
   Attempts attempts;
+  /// Kept by `HttpDoor`.
+  std::size_t strangers_size = 0;
 
   // For the one request that is being served. A request that stalls is read again.
   Document document;

@@ -39,7 +39,9 @@ FaultKind kind_for_status(int status) {
 class SqsDoor final : public HttpDoor, private Waiter {
  public:
   SqsDoor(Gate& gate, Link& link, Commons& commons)
-      : HttpDoor(gate, link, request_size_max), commons_(commons), caller_(gate, link) {}
+      : HttpDoor(gate, link, request_size_max, commons.strangers_size),
+        commons_(commons),
+        caller_(gate, link) {}
 
  private:
   void serve(const http::Incoming& request) override {
@@ -60,6 +62,7 @@ class SqsDoor final : public HttpDoor, private Waiter {
       return Fault{FaultKind::InvalidAction, "The method must be POST or GET."};
     }
     KOINE_TRY(caller_.identify(request));
+    mark_logged_in();
     Document& document = commons_.document;
     const OrFault<Node> input = protocol_ == Protocol::Json
                                     ? document.read_json_request(request.body)
