@@ -4,6 +4,7 @@ import datetime
 import select
 import socket
 from contextlib import ExitStack, closing
+from email.utils import parsedate_to_datetime
 from http.client import HTTPConnection
 from unittest import mock
 
@@ -89,6 +90,13 @@ def test_a_signature_lasts_fifteen_minutes(broker, connection):
     for minutes, is_good in [(14, True), (16, False), (-16, False)]:
         with minutes_ago(minutes):
             assert ("ListQueuesResult" in answer(connection, signed(broker))) == is_good
+
+
+def test_a_client_whose_clock_is_wrong_is_told_the_time(broker, connection):
+    with minutes_ago(60):
+        connection.request("POST", "/", LIST, signed(broker))
+    told = parsedate_to_datetime(connection.getresponse().getheader("Date"))
+    assert abs(datetime.datetime.now(datetime.UTC) - told).total_seconds() < PATIENCE_SECONDS
 
 
 def test_a_signed_url_lasts_as_long_as_it_says(broker, connection):

@@ -19,6 +19,10 @@ class Caller {
   /// These two require that `identify` has succeeded.
   [[nodiscard]] HostHandle& handle() const { return *handle_; }
   [[nodiscard]] const std::string& region() const { return region_; }
+  /// The host's time. Nothing before a signature has been found good.
+  [[nodiscard]] std::optional<WallTime> time() const {
+    return handle_ ? std::optional(handle_->wall_time()) : std::nullopt;
+  }
 
  private:
   OrFault<void> open_handle(const Principal& principal);

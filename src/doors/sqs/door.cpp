@@ -6,6 +6,7 @@
 #include "doors/sqs/actions.h"
 #include "doors/sqs/caller.h"
 #include "doors/sqs/receive.h"
+#include "wire/http/writer.h"
 
 namespace koine::sqs {
 namespace {
@@ -134,9 +135,15 @@ class SqsDoor final : public HttpDoor, private Waiter {
     // The SDKs take an error's code from this header, so that it is the same in both protocols.
     const std::string code =
         fmt::format("{};{}", names.code, names.is_senders() ? "Sender" : "Receiver");
-    const std::array headers{http::Header{"Content-Type", content_type_of(protocol_)},
-                             http::Header{"x-amzn-RequestId", view_of(id)},
-                             http::Header{"x-amzn-query-error", code}};
+    std::vector<http::Header> headers{{"Content-Type", content_type_of(protocol_)},
+                                      {"x-amzn-RequestId", view_of(id)},
+                                      {"x-amzn-query-error", code}};
+    // An SDK whose clock is wrong corrects it by this, and signs again.
+    std::string date;
+    if (const std::optional<WallTime> now = caller_.time()) {
+      date = http::date_text(*now);
+      headers.push_back({"Date", date});
+    }
     respond(status, headers, {fault_body(protocol_, fault, view_of(id))});
   }
 

@@ -1,10 +1,16 @@
 #include "wire/http/writer.h"
 
 #include <boost/beast/http/status.hpp>
+#include <fmt/chrono.h>
 
 #include <string>
 
 namespace koine::http {
+
+std::string date_text(WallTime time) {
+  const std::time_t seconds = time.time_since_epoch() / std::chrono::seconds(1);
+  return fmt::format("{:%a, %d %b %Y %H:%M:%S} GMT", fmt::gmtime(seconds));
+}
 
 Writer::Writer(Buffer& out, int status) : out_(out) {
   const auto reason = boost::beast::http::obsolete_reason(boost::beast::http::status(status));

@@ -1,13 +1,18 @@
 #pragma once
 
 #include <initializer_list>
+#include <string>
 
 #include "base/buffer.h"
+#include "base/time.h"
 #include "wire/http/message.h"
 
 namespace koine::http {
 
 inline constexpr ByteView continue_response = "HTTP/1.1 100 Continue\r\n\r\n";
+
+/// The value of a Date header.
+[[nodiscard]] std::string date_text(WallTime time);
 
 /// Appends one message. Requires: no name, value or target holds a line break.
 class Writer {
