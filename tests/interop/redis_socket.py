@@ -22,6 +22,14 @@ OK = Marked("+OK")
 NULL = Marked("$-1")
 NULL_ARRAY = Marked("*-1")
 
+# As Laravel does, it removes the jobs before it has stored them.
+MOVE_DUE_JOBS = """
+    local jobs = redis.call('ZRANGE', 'due', 0, -1)
+    redis.call('DEL', 'due')
+    for _, job in ipairs(jobs) do redis.call('RPUSH', 'jobs', job) end
+    return #jobs
+"""
+
 
 class RedisSocket:
     def __init__(self, address: tuple[str, int]) -> None:

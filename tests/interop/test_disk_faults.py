@@ -11,7 +11,7 @@ from pika.spec import Basic, Channel, Connection, Queue, Tx
 from amqp_pika import bodies, drain, fill, get, wait_for_ready
 from amqp_raw import HEARTBEAT, method, publish
 from broker import wait_until
-from redis_socket import OK, Marked
+from redis_socket import MOVE_DUE_JOBS, NULL, OK, Marked
 
 MIB = 2**20
 
@@ -242,10 +242,46 @@ def test_what_shows_a_redis_write_waits_for_its_sync(broker, redis_socket, fault
     ]
 
 
-def test_a_full_disk_refuses_only_the_redis_commands_that_add(redis, faults):
-    redis.pipeline(["ZADD", "due", 1, "job"], ["RPUSH", "jobs", "job"])
+def fill_disk_over_redis(redis, faults):
     (faults / "full").touch()
     wait_until(lambda: isinstance(redis("RPUSH", "filler", bytes(MIB)), Marked), "the disk to fill")
+
+
+def test_on_a_full_disk_a_script_finishes_a_move(redis, faults):
+    redis("ZADD", "due", 1, b"a" * MIB, 2, b"b" * MIB, 3, b"c" * MIB)
+    fill_disk_over_redis(redis, faults)
+    assert redis("EVAL", MOVE_DUE_JOBS, 0) == redis("LLEN", "jobs") == 3
+
+
+def test_on_a_full_disk_a_script_does_not_start_a_move_that_cannot_fit(redis, faults):
+    for number in range(3):
+        redis("ZADD", "due", 0, bytes([number]) * 8 * MIB)
+    fill_disk_over_redis(redis, faults)
+    assert "disk is full" in redis.error("EVAL", MOVE_DUE_JOBS, 0)
+    assert redis.pipeline(["ZCARD", "due"], ["LLEN", "jobs"]) == [3, 0]
+
+
+def test_scripts_wait_once_they_have_used_up_the_reserve(broker, redis, redis_socket, faults):
+    fill_disk_over_redis(redis, faults)
+    script = """
+        redis.call('DEL', 'first')
+        redis.call('RPUSH', 'jobs', ('x'):rep(9e5))
+        redis.log(redis.LOG_WARNING, 'pushed')
+    """
+    redis.send(*[["EVAL", script, 0]] * 60)
+    wait_until(lambda: "pushed" in broker.log, "the first script")
+    bystander = redis_socket(broker)
+    assert [bystander("ECHO", "turn") for _ in range(200)] == [b"turn"] * 200
+    assert broker.log.count("pushed") < 50
+
+    (faults / "full").unlink()
+    assert [redis.read() for _ in range(60)] == [NULL] * 60
+    assert redis("LLEN", "jobs") == 60
+
+
+def test_a_full_disk_refuses_only_the_redis_commands_that_add(redis, faults):
+    redis.pipeline(["ZADD", "due", 1, "job"], ["RPUSH", "jobs", "job"])
+    fill_disk_over_redis(redis, faults)
     assert "disk is full" in redis.error("SET", "text", bytes(MIB))
     taken = redis.pipeline(["ZPOPMIN", "due"], ["LPOP", "jobs"], ["DEL", "filler"])
     assert taken == [[b"job", b"1"], b"job", 1]

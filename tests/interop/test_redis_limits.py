@@ -1,10 +1,21 @@
 """Past a limit a Redis client gets an error, nothing is lost, and the others are still served."""
 
+import time
+
+import pytest
+
 from broker import wait_until
-from redis_socket import OK, Marked
+from redis_socket import MOVE_DUE_JOBS, OK, Marked
 
 MIB = 2**20
 PONG = Marked("+PONG")
+TOO_LARGE = Marked("-ERR the reply is too large")
+
+
+@pytest.fixture
+def broker(start_broker):
+    """It is too patient for a busy machine to matter."""
+    return start_broker(config='limits = {script_time = "1m", script_memory = "512MiB"}')
 
 
 def test_a_full_key_space_refuses_only_what_would_add_to_it(start_broker, redis_socket):
@@ -32,11 +43,18 @@ def test_a_reply_that_is_too_large_is_refused_and_pops_nothing(redis):
     redis("SET", "large", bytes(16 * MIB))
     assert "too large" in redis.error("MGET", *["large"] * 1000)
 
-    replies = redis.pipeline(["MULTI"], ["MGET", *["large"] * 15], ["GETDEL", "large"], ["EXEC"])[
-        -1
-    ]
-    assert replies[1] == Marked("-ERR the reply is too large")
+    replies = redis.pipeline(["MULTI"], ["MGET", *["large"] * 17], ["DEL", "large"], ["EXEC"])
+    assert replies[-1] == [TOO_LARGE, TOO_LARGE]
     assert redis("STRLEN", "large") == 16 * MIB
+
+
+@pytest.mark.parametrize("pop", [["LPOP", "jobs"], ["EVAL", "return redis.call('LPOP','jobs')", 0]])
+def test_a_transaction_whose_reply_fills_up_sends_all_that_it_popped(redis, pop):
+    redis("SET", "large", bytes(15 * MIB))
+    redis("RPUSH", "jobs", *[bytes(2 * MIB)] * 3)
+    replies = redis.pipeline(["MULTI"], ["MGET", *["large"] * 17], pop, pop, pop, ["EXEC"])[-1]
+    assert replies[1:] == [bytes(2 * MIB), TOO_LARGE, TOO_LARGE]
+    assert redis("LLEN", "jobs") == 2
 
 
 def test_a_client_that_reads_no_replies_is_paused_and_then_gets_them_all(
@@ -87,6 +105,30 @@ def test_a_transaction_of_slow_commands_is_cut_short(start_broker, redis_socket)
     replies = redis.pipeline(["MULTI"], *[fill_slow_key(redis)] * 5000, ["EXEC"])[-1]
     assert replies[0] == 20_000
     assert replies[-1] == Marked("-ERR the transaction has run for too long")
+
+
+def test_a_script_that_has_written_gets_more_time(start_broker, redis_socket):
+    redis = redis_socket(start_broker(config='limits.script_time = "20ms"'))
+    assert "after 100 ms" in redis.error("EVAL", "redis.call('INCR', 'n') while true do end", 0)
+    assert "after 20 ms" in redis.error("EVAL", "redis.call('GET', 'n') while true do end", 0)
+
+
+def test_a_pause_of_the_broker_does_not_use_up_the_time_of_a_script(start_broker, redis_socket):
+    broker = start_broker(config='limits.script_time = "1s"')
+    redis = redis_socket(broker)
+    redis.send(["EVAL", "redis.log(redis.LOG_WARNING, 'begun') while true do end", 0])
+    wait_until(lambda: "begun" in broker.log, "the script to start")
+    with broker.paused():
+        time.sleep(1.1)
+        resumed_at = time.monotonic()
+    assert "stopped" in redis.read().text
+    assert time.monotonic() - resumed_at > 0.9
+
+
+def test_a_script_may_store_again_all_that_it_has_removed(redis):
+    for number in range(10):
+        redis("ZADD", "due", 0, bytes([number]) * 15 * MIB)
+    assert redis("EVAL", MOVE_DUE_JOBS, 0) == redis("LLEN", "jobs") == 10
 
 
 def test_a_transaction_that_is_too_large_is_aborted(redis):

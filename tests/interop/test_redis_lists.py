@@ -227,3 +227,10 @@ def test_a_blocked_client_waits_through_another_type_and_a_rename(broker, redis,
     redis("RPUSH", "new", "a")
     assert redis("RENAME", "new", "jobs") == OK
     assert waiting.read() == [b"jobs", b"a"]
+
+
+def test_memory_usage_estimates_lists_and_other_keys(redis):
+    redis.pipeline(["RPUSH", "list", *[bytes(1000)] * 20], ["HSET", "task", "body", bytes(20_000)])
+    for key in ("list", "task"):
+        assert 20_000 < redis("MEMORY", "USAGE", key, "SAMPLES", 5) < 21_000
+    assert redis("EVAL", "return redis.call('MEMORY', 'USAGE', 'missing') == false", 0) == 1

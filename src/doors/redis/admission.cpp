@@ -3,10 +3,12 @@
 namespace koine::redis {
 namespace {
 
-/// What one script or transaction may record.
+/// What one script or transaction may record, besides what it moves.
 constexpr std::size_t step_size_max = 128 * mebibyte;
 /// How much of it may go into the space that a full disk keeps for draining.
 constexpr std::size_t step_size_on_full_disk_max = mebibyte;
+/// What that space surely holds, even if storing doubles it.
+constexpr std::size_t moved_size_on_full_disk_max = 4 * mebibyte;
 
 /// With what is stored around each word, since each may become a message that names its key.
 std::size_t stored_size(Arguments words) {
@@ -14,11 +16,18 @@ std::size_t stored_size(Arguments words) {
   return total_size(words) + (words.size() * (key_size + 48));
 }
 
+/// The room that a step gets to store again what it has been shown, which it may have removed.
+std::size_t room_for_moving(const Step& step) {
+  constexpr std::size_t growth_max = 4;
+  return std::min(growth_max * step.shown_size, step_size_max);
+}
+
 Outcome admit_step(Session& session, unsigned flags, std::size_t size) {
   const bool grows = (flags & flag::grows) == flag::grows;
-  if (const Answer<void> room = session.lists->admit(grows ? size : 0);
-      !room && (grows || room.error() != Error::DiskFull)) {
-    return room.error();
+  if (const Answer<void> room = session.lists->admit(grows ? size : 0); !room) {
+    if (grows || room.error() != Error::DiskFull) return room.error();
+    // A batch that finds no room stays open, and must not grow without end.
+    if (session.keys->usage().uncommitted_size > moved_size_on_full_disk_max) return Error::Busy;
   }
   if ((flags & flag::fills) != flag::fills) return {};
   const KeyHandle::Usage usage = session.keys->usage();
@@ -33,17 +42,21 @@ Outcome admit_nested(Call& call, std::size_t size) {
   const bool has_begun = step.has_written || call.origin() == Call::Origin::Transaction;
   const KeyHandle::Usage usage = call.keys().usage();
   const std::size_t step_size = usage.uncommitted_size - step.uncommitted_size;
-  if (step_size > step_size_max) {
+  if (step_size > step_size_max + room_for_moving(step)) {
     return Refusal("OOM command not allowed: one script or transaction has written too much");
   }
   if (call.command().has(flag::fills) &&
       usage.footprint > usage.footprint_max + (has_begun ? step_size_max : 0)) {
     return out_of_memory();
   }
-  if (!call.command().has(flag::grows)) return {};
-  const Answer<void> room = call.lists().admit(size);
+  // A script that has read much may be about to remove it, and then have nowhere to put it.
+  const bool may_move_much = !has_begun && step.shown_size > moved_size_on_full_disk_max;
+  if (!call.command().has(flag::grows) && !may_move_much) return {};
+  const Answer<void> room = call.lists().admit(may_move_much ? size + step.shown_size : size);
   if (room || room.error() != Error::DiskFull) return {};
-  if (has_begun && step_size + size <= step_size_on_full_disk_max) return {};
+  if (has_begun && step_size + size <= step_size_on_full_disk_max + room_for_moving(step)) {
+    return {};
+  }
   return Error::DiskFull;
 }
 

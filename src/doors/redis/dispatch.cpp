@@ -68,8 +68,12 @@ Outcome run(Call& call) {
   session.replies_show_data |= (command.flags & (flag::reads | flag::writes | flag::nests)) != 0;
   const std::size_t mark = call.reply().mark();
   Outcome outcome = command.run(call);
-  if (outcome && call.reply().is_too_large()) outcome = reply_too_large();
+  // A write checks before it takes anything, and EXEC before each command. Their replies are whole,
+  // and may hold the only copy of a message.
+  const bool checks_itself = command.has(flag::writes) || command.has(flag::nests | flag::unqueued);
+  if (outcome && !checks_itself && call.reply().is_too_large()) outcome = reply_too_large();
   if (!outcome) call.reply().discard(mark);
+  session.step.shown_size += call.reply().mark() - mark;
   session.step.has_written |= outcome && command.has(flag::writes);
   return outcome;
 }

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "doors/redis/list_access.h"
 #include "doors/redis/profile.h"
 #include "doors/redis/scan.h"
 
@@ -29,6 +30,40 @@ Outcome count_existing(Call& call) {
     if (found->exists()) ++count;
   }
   call.reply().integer(count);
+  return {};
+}
+
+/// From its first few elements.
+Parsed<std::uint64_t> estimate_list_size(Call& call, ByteView name) {
+  constexpr std::uint64_t sample_count = 5;
+  ListAccess list(call, name);
+  std::uint64_t count = 0;
+  std::uint64_t size = 0;
+  const Outcome sampled = list.visit(ListEnd::Left, 0, [&](ElementId, ByteView element) {
+    size += element.size();
+    return ++count < sample_count;
+  });
+  KOINE_TRY(sampled);
+  const Parsed<std::uint64_t> length = list.length();
+  KOINE_TRY(length);
+  return count > 0 ? size * *length / count : 0;
+}
+
+Outcome memory_usage(Call& call) {
+  if (call.size() > 3) {
+    if (call.size() != 5 || !is_word(call[3], "samples")) return syntax_error();
+    KOINE_TRY(count_argument(call[4], "ERR syntax error"));
+  }
+  const auto found = call.find_any(call[2]);
+  KOINE_TRY(found);
+  if (!found->exists()) {
+    call.reply().null();
+    return {};
+  }
+  const Parsed<std::uint64_t> size =
+      found->is_list ? estimate_list_size(call, call[2]) : found->entry->value.footprint();
+  KOINE_TRY(size);
+  call.reply().integer(call[2].size() + *size);
   return {};
 }
 
@@ -165,6 +200,8 @@ Family key_commands() {
       Command{"type", 2, flag::reads, one_key, tell_type},
       Command{"exists", -2, flag::reads, all_keys, count_existing},
       Command{"touch", -2, flag::reads, all_keys, count_existing},
+      Command{"memory", -2},
+      Command{"memory|usage", -3, flag::reads, {2, 2, 1}, memory_usage},
       Command{"del", -2, flag::writes, all_keys, delete_keys},
       Command{"unlink", -2, flag::writes, all_keys, delete_keys},
       Command{"rename", 3, flag::reads | flag::writes, two_keys, rename_key<false>},

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/coarse_time.h"
+#include "base/time_limit.h"
 
 namespace koine::redis {
 namespace {
@@ -23,11 +23,11 @@ Parsed<std::uint64_t> ListAccess::length() {
 
 Outcome ListAccess::visit(ListEnd from, std::uint64_t skip, const ListHandle::Visit& visit) {
   const Millis time_max = call_.session().gate.limits().script_time;
-  const Duration deadline = coarse_time() + time_max;
+  TimeLimit time(time_max);
   std::uint64_t count = 0;
   bool is_late = false;
   const auto visit_in_time = [&](ElementId id, ByteView element) {
-    is_late = ++count % elements_per_check == 0 && coarse_time() > deadline;
+    is_late = ++count % elements_per_check == 0 && time.is_up();
     return !is_late && visit(id, element);
   };
   KOINE_TRY(lists_.visit(key_, from, skip, std::cref(visit_in_time)));
@@ -58,7 +58,7 @@ Outcome ListAccess::orient(ListEnd end) {
 
 Parsed<bool> ListAccess::pop(ListEnd end) {
   resp::Reply& reply = call_.reply();
-  if (reply.is_too_large()) return Refusal("ERR the reply is too large");
+  if (reply.is_too_large()) return reply_too_large();
   const Answer<std::uint64_t> count =
       lists_.pop(key_, end, 1, [&reply](ByteView element) { reply.bulk(element); });
   if (!count) return Refusal(count.error());

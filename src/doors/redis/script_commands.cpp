@@ -42,15 +42,20 @@ Outcome run_script(Call& call, const Scripts::Script& script, std::size_t key_co
   }
   Session& session = call.session();
   const bool may_write = !is_read_only && script.access != Scripts::Access::Reads;
-  const lua::RunCommand run_command = [&session, may_write](Arguments request, resp::Reply& reply) {
+  lua::Interpreter& interpreter = scripts_of(call).interpreter();
+  bool has_more_time = false;
+  const auto run_command = [&](Arguments request, resp::Reply& reply) {
     const Outcome outcome = run_for_script(session, may_write, request, reply);
     if (!outcome) reply.error(outcome.error().text);
+    if (session.step.has_written && !std::exchange(has_more_time, true)) {
+      interpreter.time_limit().multiply(Step::time_factor_once_written);
+    }
   };
   // A script's SELECT is its own.
   const std::uint32_t space = session.space;
-  scripts_of(call).interpreter().run(
+  interpreter.run(
       {script.function, script.digest, call.from(3).first(key_count), call.from(3 + key_count)},
-      run_command, call.reply());
+      std::cref(run_command), call.reply());
   session.space = space;
   return {};
 }

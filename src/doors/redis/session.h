@@ -24,9 +24,14 @@ struct Queued {
 
 /// What is known of the top-level command that is running, and of those that it runs.
 struct Step {
+  /// What it has written cannot be undone, so it then gets this many times as long to finish.
+  static constexpr int time_factor_once_written = 5;
+
   bool has_written = false;
   /// What the host had recorded for its next commit when it began.
   std::size_t uncommitted_size = 0;
+  /// The size of the replies that its commands have had.
+  std::size_t shown_size = 0;
 };
 
 /// A key as WATCH saw it.

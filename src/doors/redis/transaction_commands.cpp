@@ -1,6 +1,6 @@
 #include <array>
 
-#include "base/coarse_time.h"
+#include "base/time_limit.h"
 #include "doors/redis/admission.h"
 #include "doors/redis/dispatch.h"
 
@@ -26,6 +26,33 @@ bool has_watched_key_changed(Session& session) {
   });
 }
 
+/// Once it has met a limit, it runs nothing more: a later command might take or delete what the
+/// client has not been shown.
+void run_queued(Session& session, const Queued& queued, resp::Reply& whole) {
+  TimeLimit time(session.gate.limits().script_time +
+                 (std::ssize(queued.commands) * time_per_command));
+  const Refusal too_large = reply_too_large();
+  std::optional<Refusal> stop;
+  whole.array(queued.commands.size());
+  for (const auto& [command, request] : queued.commands) {
+    if (!stop && whole.is_too_large()) stop = too_large;
+    if (!stop && time.is_up()) stop = Refusal("ERR the transaction has run for too long");
+    if (stop) {
+      whole.error(stop->text);
+      continue;
+    }
+    // Each has the room that it would have alone, so what it has taken is always sent.
+    resp::Reply part(session.replies, session.protocol);
+    const bool had_written = session.step.has_written;
+    const Outcome outcome =
+        run_nested(session, *command, request.arguments(), part, Call::Origin::Transaction);
+    if (session.step.has_written && !had_written) time.multiply(Step::time_factor_once_written);
+    if (outcome) continue;
+    part.error(outcome.error().text);
+    if (outcome.error().text == too_large.text) stop = too_large;
+  }
+}
+
 Outcome exec(Call& call) {
   Session& session = call.session();
   if (!session.queued) return Refusal("ERR EXEC without MULTI");
@@ -44,16 +71,7 @@ Outcome exec(Call& call) {
     call.reply().null_array();
     return {};
   }
-  call.reply().array(queued.commands.size());
-  const Duration deadline = coarse_time() + session.gate.limits().script_time +
-                            (std::ssize(queued.commands) * time_per_command);
-  for (const auto& [command, request] : queued.commands) {
-    const Outcome outcome = coarse_time() > deadline
-                                ? Refusal("ERR the transaction has run for too long")
-                                : run_nested(session, *command, request.arguments(), call.reply(),
-                                             Call::Origin::Transaction);
-    if (!outcome) call.reply().error(outcome.error().text);
-  }
+  run_queued(session, queued, call.reply());
   return {};
 }
 

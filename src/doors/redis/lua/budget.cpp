@@ -3,7 +3,6 @@
 #include <cstdlib>
 
 #include "base/check.h"
-#include "base/coarse_time.h"
 
 namespace koine::redis::lua {
 namespace {
@@ -30,13 +29,13 @@ Budget& Budget::of(lua_State* state) {
 }
 
 void Budget::open(Duration time, std::size_t memory) {
-  deadline_ = coarse_time() + time;
+  time_ = TimeLimit(time);
   memory_max_ = memory_used_ + memory;
   ++run_;
 }
 
 void Budget::close() {
-  deadline_ = Duration::max();
+  time_ = TimeLimit(Duration::max());
   memory_max_ = SIZE_MAX;
   has_timed_out_ = false;
 }
@@ -51,7 +50,7 @@ void Budget::check_room(lua_State* state, std::size_t size) {
 }
 
 bool Budget::is_late() {
-  has_timed_out_ = coarse_time() > deadline_;
+  has_timed_out_ = has_timed_out_ || time_.is_up();
   return has_timed_out_;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/time.h"
+#include "base/time_limit.h"
 #include "doors/redis/lua/stack.h"
 
 namespace koine::redis::lua {
@@ -28,6 +28,7 @@ class Budget {
   /// Between `open` and `close`, the state may grow by `memory` bytes.
   void open(Duration time, std::size_t memory);
   void close();
+  [[nodiscard]] TimeLimit& time() { return time_; }
 
   /// Raises an error if time is up. Every loop of ours that a script can make long calls it.
   void check_time(lua_State* state);
@@ -44,7 +45,7 @@ class Budget {
   bool is_late();
   [[nodiscard]] bool fits(std::size_t size) const { return memory_used_ + size <= memory_max_; }
 
-  Duration deadline_ = Duration::max();
+  TimeLimit time_{Duration::max()};
   std::size_t memory_max_ = SIZE_MAX;
   std::size_t memory_used_ = 0;
   std::uint64_t run_ = 0;

@@ -75,7 +75,7 @@ std::optional<std::string> Interpreter::within_limits(Work work) {
   });
   if (budget_.has_timed_out())
     error = fmt::format("the script was stopped after {} ms",
-                        std::chrono::duration_cast<Millis>(limits_.time).count());
+                        std::chrono::duration_cast<Millis>(budget_.time().length()).count());
   budget_.close();
   tidy();
   return error;

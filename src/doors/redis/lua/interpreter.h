@@ -39,6 +39,8 @@ class Interpreter {
 
   /// Writes one reply: what the script returned, or why it failed.
   void run(const Invocation& invocation, const RunCommand& run_command, resp::Reply& reply);
+  /// That of the script that is running.
+  [[nodiscard]] TimeLimit& time_limit() { return budget_.time(); }
 
  private:
   /// Runs `work`, and gives the text of the error that ended it, if one did.
