@@ -76,7 +76,7 @@ class Call {
   /// Refuses as `make_way` would.
   Outcome check_way(ByteView name);
   /// Once the client's command has ended, those that are blocked on this key are run again.
-  void signal(ByteView name) { hub().key_waits.signal(session_.space, name); }
+  void signal(ByteView name) const { hub().key_waits.signal(session_.space, name); }
   [[nodiscard]] std::size_t string_size_max() const {
     return std::min(session_.gate.limits().message_size, keys::Value::string_size_max);
   }
