@@ -95,10 +95,22 @@ void purge(World& world) {
   // A purge may first find its head damaged. Afterwards that could not be told from the rest.
   require(bool(client.handle().peek_queue(name->queue)), "queue {} is missing", name->queue);
   world.account_for_losses();
-  const Answer<std::uint64_t> count = client.handle().purge_queue(name->queue);
+  const bool takes_leased = world.random.one_in(2);
+  const Answer<std::uint64_t> count = client.handle().purge_queue(
+      name->queue, takes_leased ? PurgeScope::Everything : PurgeScope::Ready);
   require(count && *count == world.model.ready(name->queue, "").size(), "{} was purged wrongly",
           name->queue);
-  client.answer(world.model.purge(name->queue));
+  client.answer(world.model.purge(name->queue, takes_leased));
+}
+
+void set_note(World& world) {
+  const std::string* queue = world.any_queue();
+  Client& client = world.any_client();
+  if (queue == nullptr || !was_taken(client.handle().admit_queue_change(*queue), "a note")) return;
+  const std::string name = std::to_string(world.random.below(3));
+  const std::string value = world.random.bytes(world.random.below(40));
+  require(bool(client.handle().set_note(*queue, name, value)), "a note was not set");
+  client.answer(world.model.set_note(*queue, name, value));
 }
 
 void declare_group(World& world) {
@@ -144,6 +156,33 @@ void publish(World& world) {
     client.publish(letter);
     world.model.history().end_operation();
   }
+}
+
+void send_with_identity(World& world) {
+  const std::optional<GroupName> name = any_group(world);
+  if (!name) return;
+  Letter letter = world.new_letter();
+  letter.exchange = "";
+  letter.key = name->queue;
+  const char key = static_cast<char>(world.random.below(4));
+  const Identity identity{{key}, Millis(world.random.between(1, 20'000)), letter.id, true};
+  const std::string head = letter.head();
+  const std::string body = letter.body();
+  Client& client = world.any_client();
+  const Answer<PublishReceipt> receipt = client.handle().send(
+      letter.key, {Format::Amqp09, "", letter.key, head, body}, {.identity = identity});
+  if (!was_taken(receipt, "a send")) return;
+  const WallTime now = world.broker.now().wall;
+  require(receipt->repeat_of == world.model.first_copy(letter.key, key, now),
+          "message {} was wrongly taken for {}", letter.id,
+          receipt->repeat_of ? "a repeat" : "new");
+  if (!receipt->repeat_of) {
+    client.answer(world.model.publish_once(letter, key, now + identity.window));
+    return;
+  }
+  ++world.tally["repeats that were dropped"];
+  const bool is_kept = world.model.contents().queues.at(letter.key).is_kept;
+  client.answer(is_kept ? world.model.history().version() : 0);
 }
 
 void transact(World& world) {
@@ -312,10 +351,12 @@ constexpr Operation of_clients[] = {
     {"declare a queue", 8, declare_queue},
     {"delete a queue", 1, delete_queue},
     {"purge", 2, purge},
+    {"set a note", 2, set_note},
     {"declare a group", 3, declare_group},
     {"delete a group", 1, delete_group},
     {"bind or unbind", 5, bind_or_unbind},
     {"publish", 50, publish},
+    {"send with an identity", 10, send_with_identity},
     {"transact", 10, transact},
     {"consume", 8, consume},
     {"cancel", 4, cancel},

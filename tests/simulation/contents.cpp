@@ -12,6 +12,7 @@ Contents Contents::of(State& state, WallTime now) {
     if (queue->list.is_private) continue;
     Queue& seen = contents.queues[queue->name] = {id, queue->is_kept(),
                                                   queue->spec.order == PartitionOrder::ByKey};
+    seen.notes = queue->notes;
     for (const Partition& partition : queue->partitions) seen.ends.push_back(partition.index.end());
     for (const auto& [key, binding] : queue->bindings) {
       contents.bindings.insert({queue->name, binding.source->name, binding.key});
@@ -47,7 +48,7 @@ std::string Contents::difference_from(const Contents& expected) const {
     if (expected.held.contains(place)) continue;
     return fmt::format("lane {} should not hold offset {}", place.lane, place.offset);
   }
-  if (queues != expected.queues) return "the queues, their groups or their next offsets differ";
+  if (queues != expected.queues) return "the queues, or their groups, notes or offsets differ";
   if (keyed != expected.keyed.at(seen_at)) return "the keys or the private lists differ";
   return bindings != expected.bindings ? "the bindings differ" : "";
 }

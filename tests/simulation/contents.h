@@ -33,6 +33,7 @@ struct Contents {
     std::vector<Offset> ends;
     /// A group's lanes have the ids from its own on.
     std::map<std::string, Id> groups;
+    Notes notes;
 
     bool operator==(const Queue&) const = default;
   };
@@ -43,6 +44,12 @@ struct Contents {
     std::string key;
 
     auto operator<=>(const Binding&) const = default;
+  };
+
+  /// The message that a queue took under an identity, and until when it drops repeats.
+  struct FirstCopy {
+    MessageId id = 0;
+    WallTime until;
   };
 
   /// Does not know which message is which, and leaves every `MessageId` at 0.
@@ -61,6 +68,8 @@ struct Contents {
   std::set<Binding> bindings;
   /// Not yet settled.
   std::map<Place, MessageId> held;
+  /// By queue and identity. They are not compared, but show in the answers to later sends.
+  std::map<std::pair<Id, char>, FirstCopy> first_copies;
   Keyed keyed;
   /// When a host was looked at. What had expired by then is not compared.
   WallTime seen_at;

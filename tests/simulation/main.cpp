@@ -33,6 +33,7 @@ constexpr const char* events_to_meet[] = {
     "messages that waited for their key",
     "redriven messages",
     "renewed leases",
+    "repeats that were dropped",
 };
 
 struct Options {

@@ -73,10 +73,18 @@ Model::Version Model::unbind(const Contents::Binding& binding) {
   return change(binding.queue, [binding](Contents& it) { it.bindings.erase(binding); });
 }
 
-Model::Version Model::purge(const std::string& queue) {
-  return change(queue, [places = ready(queue, "")](Contents& it) {
+Model::Version Model::purge(const std::string& queue, bool takes_leased) {
+  const Contents::Queue& purged = contents().queues.at(queue);
+  const std::vector<Place> places =
+      takes_leased ? contents().places(purged, purged.groups.at("")) : ready(queue, "");
+  return change(queue, [places](Contents& it) {
     for (const Place place : places) it.held.erase(place);
   });
+}
+
+Model::Version Model::set_note(const std::string& queue, const std::string& name,
+                               const std::string& value) {
+  return change(queue, [=](Contents& it) { it.queues.at(queue).notes[name] = value; });
 }
 
 Model::Version Model::pop(Place place, ByteView element) {
@@ -103,6 +111,20 @@ Model::Version Model::publish(const Letter& letter) {
     version = std::max(version, append(name, letter.id));
   }
   return stored_in_[letter.id] = version;
+}
+
+std::optional<MessageId> Model::first_copy(const std::string& queue, char identity,
+                                           WallTime now) const {
+  const auto found = contents().first_copies.find({contents().queues.at(queue).id, identity});
+  if (found == contents().first_copies.end() || found->second.until <= now) return std::nullopt;
+  return found->second.id;
+}
+
+Model::Version Model::publish_once(const Letter& letter, char identity, WallTime until) {
+  publish(letter);
+  return change(letter.key, [queue = letter.key, id = letter.id, identity, until](Contents& it) {
+    it.first_copies[{it.queues.at(queue).id, identity}] = {id, until};
+  });
 }
 
 Model::Version Model::append(const std::string& name, MessageId id) {

@@ -43,12 +43,18 @@ class Model {
   Version remove_group(const std::string& queue, const std::string& group);
   Version bind(const Contents::Binding& binding);
   Version unbind(const Contents::Binding& binding);
-  Version purge(const std::string& queue);
+  Version purge(const std::string& queue, bool takes_leased);
+  Version set_note(const std::string& queue, const std::string& name, const std::string& value);
   /// Checks that `element` is the body of a message that is ready there, and takes it.
   Version pop(Place place, ByteView element);
 
   [[nodiscard]] std::vector<std::string> route(const Letter& letter) const;
   Version publish(const Letter& letter);
+  /// Nothing if the queue would take a message with that identity.
+  [[nodiscard]] std::optional<MessageId> first_copy(const std::string& queue, char identity,
+                                                    WallTime now) const;
+  /// The letter's key is the queue, which drops repeats of the identity until then.
+  Version publish_once(const Letter& letter, char identity, WallTime until);
   /// Checks that a message is ready there, and moves it to the end of another queue.
   void redrive(Place place, const std::string& destination);
   [[nodiscard]] bool is_keyed(const std::string& queue) const;
