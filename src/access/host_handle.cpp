@@ -179,18 +179,23 @@ Answer<void> HostHandle::set_note(std::string_view queue_name, std::string_view 
 }
 
 Answer<void> HostHandle::set_rules(std::string_view name, const QueueRules& rules) {
+  const Queue* target = nullptr;
   if (rules.dead_letter_exchange == "" && rules.dead_letter_key) {
     // Its dead letters can reach that one queue only, as a `send` would.
     KOINE_TRY(check_declare_queue(name, {}));
     KOINE_TRY(require_on_queue(Right::Read, name));
     KOINE_TRY(require_on_queue(Right::Write, *rules.dead_letter_key));
+    target = host_.state().find_queue(*rules.dead_letter_key);
   } else {
     KOINE_TRY(check_declare_queue(name, {.rules = rules}));
   }
   const Answer<Queue*> queue = open_queue(name);
   KOINE_TRY(queue);
+  // Dead letters that wait for room would be dropped.
+  if (!rules.dead_letter_exchange && (*queue)->has_doomed()) return Error::QueueInUse;
   host_.topology().set_rules(**queue, rules);
-  hold_for(**queue);
+  if (target != nullptr) host_.context().make_durable(*target);
+  hold_for_all();
   return {};
 }
 
@@ -452,6 +457,8 @@ Answer<void> HostHandle::settle(const LeaseToken& lease, Settlement settlement) 
   KOINE_TRY(barrier);
   return {};
 }
+
+bool HostHandle::is_live(const LeaseToken& lease) const { return host_.leases().is_live(lease); }
 
 Answer<void> HostHandle::renew(const LeaseToken& lease, Duration duration) {
   return host_.leases().renew(lease, duration);

@@ -116,7 +116,8 @@ class HostHandle {
   /// Keeps something for a door, for as long as the queue lasts. No value removes it.
   Answer<void> set_note(std::string_view queue, std::string_view name,
                         std::optional<std::string_view> value);
-  /// Replaces the rules that the queue was declared with.
+  /// Replaces the rules that the queue was declared with. A queue that they send dead letters
+  /// straight to becomes durable. `QueueInUse` if dead letters that wait would have nowhere to go.
   Answer<void> set_rules(std::string_view name, const QueueRules& rules);
   /// For the queues that the user has any right on, other than private lists. `visit` must not call
   /// back into the host.
@@ -182,6 +183,7 @@ class HostHandle {
   /// `hold_for_settlements` before it answers.
   Answer<void> settle(const LeaseToken& lease, Settlement settlement);
   void hold_for_settlements() { hold(settlement_barrier_); }
+  [[nodiscard]] bool is_live(const LeaseToken& lease) const;
   /// Gives a lease that has not ended this long from now.
   Answer<void> renew(const LeaseToken& lease, Duration duration);
   /// For a token that came from a client, and so may name any queue.

@@ -62,6 +62,12 @@ struct Context {
         record::ListChanged{queue.id, {false, queue.list.oldest_end, queue.list.expiry}});
   }
 
+  /// For a publisher that expects every queue to be durable.
+  void make_durable(const Queue& queue) const {
+    if (queue.is_kept() || queue.spec.exclusive || queue.spec.auto_delete) return;
+    recorder.record(record::QueueMadeDurable{queue.id});
+  }
+
   /// Whether its dead letters are to go straight to a queue that does not exist. Its delivery limit
   /// then waits, rather than lose them.
   [[nodiscard]] bool lacks_dead_letter_queue(const Queue& queue) const {

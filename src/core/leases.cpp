@@ -92,9 +92,14 @@ Taken* Leases::find(const LeaseToken& token) const {
                                                                                   : nullptr;
 }
 
+bool Leases::is_live(const LeaseToken& token) const {
+  const Taken* taken = find(token);
+  return taken != nullptr && taken->leased;
+}
+
 Answer<void> Leases::renew(const LeaseToken& token, Duration duration) {
+  if (!is_live(token)) return Error::StaleLease;
   Taken* taken = find(token);
-  if (taken == nullptr || !taken->leased) return Error::StaleLease;
   deadlines_.erase({taken->deadline, token.lane, token.offset});
   taken->deadline = context_.now.instant + duration;
   deadlines_.emplace(taken->deadline, token.lane, token.offset);

@@ -20,6 +20,8 @@ class Leases {
              std::optional<Duration> duration);
   /// Gives the barrier behind which the settlement is durable.
   Answer<Barrier> settle(const LeaseToken& token, Settlement settlement);
+  /// False once it has run out or been settled.
+  [[nodiscard]] bool is_live(const LeaseToken& token) const;
   /// Gives a lease that has not ended this long from now.
   Answer<void> renew(const LeaseToken& token, Duration duration);
   /// Settles every lease of the group as accepted.

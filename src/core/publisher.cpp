@@ -155,15 +155,11 @@ bool Publisher::is_repeat(const Queue& queue, const PublishOptions& options,
 }
 
 void Publisher::accept(Queue& queue, const PublishOptions& options) const {
-  Recorder& recorder = context_.recorder;
-  if (options.makes_durable && !queue.is_kept() && !queue.spec.exclusive &&
-      !queue.spec.auto_delete) {
-    recorder.record(record::QueueMadeDurable{queue.id});
-  }
+  if (options.makes_durable) context_.make_durable(queue);
   if (!options.is_for_list) context_.share(queue);
   if (const std::optional<Identity>& identity = options.identity;
       identity && identity->window > Millis(0)) {
-    recorder.record(
+    context_.recorder.record(
         record::Remembered{{Identities::key_of(queue.id, identity->key),
                             context_.now.wall + std::min(identity->window, duration_max),
                             identity->tag, identity->is_promised}});

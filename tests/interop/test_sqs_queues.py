@@ -10,7 +10,7 @@ import pika
 import pytest
 
 from amqp_pika import get
-from broker import PATIENCE_SECONDS, run_koine
+from broker import PATIENCE_SECONDS, run_koine, wait_until
 from data_tools import tool
 from sqs_clients import Boto3, endpoint_of, error_of, text
 
@@ -79,6 +79,43 @@ def test_a_name_that_sqs_forbids_can_be_used(sqs, confirmed, name):
     source.send("poison")
     source.hide(source.take(), 0)
     assert queue.take()["Body"] == "poison"
+
+
+def test_a_dead_letter_queue_becomes_durable(broker, sqs, confirmed):
+    confirmed.queue_declare("dead", durable=False)
+    source = sqs.queue(RedrivePolicy=sqs.find("dead").policy(1))
+    source.send("poison")
+    source.hide(source.take(), 0)
+    wait_until(lambda: sqs.find("dead").counts() == (1, 0, 0))
+    confirmed.connection.close()
+    broker.restart()
+    assert Boto3(endpoint_of(broker)).find("dead").bodies() == ["poison"]
+
+
+def test_a_redrive_policy_stays_while_dead_letters_wait_for_room(sqs, confirmed):
+    limit = {"x-max-length": 1, "x-overflow": "reject-publish"}
+    confirmed.queue_declare("dead", durable=True, arguments=limit)
+    dead = sqs.find("dead")
+    dead.send("filler")
+    source = sqs.queue(RedrivePolicy=dead.policy(1))
+    source.send("poison")
+    source.hide(source.take(), 0)
+    removal = {"Attributes": {"RedrivePolicy": ""}}
+    assert error_of(source.SetQueueAttributes, **removal) == "InvalidAttributeValue"
+    assert [dead.take()["Body"] for _ in range(2)] == ["filler", "poison"]
+    source.SetQueueAttributes(**removal)
+
+
+def test_a_requests_trace_header_goes_to_messages_that_have_none(sqs):
+    def add_trace(request, **_):
+        request.headers["X-Amzn-Trace-Id"] = "Root=request"
+
+    queue = sqs.queue()
+    sqs.sdk.meta.events.register("before-send", add_trace)
+    assert "MD5OfMessageSystemAttributes" not in queue.send("a")
+    queue.send("b", MessageSystemAttributes={"AWSTraceHeader": text("Root=own")})
+    traces = [message["Attributes"]["AWSTraceHeader"] for message in queue.receive()]
+    assert traces == ["Root=request", "Root=own"]
 
 
 @pytest.mark.parametrize(

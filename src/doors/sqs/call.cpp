@@ -9,12 +9,6 @@
 namespace koine::sqs {
 namespace {
 
-OrFault<std::string> queue_named_by(const Call& call) {
-  const std::string_view url = call.input.text_of("QueueUrl");
-  if (url.empty() && call.path.size() <= 1) return missing_parameter("QueueUrl");
-  return queue_in_url(url.empty() ? call.path : url);
-}
-
 OrFault<Target> as_target(const Call& call, std::string name, const Answer<QueueInfo>& info) {
   if (!info) return to_fault(info.error(), call.handle);
   return Target{std::move(name), *info};
@@ -24,6 +18,12 @@ OrFault<Target> as_target(const Call& call, std::string name, const Answer<Queue
 
 std::string Call::url_of(std::string_view queue) const {
   return queue_url(fmt::format("{}://{}", is_https ? "https" : "http", host), queue);
+}
+
+OrFault<std::string> queue_named_by(const Call& call) {
+  const std::string_view url = call.input.text_of("QueueUrl");
+  if (url.empty() && call.path.size() <= 1) return missing_parameter("QueueUrl");
+  return queue_in_url(url.empty() ? call.path : url);
 }
 
 OrFault<Target> target_of(const Call& call) {

@@ -48,6 +48,8 @@ struct Call {
   /// Names the queue if the parameters do not.
   std::string_view path;
   std::string_view region;
+  /// From the HTTP request, for each message that has none of its own.
+  std::string_view trace_header;
   /// The entries of a batch that were dealt with before it stalled.
   std::vector<OrFault<Sent>>& sent;
   /// Set by an action that has no answer yet.
@@ -64,6 +66,8 @@ struct Target {
   [[nodiscard]] bool is_fifo() const { return info.spec->order == PartitionOrder::ByKey; }
 };
 
+/// The name in the request's URL.
+[[nodiscard]] OrFault<std::string> queue_named_by(const Call& call);
 /// The queue of the request's URL, if the user has any right on it. The action checks its own.
 [[nodiscard]] OrFault<Target> target_of(const Call& call);
 /// The same for a send.

@@ -81,6 +81,7 @@ class SqsDoor final : public HttpDoor, private Waiter {
               .host = request.find("host").value_or("localhost"),
               .path = request.path(),
               .region = caller_.region(),
+              .trace_header = request.find("x-amzn-trace-id").value_or(""),
               .sent = sent_};
     KOINE_TRY(action_->run(call));
     if (!call.waits_for) return {};

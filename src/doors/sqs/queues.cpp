@@ -126,9 +126,9 @@ Handled create_queue(Call& call) {
 }
 
 Handled delete_queue(Call& call) {
-  const OrFault<Target> queue = target_of(call);
-  KOINE_TRY(queue);
-  return handled(call, call.handle.delete_queue(queue->name));
+  const OrFault<std::string> name = queue_named_by(call);
+  KOINE_TRY(name);
+  return handled(call, call.handle.delete_queue(*name));
 }
 
 Handled purge_queue(Call& call) {

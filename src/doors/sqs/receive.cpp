@@ -84,10 +84,11 @@ OrFault<bool> repeat_attempt(const Call& call, const Reception& reception) {
   if (reception.attempt_key.empty()) return false;
   KOINE_TRY(handled(call, call.handle.check_read(reception.queue)));
   const auto* attempt = call.commons.attempts.find(reception.attempt_key, call.handle.wall_time());
-  const auto renew = [&](const LeaseToken& lease) {
-    return static_cast<bool>(call.handle.renew(lease, reception.visibility_timeout));
-  };
-  if (attempt == nullptr || !std::ranges::all_of(attempt->leases, renew)) return false;
+  const auto is_live = [&call](const LeaseToken& lease) { return call.handle.is_live(lease); };
+  if (attempt == nullptr || !std::ranges::all_of(attempt->leases, is_live)) return false;
+  for (const LeaseToken& lease : attempt->leases) {
+    std::ignore = call.handle.renew(lease, reception.visibility_timeout);
+  }
   // The first answer may still be waiting for the messages to be durable.
   KOINE_TRY(handled(call, call.handle.find_queue(reception.queue)));
   call.reply.repeat(attempt->members);

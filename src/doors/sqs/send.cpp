@@ -16,6 +16,10 @@ constexpr Millis deduplication_window = std::chrono::minutes(5);
 constexpr std::size_t trace_header_size_max = 4 * kibibyte;
 constexpr std::size_t head_capacity_kept = 64 * kibibyte;
 
+bool is_trace_header(std::string_view text) {
+  return !text.empty() && text.size() <= trace_header_size_max && is_carriable(text);
+}
+
 Millis delay_of(const QueueInfo& queue, WallTime now) {
   const Millis usual = std::chrono::seconds(setting::delay.number_in(queue));
   if (queue.delayed_count == 0) return usual;
@@ -72,12 +76,13 @@ class Sender {
   }
 
  private:
-  static Handled read_trace_header(const Node& entry, StoredHead& head, Sent& sent) {
+  Handled read_trace_header(const Node& entry, StoredHead& head, Sent& sent) const {
+    // A proxy may have added it, so a bad one is no fault of the sender's.
+    if (is_trace_header(call_.trace_header)) head.trace_header = call_.trace_header;
     for (const Node& attribute : entry.children_of("MessageSystemAttributes")) {
       head.trace_header = attribute.text_of("StringValue");
       if (attribute.name != "AWSTraceHeader" || attribute.text_of("DataType") != "String" ||
-          head.trace_header.empty() || head.trace_header.size() > trace_header_size_max ||
-          !is_carriable(head.trace_header)) {
+          !is_trace_header(head.trace_header)) {
         return invalid_parameter("MessageSystemAttributes", attribute.name,
                                  "The only one is AWSTraceHeader, a String of up to 4096 bytes.");
       }

@@ -63,7 +63,10 @@ Handled apply_to_rules(const Call& call, std::string_view queue, const Changes& 
     rules.max_age = std::chrono::seconds(parse_integer<int>(retention->second).value());
   }
   if (redrive != changes.end()) apply_redrive_policy(redrive->second, rules);
-  return handled(call, call.handle.set_rules(queue, rules));
+  const Answer<void> set = call.handle.set_rules(queue, rules);
+  if (set || set.error() != Error::QueueInUse) return handled(call, set);
+  return invalid_attribute_value(setting::redrive_policy.name(),
+                                 "It cannot be removed while dead letters wait to be moved.");
 }
 
 /// So that no message of a FIFO queue overtakes one that has the longer delay.
@@ -103,6 +106,8 @@ OrFault<Changes> read_changes(const Call& call, std::string_view queue, bool is_
     const auto* found = std::ranges::find(setting::all, attribute.name, &QueueSetting::name);
     if (found == setting::all.end()) return unknown_attribute(attribute.name);
     if ((*found)->is_for_fifo && !is_fifo) return unknown_attribute(attribute.name);
+    // Or one request could have a policy checked thousands of times.
+    if (changes.contains(*found)) return invalid_attribute_value(attribute.name, "Given twice.");
     if (!attribute.children().empty()) return invalid_attribute_value(attribute.name);
     OrFault<std::string> value = usual_form(**found, attribute.text);
     KOINE_TRY(value);

@@ -52,10 +52,13 @@ class SqsDoor : public BrokerTest {
     if (link.take_wake()) door->on_wake();
   }
 
-  std::string receive() {
-    const std::string answer = call("Action=ReceiveMessage&VisibilityTimeout=43200");
-    const std::size_t start = answer.find("<ReceiptHandle>") + "<ReceiptHandle>"sv.size();
+  static std::string last_handle_in(const std::string& answer) {
+    const std::size_t start = answer.rfind("<ReceiptHandle>") + "<ReceiptHandle>"sv.size();
     return answer.substr(start, answer.find('<', start) - start);
+  }
+
+  std::string receive() {
+    return last_handle_in(call("Action=ReceiveMessage&VisibilityTimeout=43200"));
   }
 
   sqs::Commons commons;
@@ -75,6 +78,24 @@ TEST_F(SqsDoor, ASendAndADeleteAreAnsweredOnlyOnceTheyAreDurable) {
   expect_held("Action=DeleteMessage&ReceiptHandle=" + receive());
   expect_held("Action=TagQueue&Tag.Key=a");
   expect_held("Action=CreateQueue&QueueName=new");
+}
+
+TEST_F(SqsDoor, ARepeatedDeleteQueueWaitsForTheFirstToBeDurable) {
+  Link other_link{"other", [] {}};
+  const std::unique_ptr<Door> other = sqs::open_door(broker.gate(), other_link, commons);
+  Buffer first;
+  http::Writer(first, "POST", "/0/q").finish({"Action=DeleteQueue"});
+  other->receive(first.view());
+  request("Action=DeleteQueue");
+  EXPECT_EQ(read(), "");
+  broker.run();
+  EXPECT_THAT(read(), HasSubstr("NonExistentQueue"));
+}
+
+TEST_F(SqsDoor, AnAttributeMayBeGivenOnlyOnce) {
+  EXPECT_THAT(call("Action=SetQueueAttributes&Attribute.1.Name=DelaySeconds&Attribute.1.Value=1&"
+                   "Attribute.2.Name=DelaySeconds&Attribute.2.Value=1"),
+              HasSubstr("Given twice"));
 }
 
 TEST_F(SqsDoor, ChangesToAQueueWaitForTheDiskToCatchUp) {
@@ -150,6 +171,20 @@ TEST_F(SqsDoor, ARepeatIsTakenAfterFiveMinutes) {
         "MessageDeduplicationId=d");
     EXPECT_EQ(ready_count("f.fifo"), count);
   }
+}
+
+TEST_F(SqsDoor, AnAttemptThatCannotBeRepeatedHidesNothingLonger) {
+  call("Action=CreateQueue&QueueName=f.fifo&Attribute.Name=FifoQueue&Attribute.Value=true");
+  const std::string send = "Action=SendMessage&QueueUrl=f.fifo&MessageBody=a&MessageGroupId=g&";
+  call(send + "MessageDeduplicationId=1");
+  call(send + "MessageDeduplicationId=2");
+  const std::string attempt =
+      "Action=ReceiveMessage&QueueUrl=f.fifo&MaxNumberOfMessages=2&ReceiveRequestAttemptId=same";
+  call("Action=DeleteMessage&QueueUrl=f.fifo&ReceiptHandle=" + last_handle_in(call(attempt)));
+  broker.advance(29s);
+  EXPECT_THAT(call(attempt), HasSubstr("<ReceiveMessageResult></ReceiveMessageResult>"));
+  broker.advance(2s);
+  EXPECT_EQ(ready_count("f.fifo"), 1U);
 }
 
 TEST_F(SqsDoor, AShorterDelayLetsNoFifoMessageOvertake) {
