@@ -54,7 +54,8 @@ class ListHandle {
   /// Puts it next to `anchor`, on that side. Requires: `anchor` is in the list.
   Answer<std::uint64_t> insert(ListKey key, ElementId anchor, ListEnd side, ByteView element);
 
-  /// Shows up to `count` elements to `take`, and removes them. Gives their number.
+  /// Shows up to `count` elements to `take`, and removes them. Gives their number. Expired
+  /// messages at that end go too, even if `count` is 0.
   Answer<std::uint64_t> pop(ListKey key, ListEnd end, std::uint64_t count,
                             const std::function<void(ByteView element)>& take);
   /// Removes up to `count` elements unread.

@@ -153,7 +153,8 @@ Answer<std::uint64_t> Lists::pop(Queue& queue, ListEnd end, std::uint64_t count,
   const std::uint64_t before = length_of(queue);
   std::uint64_t popped = 0;
   bool has_failed = false;
-  while (popped < count && !has_failed && length_of(queue) > 0) {
+  const bool finds_live = count == 0 && queue.is_watched;
+  while ((popped < count || finds_live) && !has_failed && length_of(queue) > 0) {
     const auto [lane, run] = stretch_at(queue, forwards);
     const Run one = part_of(run, 1, forwards);
     const auto loaded = context_.loader.find_now(*lane->partition, run, forwards);
@@ -166,6 +167,7 @@ Answer<std::uint64_t> Lists::pop(Queue& queue, ListEnd end, std::uint64_t count,
       Retention::expire(context_, *lane, one.first, Retention::is_aged(queue, loaded->message));
       continue;
     }
+    if (finds_live) break;
     take(loaded->message.raw.body);
     ++popped;
     if (forwards) end_turn_of(*lane, lane->returned.contains(one.first));
@@ -193,6 +195,7 @@ void Lists::remove(Queue& queue, std::span<const ElementId> elements) {
   for (const auto [id, offset] : elements) {
     Lane* lane = context_.state.find_lane(id);
     if (lane != nullptr && lane->group == queue.work_group() && lane->is_ready(offset)) {
+      if (offset == lane->next_ready()) end_turn_of(*lane, lane->returned.contains(offset));
       settle({lane, Run::of(offset)});
     }
   }

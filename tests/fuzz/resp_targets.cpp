@@ -37,7 +37,7 @@ void fuzz_resp_requests(ByteView input) {
 void fuzz_glob(ByteView input) {
   const ByteView pattern = input.substr(0, input.size() / 2);
   const ByteView name = input.substr(pattern.size());
-  redis::Globber globber;
+  redis::Globber globber(std::chrono::seconds(2));
   const bool matches = globber.matches(pattern, name);
   // A star in front can only make it match more.
   const bool matches_with_star = globber.matches("*" + std::string(pattern), name);

@@ -195,6 +195,18 @@ def test_a_scan_in_steps_gives_keys_and_lists(redis):
     assert sorted(map(int, seen)) == list(range(200))
 
 
+@pytest.mark.parametrize("write", [["SET", "new"], ["SETEX", 3600, "new"], ["MSET", "new"]])
+def test_a_scan_in_steps_gives_keys_that_are_set_again_meanwhile(redis, write):
+    names = [b"%d" % number for number in range(50)]
+    redis.pipeline(*(["SET", name, "old"] for name in names))
+    cursor, seen = None, []
+    while cursor != b"0":
+        cursor, step = redis("SCAN", cursor or 0)
+        seen += step
+        redis.pipeline(*([write[0], name, *write[1:]] for name in names))
+    assert sorted(seen) == sorted(names)
+
+
 def test_what_is_drawn_at_random_is_a_member_and_varies(redis):
     members = {b"%d" % number for number in range(40)}
     redis.pipeline(["SADD", "set", *members], ["RPUSH", "list", 1])

@@ -31,6 +31,14 @@ def test_a_full_key_space_refuses_only_what_would_add_to_it(start_broker, redis_
     assert redis.pipeline(["DEL", "large"], ["SET", "a", 1]) == [1, OK]
 
 
+@pytest.mark.parametrize("move", [["RENAME"], ["RENAMENX"], ["SMOVE", "a"]])
+def test_a_full_key_space_cannot_grow_by_longer_names(start_broker, redis_socket, move):
+    redis = redis_socket(start_broker(config='limits.key_space_size = "64KiB"'))
+    assert redis("SADD", "set", "a", bytes(70_000)) == 2
+    assert redis.error(move[0], "set", "n" * 4096, *move[1:]).startswith("OOM")
+    assert redis("SCARD", "set") == 2
+
+
 def test_a_string_cannot_grow_past_the_size_of_a_message(start_broker, redis_socket):
     redis = redis_socket(start_broker(config='limits.message_size = "8KiB"'))
     assert redis("SETRANGE", "text", 8191, "x") == 8192
@@ -141,6 +149,29 @@ def test_a_transaction_that_is_too_large_is_aborted(redis):
 def test_a_pattern_that_backtracks_is_given_up(redis):
     redis.pipeline(*(["SET", "a" * 4000 + str(number), 1] for number in range(10)))
     assert "too long to match" in redis.error("KEYS", "*" + "a" * 2000 + "b")
+
+
+def test_slow_matching_is_limited_in_time_however_many_names_there_are(start_broker, redis_socket):
+    broker = start_broker(config='limits.script_time = "10ms"')
+    redis, listener = redis_socket(broker), redis_socket(broker)
+    # It takes just under the steps that each byte of a name is allowed.
+    slow, name = "*aaaaaab", "a" * 4000
+    redis.pipeline(*(["SET", f"{name}{number}", 1] for number in range(3000)))
+    redis("SADD", "set", name * 3000)
+    listener.pipeline(*(["PSUBSCRIBE", f"{slow}{number}"] for number in range(3000)))
+    for request in (
+        ["KEYS", slow],
+        ["SCAN", 0, "MATCH", slow, "COUNT", 3000],
+        ["SSCAN", "set", 0, "MATCH", slow],
+        ["PUBLISH", name, 1],
+    ):
+        assert "too long to match" in redis.error(*request), request
+
+
+@pytest.mark.parametrize("command", ["ZUNION", "ZINTER", "ZDIFF", "ZINTERCARD"])
+def test_a_large_member_cannot_be_combined_with_itself_without_end(redis, command):
+    redis("ZADD", "large", 1, bytes(8 * MIB))
+    assert "too much to combine" in redis.error(command, 100_000, *["large"] * 100_000)
 
 
 def test_past_the_connection_limit_a_client_is_told(start_broker, redis_socket):

@@ -153,3 +153,21 @@ def test_a_full_queue_refuses_a_push_and_a_move(redis, confirmed):
     assert redis.error("RPUSH", "full", "c").startswith("OOM")
     assert redis.error("RPOPLPUSH", "own", "full").startswith("OOM")
     assert redis.pipeline(["LPOP", "full", 9], ["LPOP", "own", 9]) == [[b"a"], [b"b"]]
+
+
+@pytest.mark.parametrize("take", [["LPOP", "jobs"], ["LMOVE", "jobs", "taken", "LEFT", "RIGHT"]])
+def test_an_expired_message_is_not_taken(jobs, redis, confirmed, take):
+    # Behind one that lives, so that it is still there when it has expired.
+    publish(confirmed, "jobs", b"a")
+    confirmed.basic_publish("", "jobs", b"stale", pika.BasicProperties(expiration="0"))
+    publish(confirmed, "jobs", b"b")
+    assert redis.pipeline(["MULTI"], take, take, take, ["EXEC"])[-1] == [b"a", b"b", NULL]
+
+
+@pytest.mark.parametrize("take", [["LPOP", "jobs"], ["LMOVE", "jobs", "taken", "LEFT", "RIGHT"]])
+def test_high_priority_does_not_starve_the_rest_of_a_quorum_queue(redis, confirmed, take):
+    confirmed.queue_declare("jobs", durable=True, arguments={"x-queue-type": "quorum"})
+    publish(confirmed, "jobs", b"normal")
+    for _ in range(3):
+        confirmed.basic_publish("", "jobs", b"high", pika.BasicProperties(priority=9))
+    assert redis.pipeline(*[take] * 4) == [b"high", b"high", b"normal", b"high"]

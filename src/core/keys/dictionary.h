@@ -29,12 +29,16 @@ class Dictionary {
   [[nodiscard]] Item* find(ByteView name) { return locate(name); }
 
   /// Requires: the name is new.
-  Item& add(ByteView name) {
-    ++last_serial_;
-    slots_.push_back(
-        {last_serial_, std::make_unique<Item>(Item{std::string(name), {}, last_serial_})});
+  Item& add(ByteView name) { return add_at(++last_serial_, name); }
+
+  /// Takes the place in the order of an item that was erased. Requires: the name is new.
+  Item& add_at(std::uint64_t serial, ByteView name) {
+    const bool is_last = slots_.empty() || slots_.back().serial < serial;
+    auto slot = is_last ? slots_.end() : slots_.begin() + std::ptrdiff_t(place_of(serial));
+    if (is_last || slot->serial != serial) slot = slots_.insert(slot, {serial, nullptr});
+    slot->item = std::make_unique<Item>(Item{std::string(name), {}, serial});
     ++size_;
-    Item& item = *slots_.back().item;
+    Item& item = *slot->item;
     if (index_) {
       index_->emplace(item.name, &item);
     } else if (size_ > unindexed_size_max) {

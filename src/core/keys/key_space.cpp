@@ -101,7 +101,11 @@ bool KeySpace::rename(Key key, Space::Item& item, ByteView to) {
 
 KeySpace::Space::Item& KeySpace::add(Key key, Value value) {
   footprint_ += key_overhead + key.name.size() + value.footprint();
-  Space::Item& item = spaces_[key.space].add(key.name);
+  const std::optional<Vacancy> vacancy = std::exchange(vacancy_, std::nullopt);
+  const bool replaces =
+      vacancy && vacancy->space == key.space && vacancy->name_hash == StringHash()(key.name);
+  Space& keys = spaces_[key.space];
+  Space::Item& item = replaces ? keys.add_at(vacancy->serial, key.name) : keys.add(key.name);
   item.value.value = std::move(value);
   return item;
 }
@@ -110,8 +114,11 @@ void KeySpace::erase(std::uint32_t space, Space::Item& item) {
   set_expiry(space, item, std::nullopt);
   footprint_ -= key_overhead + item.name.size() + item.value.value.footprint();
   Space& keys = spaces_.at(space);
+  vacancy_ = {space, StringHash()(item.name), item.serial};
   keys.erase(item);
-  if (keys.size() == 0) spaces_.erase(space);
+  if (keys.size() > 0) return;
+  spaces_.erase(space);
+  vacancy_.reset();
 }
 
 void KeySpace::clear(std::uint32_t space) {
@@ -124,6 +131,7 @@ void KeySpace::clear(std::uint32_t space) {
   });
   expiring_counts_.erase(space);
   spaces_.erase(found);
+  vacancy_.reset();
 }
 
 void KeySpace::set_expiry(std::uint32_t space, Space::Item& item, std::optional<WallTime> when) {

@@ -74,6 +74,13 @@ class KeySpace {
   /// The time, the space and the serial of the key.
   using Deadline = std::tuple<WallTime, std::uint32_t, std::uint64_t>;
 
+  /// A key is replaced by erasing and adding it. It keeps its place, or a scan could miss it.
+  struct Vacancy {
+    std::uint32_t space = 0;
+    std::size_t name_hash = 0;
+    std::uint64_t serial = 0;
+  };
+
   [[nodiscard]] Space::Item* find_item(Key key);
   bool alter(Key key, Space::Item* item, const Effect& effect);
   bool rename(Key key, Space::Item& item, ByteView to);
@@ -87,6 +94,7 @@ class KeySpace {
   absl::btree_map<Deadline, const Space::Item*> deadlines_;
   std::map<std::uint32_t, std::size_t> expiring_counts_;
   Watch::Tallies tallies_;
+  std::optional<Vacancy> vacancy_;
   std::size_t footprint_ = 0;
 };
 

@@ -37,18 +37,20 @@ Outcome admit_step(Session& session, unsigned flags, std::size_t size) {
 
 /// Once a step has written, stopping it would leave its work half done. So it may go some way past
 /// a limit that would have kept it from starting.
+bool has_step_begun(Call& call) {
+  return call.origin() == Call::Origin::Transaction ||
+         (call.origin() == Call::Origin::Script && call.session().step.has_written);
+}
+
 Outcome admit_nested(Call& call, std::size_t size) {
   const Step& step = call.session().step;
-  const bool has_begun = step.has_written || call.origin() == Call::Origin::Transaction;
+  const bool has_begun = has_step_begun(call);
   const KeyHandle::Usage usage = call.keys().usage();
   const std::size_t step_size = usage.uncommitted_size - step.uncommitted_size;
   if (step_size > step_size_max + room_for_moving(step)) {
     return Refusal("OOM command not allowed: one script or transaction has written too much");
   }
-  if (call.command().has(flag::fills) &&
-      usage.footprint > usage.footprint_max + (has_begun ? step_size_max : 0)) {
-    return out_of_memory();
-  }
+  if (call.command().has(flag::fills)) KOINE_TRY(admit_larger_key(call));
   // A script that has read much may be about to remove it, and then have nowhere to put it.
   const bool may_move_much = !has_begun && step.shown_size > moved_size_on_full_disk_max;
   if (!call.command().has(flag::grows) && !may_move_much) return {};
@@ -80,6 +82,13 @@ Outcome admit(Call& call) {
 Outcome admit_result(Call& call, std::size_t size) {
   if (call.origin() != Call::Origin::Client) return admit_nested(call, size);
   return admit_step(call.session(), call.command().flags, size);
+}
+
+Outcome admit_larger_key(Call& call) {
+  const KeyHandle::Usage usage = call.keys().usage();
+  const std::size_t margin = has_step_begun(call) ? step_size_max : 0;
+  if (usage.footprint > usage.footprint_max + margin) return out_of_memory();
+  return {};
 }
 
 Outcome admit(Session& session, const Queued& queued) {

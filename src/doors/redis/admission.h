@@ -11,7 +11,10 @@ Outcome admit(Call& call);
 /// The same for the `size` bytes that a command has worked out, before it stores them.
 Outcome admit_result(Call& call, std::size_t size);
 
-/// The same for a whole transaction, before any of it runs.
+/// For a command that adds nothing, but finds that it must store a longer name or a new key.
+Outcome admit_larger_key(Call& call);
+
+/// Whether there is room for a whole transaction, before any of it runs.
 Outcome admit(Session& session, const Queued& queued);
 
 }  // namespace koine::redis

@@ -81,6 +81,9 @@ class Call {
     return std::min(session_.gate.limits().message_size, keys::Value::string_size_max);
   }
 
+  /// For work that grows with the data.
+  [[nodiscard]] Millis time_max() const { return session_.gate.limits().script_time; }
+
   /// Whether it may return `Error::Busy`, having changed nothing, to be run again later.
   [[nodiscard]] bool may_stall() const {
     return origin_ == Origin::Client && !session_.blocker.is_blocked();

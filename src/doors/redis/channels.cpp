@@ -49,8 +49,8 @@ void Channels::unsubscribe_all(Session& session) {
   }
 }
 
-Parsed<std::size_t> Channels::publish(ByteView channel, ByteView message) {
-  Globber globber;
+Parsed<std::size_t> Channels::publish(ByteView channel, ByteView message, Millis time_max) {
+  Globber globber(time_max);
   std::vector<const Audiences::value_type*> matched;
   for (const auto& audience : audiences_[Pattern]) {
     if (globber.matches(audience.first, channel)) matched.push_back(&audience);

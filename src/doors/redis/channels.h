@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/bytes.h"
+#include "base/time.h"
 #include "doors/redis/refusal.h"
 
 namespace koine::redis {
@@ -39,7 +40,7 @@ class Channels {
   void unsubscribe(Session& session, Kind kind, ByteView name);
   void unsubscribe_all(Session& session);
   /// Gives the number of deliveries.
-  [[nodiscard]] Parsed<std::size_t> publish(ByteView channel, ByteView message);
+  [[nodiscard]] Parsed<std::size_t> publish(ByteView channel, ByteView message, Millis time_max);
 
   [[nodiscard]] const Audiences& audiences(Kind kind) const { return audiences_.at(kind); }
 

@@ -49,7 +49,7 @@ bool Globber::matches(ByteView pattern, ByteView name) {
   steps_left_ += steps_per_byte * (std::ssize(name) + 1);
   // Only the last star need ever take more, since it can take whatever an earlier one could.
   std::optional<std::pair<ByteView, ByteView>> after_star;
-  while (--steps_left_ >= 0) {
+  for (take_steps(1); steps_left_ >= 0; take_steps(1)) {
     if (pattern.starts_with('*')) {
       pattern.remove_prefix(1);
       if (pattern.empty()) return true;
@@ -59,7 +59,7 @@ bool Globber::matches(ByteView pattern, ByteView name) {
     if (name.empty()) return pattern.empty();
     const auto size_before = std::ssize(pattern);
     const bool is_match = !pattern.empty() && take_one(pattern, name.front());
-    steps_left_ -= size_before - std::ssize(pattern);
+    take_steps(size_before - std::ssize(pattern));
     if (is_match) {
       name.remove_prefix(1);
     } else if (after_star) {
@@ -70,6 +70,15 @@ bool Globber::matches(ByteView pattern, ByteView name) {
     }
   }
   return false;
+}
+
+void Globber::take_steps(std::int64_t count) {
+  steps_left_ -= count;
+  steps_to_check_ -= count;
+  if (steps_to_check_ > 0) return;
+  steps_to_check_ = steps_per_check;
+  if (!time_) time_.emplace(time_max_);
+  if (time_->is_up()) steps_left_ = -1;
 }
 
 Outcome Globber::check() const {

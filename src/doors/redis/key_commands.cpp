@@ -1,5 +1,6 @@
 #include <array>
 
+#include "doors/redis/admission.h"
 #include "doors/redis/list_access.h"
 #include "doors/redis/profile.h"
 #include "doors/redis/scan.h"
@@ -98,6 +99,9 @@ Outcome rename_key(Call& call) {
       call.keys().exists(call.key(call[2])) || call.lists().exists(call.list_key(call[2]));
   if (call[1] != call[2] && !(IfFree && is_taken)) {
     if (from->is_list && call.lists().is_shared(call.list_key(call[1]))) return Error::NameTaken;
+    if (!from->is_list && !is_taken && call[2].size() > call[1].size()) {
+      KOINE_TRY(admit_larger_key(call));
+    }
     KOINE_TRY(call.make_way(call[2]));
     if (from->is_list) {
       KOINE_TRY(call.lists().rename(call.list_key(call[1]), call.list_key(call[2])));
@@ -131,7 +135,7 @@ void visit_names(Call& call, const std::function<void(ByteView)>& visit) {
 }
 
 Outcome list_keys(Call& call) {
-  Globber globber;
+  Globber globber(call.time_max());
   const std::size_t mark = call.reply().mark();
   std::size_t count = 0;
   visit_names(call, [&](ByteView name) {

@@ -22,7 +22,7 @@ Parsed<std::uint64_t> ListAccess::length() {
 }
 
 Outcome ListAccess::visit(ListEnd from, std::uint64_t skip, const ListHandle::Visit& visit) {
-  const Millis time_max = call_.session().gate.limits().script_time;
+  const Millis time_max = call_.time_max();
   TimeLimit time(time_max);
   std::uint64_t count = 0;
   bool is_late = false;
@@ -51,7 +51,7 @@ Outcome ListAccess::await_turn(ListEnd end) {
   return {};
 }
 
-Outcome ListAccess::orient(ListEnd end) {
+Outcome ListAccess::prepare_to_take(ListEnd end) {
   KOINE_TRY(lists_.pop(key_, end, 0, {}));
   return {};
 }

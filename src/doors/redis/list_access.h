@@ -25,8 +25,9 @@ class ListAccess {
   /// Before taking from that end. Stalls, if the command may, while those who are blocked on the
   /// list have not been served or the element is being read.
   Outcome await_turn(ListEnd end);
-  /// Counts as a pop in deciding which end is the oldest.
-  Outcome orient(ListEnd end);
+  /// Does all that a pop does but take: decides which end is the oldest, and drops what has
+  /// expired.
+  Outcome prepare_to_take(ListEnd end);
   /// Writes the element as a reply. False if there was none.
   Parsed<bool> pop(ListEnd end);
   Outcome trim(ListEnd end, std::uint64_t count);

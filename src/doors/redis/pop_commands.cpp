@@ -95,7 +95,7 @@ Outcome move_element(Call& call, ListEnd from, ListEnd to) {
   ListAccess source(call, call[1]);
   if (!call.session().blocker.is_blocked()) KOINE_TRY(source.check_type());
   KOINE_TRY(source.await_turn(from));
-  KOINE_TRY(source.orient(from));
+  KOINE_TRY(source.prepare_to_take(from));
   std::optional<ElementId> id;
   std::string element;
   KOINE_TRY(source.visit(from, 0, [&](ElementId its_id, ByteView its_bytes) {

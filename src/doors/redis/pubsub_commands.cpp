@@ -55,7 +55,7 @@ Outcome unsubscribe(Call& call) {
 
 Outcome publish(Call& call) {
   KOINE_TRY(check_channel(call, Right::Write, call[1]));
-  const auto count = call.hub().channels.publish(call[1], call[2]);
+  const auto count = call.hub().channels.publish(call[1], call[2], call.time_max());
   KOINE_TRY(count);
   call.reply().integer(*count);
   return {};
@@ -63,7 +63,7 @@ Outcome publish(Call& call) {
 
 Outcome pubsub_channels(Call& call) {
   if (call.size() > 3) return wrong_arity(call.command().name);
-  Globber globber;
+  Globber globber(call.time_max());
   const std::size_t mark = call.reply().mark();
   std::size_t count = 0;
   for (const auto& [name, audience] : call.hub().channels.audiences(Channels::Channel)) {

@@ -5,7 +5,7 @@
 namespace koine::redis {
 
 Parsed<Scan> Scan::read(Call& call, std::size_t first) {
-  Scan scan;
+  Scan scan(call.time_max());
   const auto cursor = parse_integer<std::uint64_t>(call[first]);
   if (!cursor) return Refusal("ERR invalid cursor");
   scan.cursor_ = *cursor;

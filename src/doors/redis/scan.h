@@ -29,6 +29,8 @@ class Scan {
  private:
   static constexpr std::size_t whole_size_max = 128;
 
+  explicit Scan(Millis time_max) : globber_(time_max) {}
+
   std::uint64_t cursor_ = 0;
   std::size_t count_ = 10;
   ByteView pattern_ = "*";

@@ -106,7 +106,7 @@ Outcome config_get(Call& call) {
       {"save", ""},
       {"timeout", "0"},
   };
-  Globber globber;
+  Globber globber(call.time_max());
   std::erase_if(settings, [&](const auto& setting) {
     return std::ranges::none_of(call.from(2), [&](ByteView pattern) {
       return is_word(pattern, setting.first) || globber.matches(pattern, setting.first);

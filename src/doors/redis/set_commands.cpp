@@ -1,5 +1,6 @@
 #include <array>
 
+#include "doors/redis/admission.h"
 #include "doors/redis/collection.h"
 #include "doors/redis/scan.h"
 #include "wire/resp/numbers.h"
@@ -55,7 +56,9 @@ Outcome smove(Call& call) {
   const bool is_member = has_member(*source, call[3]);
   call.reply().integer(is_member);
   if (!is_member || call[1] == call[2]) return {};
-  if (!has_member(*call.find<keys::Set>(call[2]), call[3])) {
+  const keys::Set* destination = *call.find<keys::Set>(call[2]);
+  if (destination == nullptr) KOINE_TRY(admit_larger_key(call));
+  if (!has_member(destination, call[3])) {
     KOINE_TRY(call.change(call[2], keys::MembersAdded{{call[3]}}));
   }
   return call.change(call[1], keys::MembersRemoved{{call[3]}});

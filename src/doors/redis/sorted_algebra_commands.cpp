@@ -15,7 +15,7 @@ enum class Algebra : std::uint8_t { Union, Intersection, Difference };
 enum class Aggregate : std::uint8_t { Sum, Min, Max };
 
 /// A key may be named many times, so the limit on memory does not bound this.
-constexpr std::size_t combined_members_max = 4 * mebibyte;
+constexpr std::size_t combined_footprint_max = 512 * mebibyte;
 
 /// A sorted set, or a set whose members all score 1.
 struct Operand {
@@ -60,15 +60,15 @@ Parsed<Arguments> find_operands(Call& call, Arguments words, std::vector<Operand
         fmt::format("ERR at least 1 input key is needed for '{}' command", call.command().name));
   }
   if (*count >= std::ssize(words)) return syntax_error();
-  std::size_t member_count = 0;
+  std::size_t footprint = 0;
   for (const ByteView name : words.subspan(1, *count)) {
     if (const auto sorted = call.find_source<keys::SortedSet>(name); !sorted) {
       KOINE_TRY(call.find_source<keys::Set>(name));
     }
     operands.push_back({*call.keys().find(call.key(name), Right::Read)});
-    member_count += operands.back().size();
+    if (const keys::Entry* entry = operands.back().entry) footprint += entry->value.footprint();
   }
-  if (member_count > combined_members_max) return Refusal("ERR too many members to combine");
+  if (footprint > combined_footprint_max) return Refusal("ERR too much to combine");
   return words.subspan(1 + *count);
 }
 
