@@ -21,10 +21,10 @@ Answer<RedriveInfo> Redrives::start(Queue& source, const RedriveSpec& spec, MayE
   std::erase_if(ended_,
                 [this](const auto& it) { return context_.state.find_queue(it.first) == nullptr; });
   dispatcher_.refresh(*work);
-  const RedriveInfo info{.id = (std::uint64_t{context_.recorder.epoch()} << 32) | ++started_count_,
-                         .spec = spec,
-                         .started_at = context_.now.wall,
-                         .planned_count = work->ready_count()};
+  RedriveInfo info{.id = (std::uint64_t{context_.recorder.epoch()} << 32) | ++started_count_,
+                   .spec = spec,
+                   .started_at = context_.now.wall,
+                   .planned_count = work->ready_count()};
   running_.push_back({source.id, info, std::move(may_enter), context_.now.instant});
   return info;
 }
