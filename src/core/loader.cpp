@@ -133,6 +133,7 @@ void Loader::report_damage(const Queue& queue, Offset offset, const Entry& entry
 }
 
 void Loader::advance() {
+  cache_.begin_turn();
   if (now_.instant < retry_at_) return;
   retry_at_ = never;
   ++progress_;

@@ -50,7 +50,7 @@ void ReadCache::load(std::vector<Extent> extents,
   const auto read = loading_.insert(loading_.end(), Read{.extents = joined(std::move(extents))});
   const std::size_t cost = cost_of(*read);
   loading_size_ += cost;
-  while (!loaded_.empty() && loading_size_ + loaded_size_ > size_max_) drop_oldest();
+  shrink(arrivals_ + earlier_arrivals_);
   journal_.read(*read, [this, read, cost, done = std::move(done)] {
     loading_size_ -= cost;
     const std::optional<Failure> failure = read->failure;
@@ -59,6 +59,7 @@ void ReadCache::load(std::vector<Extent> extents,
     } else {
       loaded_.splice(loaded_.end(), loading_, read);
       loaded_size_ += cost;
+      ++arrivals_;
       add(*read);
     }
     done(failure);
@@ -74,6 +75,15 @@ std::optional<Failure> ReadCache::load_now(std::vector<Extent> extents) {
   loaded_size_ += cost;
   add(loaded_.emplace_back(std::move(read)));
   return std::nullopt;
+}
+
+void ReadCache::begin_turn() {
+  earlier_arrivals_ = std::exchange(arrivals_, 0);
+  shrink(std::max<std::size_t>(earlier_arrivals_, 1));
+}
+
+void ReadCache::shrink(std::size_t kept_count) {
+  while (loaded_.size() > kept_count && loading_size_ + loaded_size_ > size_max_) drop_oldest();
 }
 
 void ReadCache::add(const Read& read) {

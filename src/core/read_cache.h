@@ -12,12 +12,12 @@
 namespace koine {
 
 /// Stored messages that were read back from the journal. The oldest read is dropped first.
-/// It exceeds its size only to hold a single read that is larger.
+/// It exceeds its size only to hold a single read that is larger, or those that have just arrived.
 class ReadCache {
  public:
   ReadCache(Journal& journal, std::size_t size) : journal_(journal), size_max_(size) {}
 
-  /// Unverified bytes, valid until the next load.
+  /// Unverified bytes, valid until the next load or turn.
   [[nodiscard]] std::optional<ByteView> find(Extent extent);
 
   /// Whether a read of one unbroken stretch, which has this in it, is under way.
@@ -32,6 +32,10 @@ class ReadCache {
   /// Blocks. Gives the failure, if there was one.
   std::optional<Failure> load_now(std::vector<Extent> extents);
 
+  /// Call it once a turn. A read is kept for a whole turn after it arrives: otherwise two readers
+  /// of large messages could each push out what the other has waited for, for ever.
+  void begin_turn();
+
  private:
   struct Piece {
     Extent extent;
@@ -43,6 +47,7 @@ class ReadCache {
   };
 
   void add(const Read& read);
+  void shrink(std::size_t kept_count);
   void drop_oldest();
 
   Journal& journal_;
@@ -51,6 +56,9 @@ class ReadCache {
   std::size_t loaded_size_ = 0;
   std::list<Read> loading_;
   std::list<Read> loaded_;
+  /// How many reads arrived in this turn, and in the last.
+  std::size_t arrivals_ = 0;
+  std::size_t earlier_arrivals_ = 0;
   std::map<Position, Piece> pieces_;
   Piece recent_;
 };

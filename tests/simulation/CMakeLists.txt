@@ -7,7 +7,12 @@ if(KOINE_SANITIZE)
   add_test(NAME simulation COMMAND koine_simulation --first 1000001 --seeds 8)
 else()
   add_test(NAME simulation COMMAND koine_simulation)
-  foreach(sabotage no-sync no-name-sync early-confirm no-copy-forward no-release)
+  foreach(sabotage no-sync no-name-sync early-confirm no-copy-forward)
     add_test(NAME simulation_catches_${sabotage} COMMAND koine_simulation --sabotage ${sabotage})
   endforeach()
+  # Only a long life writes enough to show whether the disk is given back.
+  set(long_lives --seeds 100 --operations 4000)
+  add_test(NAME simulation_of_long_lives COMMAND koine_simulation ${long_lives})
+  add_test(NAME simulation_catches_no-release
+           COMMAND koine_simulation ${long_lives} --sabotage no-release)
 endif()

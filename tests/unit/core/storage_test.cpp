@@ -74,6 +74,23 @@ TEST_F(Storage, PartitionsOfMessagesLargerThanTheCacheDoNotEvictEachOtherForEver
   EXPECT_TRUE(inbox.take_bodies() == bodies);
 }
 
+TEST_F(Storage, NorDoQueuesOfThem) {
+  const Bodies bodies = numbered_range(0, 3, 2 * cache_size);
+  publish_all("q", bodies);
+  publish_all("busy", bodies);
+  publish("q", "pushes the rest out of the newest messages");
+
+  const std::array inboxes{*client().subscribe("q"), *client().subscribe("busy")};
+  for (int turn = 0; turn < 100; ++turn) {
+    broker.host().advance();
+    broker.reads().step();
+    broker.commits().step();
+    client().receive();
+  }
+
+  for (const Inbox* inbox : inboxes) EXPECT_GE(inbox->received.size(), bodies.size());
+}
+
 TEST_F(Storage, AFailedReadIsTriedAgainAndLosesNothing) {
   publish("q", "a");
   ASSERT_TRUE(broker.stop());
