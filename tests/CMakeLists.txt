@@ -35,8 +35,8 @@ endfunction()
 
 koine_unit_tests(core FOLDERS base message journal core access faults USES koine_test_fixture)
 koine_unit_tests(sqs FOLDERS wire/http wire/sqs doors/sqs USES koine_test_fixture koine_doors_sqs)
-koine_unit_tests(wire FOLDERS wire USES koine_wire_amqp09 koine_wire_bmq koine_wire_resp
-                 koine_wire_stomp)
+koine_unit_tests(wire FOLDERS wire USES koine_wire_amqp09 koine_wire_amqp10 koine_wire_bmq
+                 koine_wire_resp koine_wire_stomp)
 koine_unit_tests(filter FOLDERS filter USES koine_filter koine_wire_amqp09 koine_wire_stomp)
 koine_unit_tests(amqp09 FOLDERS doors/amqp09 USES koine_test_fixture koine_doors_amqp09)
 koine_unit_tests(bmq FOLDERS doors/bmq USES koine_doors_bmq)

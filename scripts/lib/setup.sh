@@ -14,7 +14,8 @@ build_packages=(
 )
 # llvm-19 holds the symbolizer that gives a sanitizer's report its file names and lines.
 sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19 libgtest-dev libgmock-dev)
-python_packages=(python3-venv ca-certificates)
+# Qpid Proton's package is compiled as it is installed.
+python_packages=(python3-venv python3-dev ca-certificates)
 # The last release that speaks the Query protocol to SQS. It is kept apart from the current one.
 query_client=botocore==1.31.80
 

@@ -50,17 +50,14 @@ void add_deaths(Table& headers, const std::vector<Death>& deaths) {
 }  // namespace
 
 void DeliveryHeaders::apply_to(Message& message) const {
-  Table& own = message.headers;
-  std::erase_if(own,
-                [this](const Field& field) { return find_field(headers, field.name) != nullptr; });
-  own.insert(own.end(), headers.begin(), headers.end());
-
+  overlay(message.headers, headers);
   if (drops_time_to_live) message.time_to_live.reset();
 }
 
 DeliveryHeaders delivery_headers(const Delivery& delivery) {
   DeliveryHeaders added;
-  if (const Trail trail = decode_trail(delivery.trail); !trail.deaths.empty()) {
+  const Trail trail = decode_trail(delivery.trail);
+  if (!trail.deaths.empty()) {
     add_deaths(added.headers, trail.deaths);
     added.drops_time_to_live = true;
   }
@@ -70,6 +67,10 @@ DeliveryHeaders delivery_headers(const Delivery& delivery) {
   } else if (delivery.lease.delivery > 1 && delivery.queue->rules.delivery_limit) {
     added.headers.push_back({"x-delivery-count", {std::int64_t{delivery.lease.delivery - 1}}});
   }
+  Table amended = trail.amended_headers;
+  overlay(amended, decode_amended_headers(delivery.amended_headers));
+  overlay(amended, added.headers);
+  added.headers = std::move(amended);
   return added;
 }
 

@@ -16,7 +16,8 @@ struct DeliveryHeaders {
 
 /// False for most deliveries, which then leave exactly as they came.
 [[nodiscard]] inline bool may_have_delivery_headers(const Delivery& delivery) {
-  return !delivery.trail.empty() || delivery.queue->kind == QueueKind::Log ||
+  return !delivery.trail.empty() || !delivery.amended_headers.empty() ||
+         delivery.queue->kind == QueueKind::Log ||
          (delivery.lease.delivery > 1 && delivery.queue->rules.delivery_limit);
 }
 

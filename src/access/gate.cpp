@@ -49,6 +49,8 @@ Result<Principal, LoginDenial> Gate::log_in_signed(const Link& link, std::string
   return LoginDenial::BadCredentials;
 }
 
+WallTime Gate::wall_time() const { return hosts_.begin()->second.first->now().wall; }
+
 std::optional<Principal> Gate::act_as(std::string_view user) const {
   if (!is_open_to_all() && !users_->by_name.contains(user)) return std::nullopt;
   return principal_for(user);

@@ -66,6 +66,8 @@ class Gate {
 
   [[nodiscard]] const DoorLimits& limits() const { return limits_; }
   [[nodiscard]] bool has_host(std::string_view name) const { return hosts_.contains(name); }
+  /// For a door that has no handle yet. Requires: there is a host.
+  [[nodiscard]] WallTime wall_time() const;
   /// Whether no user is defined, so that any credentials pass.
   [[nodiscard]] bool is_open_to_all() const { return users_->by_name.empty(); }
 

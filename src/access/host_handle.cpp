@@ -14,12 +14,11 @@ namespace {
 constexpr std::string_view default_exchange_name = "amq.default";
 
 QueueInfo info_of(const Queue& queue) {
-  QueueInfo info{&queue.spec,         0,           queue.consumer_count(), queue.id, 0,
-                 queue.delayed_count, &queue.notes};
+  QueueInfo info{&queue.spec,          0,           queue.consumer_count(), queue.id, 0,
+                 queue.tickets.size(), &queue.notes};
   if (const Group* work = queue.work_group()) {
     info.ready_count = work->ready_count();
-    for (const Lane& lane : work->lanes)
-      info.leased_count += lane.taken.size() - lane.returned.size();
+    for (const Lane& lane : work->lanes) info.leased_count += lane.leased_count();
   }
   if (queue.spec.kind != QueueKind::Log) return info;
   for (const Partition& partition : queue.partitions) {
@@ -79,6 +78,10 @@ Message HostHandle::decode(const Delivery& delivery) const {
 }
 
 WallTime HostHandle::wall_time() const { return host_.now().wall; }
+
+Instant HostHandle::instant() const { return host_.now().instant; }
+
+Epoch HostHandle::epoch() const { return host_.recorder().epoch(); }
 
 Answer<QueueInfo> HostHandle::find_queue(std::string_view name) {
   const Answer<QueueInfo> info = peek_queue(name);
@@ -167,14 +170,18 @@ Answer<void> HostHandle::set_note(std::string_view queue_name, std::string_view 
   KOINE_TRY(require_on_queue(Right::Configure, queue_name));
   const Answer<Queue*> queue = open_queue(queue_name);
   KOINE_TRY(queue);
-  const Notes& notes = (*queue)->notes;
+  return write_note(**queue, name, value);
+}
+
+Answer<void> HostHandle::write_note(const Queue& queue, std::string_view name,
+                                    std::optional<std::string_view> value) {
   if (value && (name.size() + value->size() > note_size_max ||
-                (notes.size() >= notes_max && !notes.contains(name)))) {
+                host_.state().remarks_size() + value->size() > remarks_size_max)) {
     return Error::LimitReached;
   }
   // Not admitted: a door may set several at once, and must not be stopped between them.
-  host_.recorder().record(record::QueueNoted{(*queue)->id, name, value});
-  hold_for(**queue);
+  host_.recorder().record(record::QueueNoted{queue.id, name, value});
+  hold_for(queue);
   return {};
 }
 
@@ -265,6 +272,16 @@ Answer<void> HostHandle::delete_group(std::string_view queue_name, std::string_v
   host_.topology().delete_group(*group);
   hold_for(**queue);
   return {};
+}
+
+std::optional<std::string> HostHandle::queue_with_note(std::string_view name) {
+  hold_for_all();
+  for (const auto& [id, queue] : host_.state().queues()) {
+    if (queue->notes.contains(name) && !queue->is_retired &&
+        rights_.allow(Right::Read, queue->name))
+      return queue->name;
+  }
+  return std::nullopt;
 }
 
 Answer<const ExchangeSpec*> HostHandle::find_exchange(std::string_view name) {
@@ -369,6 +386,15 @@ Answer<PublishReceipt> HostHandle::send(std::string_view name, const RawMessage&
   return receipt;
 }
 
+Answer<bool> HostHandle::cancel_delayed(std::string_view name, Offset ticket) {
+  KOINE_TRY(require_on_queue(Right::Write, name));
+  const Queue* queue = host_.state().find_queue(name);
+  if (queue == nullptr) return Error::QueueNotFound;
+  const bool was_there = host_.topology().cancel_delayed(*queue, ticket);
+  hold_for_all();
+  return was_there;
+}
+
 Answer<void> HostHandle::admit(std::size_t size) { return host_.recorder().admit(size); }
 
 Answer<PublishReceipt> HostHandle::publish_admitted(const RawMessage& message,
@@ -462,6 +488,10 @@ bool HostHandle::is_live(const LeaseToken& lease) const { return host_.leases().
 
 Answer<void> HostHandle::renew(const LeaseToken& lease, Duration duration) {
   return host_.leases().renew(lease, duration);
+}
+
+Answer<void> HostHandle::amend(const LeaseToken& lease, const Table& headers) {
+  return host_.leases().amend(lease, headers);
 }
 
 bool HostHandle::lane_belongs_to(std::string_view queue, const LeaseToken& lease) const {

@@ -89,6 +89,9 @@ class HostHandle {
   [[nodiscard]] Message decode(const Delivery& delivery) const;
   [[nodiscard]] ClientId client() const { return client_; }
   [[nodiscard]] WallTime wall_time() const;
+  [[nodiscard]] Instant instant() const;
+  /// That of every lease that has not gone stale.
+  [[nodiscard]] Epoch epoch() const;
   /// For `default_queue_type`.
   [[nodiscard]] QueueType default_type() const { return default_type_; }
 
@@ -145,6 +148,8 @@ class HostHandle {
   /// Needs no right, and costs little, if nothing changes.
   Answer<void> plan_groups(std::string_view name, std::span<const GroupPlan> plan);
   Answer<void> delete_group(std::string_view queue, std::string_view name);
+  /// The first, among those that the user may read, that has a note of that name.
+  [[nodiscard]] std::optional<std::string> queue_with_note(std::string_view name);
 
   /// The spec is valid until the next call on the handle.
   Answer<const ExchangeSpec*> find_exchange(std::string_view name);
@@ -162,6 +167,9 @@ class HostHandle {
   /// Straight to one queue, for a door that knows no exchanges. Needs the right to write its name.
   Answer<PublishReceipt> send(std::string_view name, const RawMessage& message,
                               const PublishOptions& options = {});
+
+  /// Drops a delayed message that was sent there. False if it has no such ticket.
+  Answer<bool> cancel_delayed(std::string_view name, Offset ticket);
 
   /// A consumer of a log or a topic that names no group gets one of its own.
   /// Requires: `sink` outlives the subscription.
@@ -186,10 +194,13 @@ class HostHandle {
   [[nodiscard]] bool is_live(const LeaseToken& lease) const;
   /// Gives a lease that has not ended this long from now.
   Answer<void> renew(const LeaseToken& lease, Duration duration);
+  /// See `Leases::amend`. The settlement that follows it is what waits for it.
+  Answer<void> amend(const LeaseToken& lease, const Table& headers);
   /// For a token that came from a client, and so may name any queue.
   [[nodiscard]] bool lane_belongs_to(std::string_view queue, const LeaseToken& lease) const;
 
  private:
+  friend class GroupHandle;
   friend class KeyHandle;
   friend class ListHandle;
   friend class Subscription;
@@ -206,6 +217,8 @@ class HostHandle {
   Error deny(Right right, std::string_view kind, std::string_view name);
   Answer<void> admit(std::size_t size);
   Answer<PublishReceipt> publish_admitted(const RawMessage& message, const PublishOptions& options);
+  Answer<void> write_note(const Queue& queue, std::string_view name,
+                          std::optional<std::string_view> value);
   Answer<Queue*> open_queue(std::string_view name);
   Answer<Group*> open_group(std::string_view queue, std::string_view name);
   Answer<std::unique_ptr<Subscription>> add_consumer(Group& group, const ConsumerSpec& spec,

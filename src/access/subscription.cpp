@@ -19,6 +19,18 @@ void Subscription::set_credit(Credit credit) {
   handle_.host_.roster().wake(*consumer_);
 }
 
+void Subscription::wake() {
+  if (consumer_ != nullptr) handle_.host_.roster().wake(*consumer_);
+}
+
+void Subscription::drain() {
+  if (consumer_ != nullptr) handle_.host_.roster().drain(*consumer_);
+}
+
+void Subscription::shun(const LeaseToken& lease) {
+  if (consumer_ != nullptr) handle_.host_.roster().shun(*consumer_, lease);
+}
+
 bool Subscription::is_ready() {
   if (!handle_.link_.is_congested() && (sink_ == nullptr || sink_->is_ready())) return true;
   handle_.has_paused_ = true;

@@ -6,6 +6,7 @@
 
 namespace koine {
 
+class GroupHandle;
 class HostHandle;
 struct InHandle;
 
@@ -22,13 +23,20 @@ class Subscription final : public ListHook<InHandle>, private Sink {
 
   /// What the consumer holds counts against the new credit.
   void set_credit(Credit credit);
+  /// The sink may be ready again.
+  void wake();
+  /// See `Roster::drain` and `Roster::shun`.
+  void drain();
+  void shun(const LeaseToken& lease);
 
  private:
+  friend class GroupHandle;
   friend class HostHandle;
 
   bool is_ready() override;
   bool deliver(const Delivery& delivery) override;
   void on_cancelled() override;
+  void on_drained() override { sink_->on_drained(); }
 
   HostHandle& handle_;
   // One of these two is set.

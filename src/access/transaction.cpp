@@ -14,8 +14,22 @@ Answer<void> Transaction::publish(const RawMessage& message, const PublishOption
                                   bool mandatory) {
   if (message.routing_key.size() > name_size_max) return Error::InvalidName;
   KOINE_TRY(handle_.check_publish(message.exchange));
+  KOINE_TRY(add(message, options));
+  publishes_.back().mandatory = mandatory;
+  return {};
+}
+
+Answer<void> Transaction::send(const RawMessage& message, const PublishOptions& options) {
+  KOINE_TRY(handle_.peek_destination(message.routing_key));
+  KOINE_TRY(add(message, options));
+  publishes_.back().is_sent = true;
+  return {};
+}
+
+Answer<void> Transaction::add(const RawMessage& message, const PublishOptions& options) {
+  if (options.ordering_key.size() > name_size_max) return Error::InvalidName;
   std::size_t size = sizeof(Publish) + message.exchange.size() + message.routing_key.size() +
-                     message.head.size() + message.body.size();
+                     message.head.size() + message.body.size() + options.ordering_key.size();
   for (const std::string& key : options.more_keys) size += sizeof(std::string) + key.size();
   if (handle_.uncommitted_size_ + size > size_max) return Error::LimitReached;
   handle_.uncommitted_size_ += size;
@@ -26,9 +40,11 @@ Answer<void> Transaction::publish(const RawMessage& message, const PublishOption
                         std::string(message.head),
                         std::string(message.body),
                         {options.more_keys.begin(), options.more_keys.end()},
-                        options,
-                        mandatory});
+                        std::string(options.ordering_key),
+                        false,
+                        options});
   publishes_.back().options.more_keys = {};
+  publishes_.back().options.ordering_key = {};
   return {};
 }
 
@@ -50,11 +66,8 @@ Answer<void> Transaction::commit(const OnPublished& on_published) {
   }
   if (size_ > 0) KOINE_TRY(handle_.admit(size_ + (targets * target_size_max)));
   for (const Publish& publish : publishes_) {
-    PublishOptions options = publish.options;
-    options.more_keys = publish.more_keys;
-    options.may_wait = false;
-    // An exchange that has gone since routes nowhere.
-    const Answer<PublishReceipt> receipt = handle_.publish_admitted(publish.message(), options);
+    // An exchange or a queue that has gone since routes nowhere.
+    const Answer<PublishReceipt> receipt = carry_out(publish);
     if (on_published) on_published(publish, receipt ? *receipt : PublishReceipt{});
   }
   drop_publishes();
@@ -64,6 +77,26 @@ Answer<void> Transaction::commit(const OnPublished& on_published) {
   }
   handle_.hold_for_settlements();
   return {};
+}
+
+Answer<PublishReceipt> Transaction::carry_out(const Publish& publish) {
+  PublishOptions options = publish.options;
+  options.more_keys = publish.more_keys;
+  options.ordering_key = publish.ordering_key;
+  options.may_wait = false;
+  if (publish.counts_from) {
+    const Millis elapsed = std::max(Millis(0), handle_.wall_time() - *publish.counts_from);
+    const Millis waited = std::min(elapsed, options.delay);
+    options.delay -= waited;
+    if (options.time_to_live) *options.time_to_live -= elapsed - waited;
+  }
+  if (!publish.is_sent) return handle_.publish_admitted(publish.message(), options);
+  Queue* queue = handle_.host_.state().find_queue(publish.routing_key);
+  if (queue == nullptr) return Error::QueueNotFound;
+  const Answer<PublishReceipt> receipt =
+      handle_.host_.publisher().send(*queue, publish.message(), options);
+  if (receipt) handle_.hold(receipt->barrier);
+  return receipt;
 }
 
 std::vector<Ledger::Item> Transaction::roll_back() {

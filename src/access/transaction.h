@@ -23,8 +23,13 @@ class Transaction {
     std::string head;
     std::string body;
     std::vector<std::string> more_keys;
+    std::string ordering_key;
+    /// It goes straight to the queue that `routing_key` names.
+    bool is_sent = false;
     /// Without its keys, which are above.
     PublishOptions options;
+    /// Set if its delay and its time to live count from then, and not from the commit.
+    std::optional<WallTime> counts_from;
     /// For the door's own use when it sees the receipt.
     bool mandatory = false;
 
@@ -41,6 +46,10 @@ class Transaction {
   /// Fails as publishing would, or with `LimitReached` past `size_max`.
   Answer<void> publish(const RawMessage& message, const PublishOptions& options = {},
                        bool mandatory = false);
+  /// The same for `HostHandle::send`, to the queue that the message's key names.
+  Answer<void> send(const RawMessage& message, const PublishOptions& options = {});
+  /// Sets `Publish::counts_from` of the latest to now.
+  void start_clocks() { publishes_.back().counts_from = handle_.wall_time(); }
   [[nodiscard]] std::size_t publish_count() const { return publishes_.size(); }
   /// For options that depend on the time of the commit.
   [[nodiscard]] PublishOptions& options_of(std::size_t index) {
@@ -58,6 +67,8 @@ class Transaction {
   std::vector<Ledger::Item> roll_back();
 
  private:
+  Answer<void> add(const RawMessage& message, const PublishOptions& options);
+  Answer<PublishReceipt> carry_out(const Publish& publish);
   void drop_publishes();
 
   HostHandle& handle_;

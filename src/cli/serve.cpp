@@ -66,7 +66,7 @@ Command add_serve(CLI::App& app) {
       ->check(check_path);
   command
       ->add_option("--definitions", options->definitions_file,
-                   "Load RabbitMQ's definitions.json at each start")
+                   "Load RabbitMQ's definitions.json or Service Bus's Config.json at each start")
       ->type_name("FILE")
       ->check(check_path);
   command->add_option("--data-dir", options->data_dir, "Where data is kept (default: koine-data)")

@@ -65,12 +65,16 @@ void write_lane(CheckpointWriter& out, const Lane& lane) {
   }
   for (const auto& [offset, taken] : lane.taken) {
     out.write(record::TakenRestored{lane.id, offset, taken.deliveries, taken.failures});
+    if (taken.is_deferred) out.write(record::Deferred{lane.id, offset});
   }
   for (std::size_t reason = 0; lane.doomed && reason < death_reason_count; ++reason) {
     (*lane.doomed)[reason].for_each_run(OffsetSet::everything, [&](Run run) {
       out.write(record::Doomed{lane.id, run.first, run.size(), static_cast<DeathReason>(reason)});
       return true;
     });
+  }
+  for (const auto& [offset, amendment] : lane.amendments) {
+    out.write(record::Amended{lane.id, offset, amendment.headers, amendment.dead_letter_queue});
   }
   if (lane.horizon > 0) out.write(record::HorizonMoved{lane.id, lane.horizon});
 }
@@ -95,6 +99,7 @@ void write_queue(CheckpointWriter& out, Queue& queue) {
     if (group->is_planned || !group->filters.empty()) {
       out.write(record::GroupFiltered{group->id, sources_of(group->filters), group->is_planned});
     }
+    if (group->rules != GroupRules{}) out.write(record::GroupRulesChanged{group->id, group->rules});
     for (const Lane& lane : group->lanes) write_lane(out, lane);
   }
 }

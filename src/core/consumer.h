@@ -34,6 +34,10 @@ struct Delivery {
   std::string_view ordering_key;
   /// Since the broker started.
   WallTime first_delivered_at;
+  Place place;
+  bool is_deferred = false;
+  /// For `decode_amended_headers`.
+  ByteView amended_headers;
 };
 
 /// Where a consumer's messages go. None of these may call back into the host.
@@ -47,6 +51,8 @@ class Sink {
   [[nodiscard]] virtual bool deliver(const Delivery& delivery) = 0;
   /// The queue or the group was deleted, and the consumer with it.
   virtual void on_cancelled() = 0;
+  /// Answers `Roster::drain`: the sink is ready, and there is nothing more for it now.
+  virtual void on_drained() {}
 };
 
 /// A client that waits to pull. It takes its turn among the consumers, but is not counted as one.
@@ -70,6 +76,20 @@ struct TakeSpec {
   std::optional<Duration> lease_duration;
   /// Pulls that have the same one, other than 0, may take several messages of an ordering key.
   std::uint64_t taker = 0;
+  /// May be null.
+  std::shared_ptr<const LastResort> last_resort;
+};
+
+/// What a consumer does about ordering keys, in a queue that is not ordered by them. Any consumer
+/// leaves alone the keys that others hold.
+enum class KeyUse : std::uint8_t {
+  None,
+  /// It holds each key that it is given a message of, until it leaves.
+  Keeps,
+  /// It holds `ConsumerSpec::key` from the start, and takes nothing else.
+  Locks,
+  /// It is offered only messages that have a key, so that it can choose one to lock.
+  Seeks,
 };
 
 /// How much a consumer may have unsettled. The last message may overshoot `bytes`.
@@ -104,6 +124,9 @@ struct ConsumerSpec {
   /// Its group gets a message only if, at that instant, it has a listener that takes it, that has
   /// any credit, and whose priority is the highest among the queue's listeners with that filter.
   bool is_listener = false;
+  KeyUse key_use = KeyUse::None;
+  /// Requires: a consumer that locks one has no filter.
+  std::string key;
 };
 
 /// A group that an operator has asked for.
@@ -116,8 +139,9 @@ struct GroupPlan {
 
 struct InGroup;
 struct InLine;
+struct Draining;
 
-struct Consumer : ListHook<InGroup>, ListHook<InLine> {
+struct Consumer : ListHook<InGroup>, ListHook<InLine>, ListHook<Draining> {
   ConsumerId id = 0;
   ConsumerSpec spec;
   Group* group = nullptr;
@@ -133,6 +157,8 @@ struct Consumer : ListHook<InGroup>, ListHook<InLine> {
   std::multiset<std::int32_t>* listener_priorities = nullptr;
   /// It is passed over until then. Kept by `Leases`.
   std::optional<Instant> rests_until;
+  /// The lanes and offsets of the messages that it does not want again.
+  std::set<std::pair<Id, Offset>> shunned;
 
   [[nodiscard]] bool has_credit() const {
     return unsettled_messages < spec.credit.messages && unsettled_bytes < spec.credit.bytes &&

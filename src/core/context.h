@@ -15,7 +15,8 @@ struct Agenda {
   List<Lane, WithDoomed> doomed;
   /// For `Lists`: those that others may have changed.
   List<Queue, AsList> lists;
-  /// The waiter whose turn has come, until the dispatcher has told it.
+  /// The waiter whose turn has come, or the consumer that needs a selection of its own before its
+  /// turn, until the dispatcher has seen to it.
   Consumer* summoned = nullptr;
   /// A publish is waiting for `groups` to be served.
   bool is_awaited = false;
@@ -44,10 +45,22 @@ struct Context {
     return loader.progress() + recorder.progress();
   }
 
-  /// Takes a message from its group: to be dead-lettered if the queue has an exchange for that,
-  /// else for good. The caller sees to the group's ready bytes.
+  /// Where a dead letter goes if its queue has no exchange for it. Empty for nowhere.
+  [[nodiscard]] static std::string_view spare_dead_letter_queue(const Lane& lane, Offset offset,
+                                                                DeathReason reason) {
+    if (const auto& expired_to = lane.group->rules.expired_to;
+        expired_to && reason == DeathReason::Expired) {
+      return *expired_to;
+    }
+    const Amendment* amendment = lane.amendment_of(offset);
+    return amendment != nullptr ? amendment->dead_letter_queue : std::string_view();
+  }
+
+  /// Takes a message from its group: to be dead-lettered if it has somewhere to go, else for
+  /// good. The caller sees to the group's ready bytes.
   void discard(Lane& lane, Offset offset, DeathReason reason) const {
-    if (!lane.group->queue->rules.dead_letter_exchange) {
+    if (!lane.group->queue->rules.dead_letter_exchange &&
+        spare_dead_letter_queue(lane, offset, reason).empty()) {
       recorder.record_settled(lane, Run::of(offset));
       return;
     }

@@ -48,25 +48,33 @@ DeadLetters::Outcome DeadLetters::move_next(Lane& lane) {
   if (offsets == doomed.end()) return Outcome::Finished;
   const Queue& queue = *lane.group->queue;
   const Offset offset = offsets->first_run().first;
+  const auto reason = static_cast<DeathReason>(offsets - doomed.begin());
+  const std::string_view spare = Context::spare_dead_letter_queue(lane, offset, reason);
   // A policy that gave it an exchange may have gone since.
-  if (queue.rules.dead_letter_exchange) {
+  if (queue.rules.dead_letter_exchange || !spare.empty()) {
+    if (!queue.rules.dead_letter_exchange && !provide(spare)) return Outcome::Refused;
     const auto loaded = context_.loader.fetch(lane, offset, *offsets);
     if (!loaded)
       return loaded.error() == Loader::Absence::Gone ? Outcome::Moved : Outcome::AwaitsDisk;
     // The new death repeats the trail's keys, and names a queue, an exchange and a key.
-    const std::size_t death_size = loaded->message.trail.size() + (4 * name_size_max);
+    const std::size_t death_size = loaded->message.trail.size() + (4 * name_size_max) +
+                                   (lane.amendment_of(offset) != nullptr ? amendment_size_max : 0);
     if (const Answer<void> room = context_.recorder.admit(loaded->entry.size + death_size); !room) {
       return room.error() == Error::Busy ? Outcome::AwaitsDisk : Outcome::Refused;
     }
-    if (!forward(queue, loaded->stored, static_cast<DeathReason>(offsets - doomed.begin()))) {
-      return Outcome::Refused;
-    }
+    if (!forward(lane, offset, loaded->stored, reason)) return Outcome::Refused;
   }
   context_.recorder.record_settled(lane, Run::of(offset));
   return Outcome::Moved;
 }
 
-bool DeadLetters::forward(const Queue& source, ByteView stored, DeathReason reason) {
+bool DeadLetters::provide(std::string_view queue) {
+  return context_.state.find_queue(queue) != nullptr ||
+         static_cast<bool>(topology_.create_queue(queue, {.implicit = true}, 0));
+}
+
+bool DeadLetters::forward(const Lane& lane, Offset offset, ByteView stored, DeathReason reason) {
+  const Queue& source = *lane.group->queue;
   if (reason == DeathReason::DeliveryLimit && !source.is_retired &&
       context_.lacks_dead_letter_queue(source)) {
     return false;
@@ -84,9 +92,20 @@ bool DeadLetters::forward(const Queue& source, ByteView stored, DeathReason reas
   death.keys.insert(death.keys.end(), trail.more_keys.begin(),
                     trail.more_keys.end() - static_cast<std::ptrdiff_t>(hidden));
   trail.add(std::move(death));
-  message.raw.exchange = *source.rules.dead_letter_exchange;
-  if (source.rules.dead_letter_key) {
-    message.raw.routing_key = *source.rules.dead_letter_key;
+  if (const Amendment* amendment = lane.amendment_of(offset)) {
+    const Table latest = decode_amended_headers(amendment->headers);
+    overlay(trail.amended_headers, latest);
+    if (encode_amended_headers(trail.amended_headers).size() > amendment_size_max) {
+      trail.amended_headers = latest;
+    }
+  }
+  const QueueRules& rules = source.rules;
+  message.raw.exchange =
+      rules.dead_letter_exchange ? *rules.dead_letter_exchange : std::string_view();
+  if (!rules.dead_letter_exchange || rules.dead_letter_key) {
+    message.raw.routing_key = rules.dead_letter_exchange
+                                  ? *rules.dead_letter_key
+                                  : Context::spare_dead_letter_queue(lane, offset, reason);
     trail.more_keys.clear();
     trail.hidden_key_count = 0;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/publisher.h"
+#include "core/topology.h"
 
 namespace koine {
 
@@ -8,8 +9,8 @@ namespace koine {
 /// One that cannot move yet, for a full queue or disk, stays doomed and is tried again.
 class DeadLetters {
  public:
-  DeadLetters(const Context& context, Publisher& publisher)
-      : context_(context), publisher_(publisher) {}
+  DeadLetters(const Context& context, Publisher& publisher, Topology& topology)
+      : context_(context), publisher_(publisher), topology_(topology) {}
 
   /// Moves a bounded number.
   void advance();
@@ -20,10 +21,13 @@ class DeadLetters {
 
   Outcome move_next(Lane& lane);
   /// False if a queue refused it.
-  bool forward(const Queue& source, ByteView stored, DeathReason reason);
+  bool forward(const Lane& lane, Offset offset, ByteView stored, DeathReason reason);
+  /// False if there is no such queue, and no room for one.
+  bool provide(std::string_view queue);
 
   const Context& context_;
   Publisher& publisher_;
+  Topology& topology_;
   List<Lane, WithDoomed> awaiting_disk_;
   std::uint64_t disk_progress_ = 0;
   List<Lane, WithDoomed> refused_;

@@ -46,6 +46,17 @@ Answer<bool> Dispatcher::pull(Group& group, const TakeSpec& spec, Sink& sink) {
   return Error::Busy;
 }
 
+Answer<bool> Dispatcher::pull_deferred(Group& group, Place place, const TakeSpec& spec,
+                                       Sink& sink) {
+  if (place.partition >= group.lanes.size()) return false;
+  Lane& lane = group.lanes[place.partition];
+  if (!lane.deferred.contains(place.offset)) return false;
+  const auto loaded = context_.loader.fetch(lane, place.offset, lane.deferred);
+  if (!loaded && loaded.error() == Loader::Absence::Loading) return Error::Busy;
+  return loaded && handover_.offer({&lane, place.offset}, *loaded, spec, sink, nullptr) ==
+                       Handover::Outcome::Taken;
+}
+
 void Dispatcher::refresh(Group& group) {
   if (group.queue->is_watched && !group.has_ready_consumer()) tidy(group);
 }
@@ -60,7 +71,7 @@ void Dispatcher::advance() {
     Group& group = awake.front();
     awake.pop_front();
     offers += serve(group);
-    if (Consumer* waiter = std::exchange(context_.agenda.summoned, nullptr)) give_turn(*waiter);
+    if (Consumer* summoned = std::exchange(context_.agenda.summoned, nullptr)) see_to(*summoned);
   }
   horizons_.close_quiet();
   if (std::exchange(context_.agenda.is_awaited, false)) ++progress_;
@@ -76,6 +87,7 @@ std::size_t Dispatcher::serve(Group& group) {
   Matchmaker::Round round =
       group.selective_count > 0 ? matchmaker_.serve(group) : serve_in_turns(group);
   if (round.is_loading) await_loader(group);
+  if (!group.draining.empty()) finish_drains(group, round);
   if (Queue& queue = *group.queue;
       (queue.has_tokens || queue.list.oldest_end) && !is_listed<AsList>(queue)) {
     context_.agenda.lists.push_back(queue);
@@ -135,10 +147,27 @@ std::optional<Offset> Dispatcher::next_by_key(Lane& lane, std::uint64_t taker,
   return std::nullopt;
 }
 
-void Dispatcher::give_turn(Consumer& waiter) {
+void Dispatcher::finish_drains(Group& group, const Matchmaker::Round& round) {
+  const bool is_idle = !round.has_moved && !round.is_loading;
+  if (!is_idle && group.selective_count == 0) return;
+  if (!is_idle) Searcher::prepare(group);
+  group.draining.remove_if([&](const Consumer& consumer) {
+    if (!consumer.sink->is_ready() || (!is_idle && Searcher::lead_of(group, *consumer.selection))) {
+      return false;
+    }
+    consumer.sink->on_drained();
+    return true;
+  });
+}
+
+void Dispatcher::see_to(Consumer& summoned) {
+  if (summoned.waiter == nullptr) {
+    roster_.isolate(summoned);
+    return;
+  }
   constexpr Millis pause(10);
-  const ConsumerId id = waiter.id;
-  waiter.waiter->on_turn();
+  const ConsumerId id = summoned.id;
+  summoned.waiter->on_turn();
   // It could not take the message, and asking again at once would spin.
   if (Consumer* still_there = roster_.find(id)) leases_.rest(*still_there, pause);
 }

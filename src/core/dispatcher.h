@@ -22,6 +22,8 @@ class Dispatcher {
 
   /// Offers one message to `sink` now. False if none is ready.
   Answer<bool> pull(Group& group, const TakeSpec& spec, Sink& sink);
+  /// Offers one deferred message to `sink` now. False if it is not there, or is leased.
+  Answer<bool> pull_deferred(Group& group, Place place, const TakeSpec& spec, Sink& sink);
   /// Drops what has expired or overflowed, unless a consumer is about to take it, so that the
   /// group's count is true.
   void refresh(Group& group);
@@ -43,7 +45,8 @@ class Dispatcher {
   Handover::Pick next_in(Group& group, std::uint64_t taker, Matchmaker::Round& round) const;
   std::optional<Offset> next_by_key(Lane& lane, std::uint64_t taker,
                                     Matchmaker::Round& round) const;
-  void give_turn(Consumer& waiter);
+  void see_to(Consumer& summoned);
+  static void finish_drains(Group& group, const Matchmaker::Round& round);
   void tidy(Group& group);
   void await_loader(Group& group);
 

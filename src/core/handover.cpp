@@ -15,6 +15,29 @@ bool is_before(const LogStart& start, Offset offset, const StoredMessage& messag
 
 }  // namespace
 
+Delivery Handover::describe(const Context& context, Pick pick, const StoredMessage& message) {
+  static const Taken never_taken;
+  const Lane& lane = *pick.lane;
+  const Offset offset = pick.offset;
+  const Queue& queue = *lane.group->queue;
+  const Taken& before = lane.fresh.contains(offset) ? never_taken : lane.taken.at(offset);
+  const Amendment* amendment = lane.amendment_of(offset);
+  return {.message = message.raw,
+          .stored_at = message.stored_at,
+          .lease = {lane.id, offset, context.recorder.epoch(), before.deliveries + 1},
+          .redelivered = before.deliveries > 0 || offset < lane.horizon_state.inherited,
+          .failures = before.failures,
+          .queue = &queue.spec,
+          .is_kept = queue.is_kept(),
+          .trail = message.trail,
+          .ordering_key = message.ordering_key,
+          .first_delivered_at = before.first_delivered_at != WallTime() ? before.first_delivered_at
+                                                                        : context.now.wall,
+          .place = {static_cast<std::uint32_t>(lane.group->slot_of(lane)), offset},
+          .is_deferred = before.is_deferred,
+          .amended_headers = amendment != nullptr ? amendment->headers : ByteView()};
+}
+
 Handover::Outcome Handover::offer(Pick pick, const Loader::Loaded& loaded, Consumer& consumer) {
   if (consumer.waiter != nullptr) {
     Roster::end_turn(consumer);
@@ -25,8 +48,15 @@ Handover::Outcome Handover::offer(Pick pick, const Loader::Loaded& loaded, Consu
     context_.recorder.record_settled(*pick.lane, Run::of(pick.offset));
     return Outcome::Dropped;
   }
+  const std::string_view key = loaded.message.ordering_key;
+  const bool keeps_key = consumer.spec.key_use == KeyUse::Keeps && !key.empty();
+  if (keeps_key && consumer.selection->owner == nullptr) {
+    context_.agenda.summoned = &consumer;
+    return Outcome::Summoned;
+  }
   const Outcome outcome = offer(pick, loaded, consumer.spec.take, *consumer.sink, &consumer);
   if (outcome == Outcome::Taken) Roster::end_turn(consumer);
+  if (outcome == Outcome::Taken && keeps_key) consumer.group->key_holders.keep(key, consumer);
   if (outcome == Outcome::Declined) unlist<InLine>(consumer);
   return outcome;
 }
@@ -39,33 +69,23 @@ Handover::Outcome Handover::offer(Pick pick, const Loader::Loaded& loaded, const
   const StoredMessage& message = loaded.message;
   // A time to live of 0 allows a consumer that is waiting, and no more.
   const WallTime latest = context_.now.wall - Millis(consumer != nullptr ? 1 : 0);
-  if (queue.is_watched && Retention::expiry_of(queue, message) <= latest) {
-    Retention::expire(context_, lane, offset, Retention::is_aged(queue, message));
+  if (queue.is_watched && Retention::expiry_of(*lane.group, message) <= latest) {
+    Retention::expire(context_, lane, offset, Retention::is_aged(*lane.group, message));
     return Outcome::Dropped;
   }
-  const Taken before = lane.returned.contains(offset) ? lane.taken.at(offset) : Taken{};
-  const Delivery delivery{
-      .message = message.raw,
-      .stored_at = message.stored_at,
-      .lease = {lane.id, offset, context_.recorder.epoch(), before.deliveries + 1},
-      .redelivered = before.deliveries > 0 || offset < lane.horizon_state.inherited,
-      .failures = before.failures,
-      .barrier = barrier_of(pick, loaded.entry),
-      .queue = &queue.spec,
-      .is_kept = queue.is_kept(),
-      .trail = message.trail,
-      .ordering_key = message.ordering_key,
-      .first_delivered_at =
-          before.first_delivered_at != WallTime() ? before.first_delivered_at : context_.now.wall};
+  Delivery delivery = describe(context_, pick, message);
+  delivery.barrier = barrier_of(pick, loaded.entry);
   if (!sink.deliver(delivery)) return Outcome::Declined;
   context_.recorder.demand(delivery.barrier);
-  lane.group->remove_ready_bytes(loaded.entry.body_size);
-  end_turn_of(lane, before.deliveries > 0);
+  if (!delivery.is_deferred) lane.group->remove_ready_bytes(loaded.entry.body_size);
+  end_turn_of(lane, delivery.lease.delivery > 1);
   if (spec.settle_on_delivery) {
     context_.recorder.record_settled(lane, Run::of(offset));
   } else {
-    leases_.grant(lane, offset, loaded.entry.body_size, consumer, spec.lease_duration);
-    if (lane.key_order) lane.key_order->on_leased(offset, message.ordering_key, spec.taker);
+    leases_.grant(lane, offset, loaded.entry.body_size, consumer, spec);
+    // A deferred message has left its key's order.
+    if (lane.key_order && !delivery.is_deferred)
+      lane.key_order->on_leased(offset, message.ordering_key, spec.taker);
   }
   return Outcome::Taken;
 }

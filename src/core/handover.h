@@ -23,8 +23,12 @@ class Handover {
     return absence == Loader::Absence::Loading ? Outcome::Loading : Outcome::Dropped;
   }
 
+  /// The message as it would be delivered next, but for its barrier.
+  [[nodiscard]] static Delivery describe(const Context& context, Pick pick,
+                                         const StoredMessage& message);
+
   /// Ends the consumer's turn if it takes the message, and takes it out of line if it declines.
-  /// A waiter is only put on the agenda, and no other offer may follow until it has been told.
+  /// After `Summoned` no other offer may follow until `Agenda::summoned` has been seen to.
   Outcome offer(Pick pick, const Loader::Loaded& loaded, Consumer& consumer);
   /// `consumer` is null for a pull.
   Outcome offer(Pick pick, const Loader::Loaded& loaded, const TakeSpec& spec, Sink& sink,

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/browser.h"
 #include "core/dead_letters.h"
 #include "core/delays.h"
 #include "core/dispatcher.h"
@@ -86,10 +87,10 @@ class Host {
   Logs logs_{context_};
   Dispatcher dispatcher_{context_, roster_, leases_, retention_};
   Publisher publisher_{context_, logs_};
-  DeadLetters dead_letters_{context_, publisher_};
   Redrives redrives_{context_, publisher_, dispatcher_};
   Delays delays_{context_, publisher_};
   Topology topology_;
+  DeadLetters dead_letters_{context_, publisher_, topology_};
   Lists lists_{context_, topology_, publisher_, options_.tokens};
   KeyExpiry key_expiry_{context_};
   Reclaimer reclaimer_;

@@ -22,7 +22,7 @@ Taken* Lane::take(Offset offset) {
   if (erase_fresh(Run::of(offset)) == 1) {
     entry = &taken[offset];
   } else if (const auto found = taken.find(offset); found != taken.end()) {
-    returned.erase(Run::of(offset));
+    (found->second.is_deferred ? deferred : returned).erase(Run::of(offset));
     entry = &found->second;
   } else {
     return nullptr;
@@ -34,6 +34,7 @@ Taken* Lane::take(Offset offset) {
 void Lane::forget(Run run) {
   if (erase_fresh(run) == run.size()) return;
   if (!returned.empty()) returned.erase(run);
+  if (!deferred.empty()) deferred.erase(run);
   if (doomed) {
     for (OffsetSet& offsets : *doomed) offsets.erase(run);
   }

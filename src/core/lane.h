@@ -3,10 +3,12 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <array>
+#include <map>
 #include <memory>
 #include <vector>
 
 #include "base/list.h"
+#include "core/amendment.h"
 #include "core/arrangement.h"
 #include "core/key_order.h"
 #include "core/message_index.h"
@@ -32,10 +34,19 @@ struct Partition {
   std::uint64_t log_bytes = 0;
 };
 
+/// What a consumer's protocol does about messages that fail, where the queue's rules are silent.
+struct LastResort {
+  /// Takes the dead letters, and is created with the first.
+  std::string queue;
+  /// A message that has failed this often is one.
+  std::uint32_t attempts = 0;
+};
+
 /// A message that a group has been given and has not settled.
 struct Taken {
   std::uint32_t deliveries = 0;
   std::uint32_t failures = 0;
+  bool is_deferred = false;
 
   // No restart keeps the rest.
 
@@ -45,6 +56,8 @@ struct Taken {
   /// 0 for a pull. Without a lease, the consumer that it is to be resent to.
   ConsumerId holder = 0;
   Instant deadline = never;
+  /// That of its latest lease. May be null.
+  std::shared_ptr<const LastResort> last_resort;
 };
 
 /// Kept by `Horizons`.
@@ -89,8 +102,11 @@ struct Lane : ListHook<WithOpenHorizon>, ListHook<WithDoomed> {
   /// Null while they are in the order of their offsets.
   std::unique_ptr<Arrangement> arrangement;
   boost::unordered_flat_map<Offset, Taken> taken;
-  /// The taken messages that have no lease.
+  // The taken messages that have no lease: those that are ready again, and the others.
   OffsetSet returned;
+  OffsetSet deferred;
+  /// Of taken and doomed messages.
+  std::map<Offset, Amendment> amendments;
   /// By reason. Null until the first, as most lanes never have any.
   std::unique_ptr<std::array<OffsetSet, death_reason_count>> doomed;
   Offset horizon = 0;
@@ -108,6 +124,14 @@ struct Lane : ListHook<WithOpenHorizon>, ListHook<WithDoomed> {
     return fresh.contains(offset) || returned.contains(offset);
   }
   [[nodiscard]] std::uint64_t ready_count() const { return fresh.size() + returned.size(); }
+  [[nodiscard]] std::uint64_t leased_count() const {
+    return taken.size() - returned.size() - deferred.size();
+  }
+  /// Null if it has none.
+  [[nodiscard]] const Amendment* amendment_of(Offset offset) const {
+    const auto found = amendments.find(offset);
+    return found == amendments.end() ? nullptr : &found->second;
+  }
   /// Requires: a message is ready.
   [[nodiscard]] Offset next_ready() const {
     return returned.empty() ? first_fresh() : returned.first_run().first;

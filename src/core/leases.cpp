@@ -18,7 +18,9 @@ bool is_past_limit(const Context& context, const Lane& lane, const Taken& taken)
 }
 
 bool has_last_attempt(const Queue& queue, const Taken& taken) {
-  return queue.attempts && taken.failures + 1 >= *queue.attempts;
+  if (queue.attempts) return taken.failures + 1 >= *queue.attempts;
+  return taken.last_resort && !queue.rules.delivery_limit &&
+         taken.failures + 1 >= queue.last_resort_attempts.value_or(taken.last_resort->attempts);
 }
 
 template <typename Set>
@@ -35,7 +37,9 @@ bool is_reader(const Group& group) {
 void Leases::recover(Lane& lane) {
   std::vector<Offset> poisoned;
   for (const auto& [offset, taken] : lane.taken) {
-    if (is_past_limit(context_, lane, taken)) {
+    if (taken.is_deferred) {
+      lane.deferred.insert(Run::of(offset));
+    } else if (is_past_limit(context_, lane, taken)) {
       poisoned.push_back(offset);
     } else {
       lane.returned.insert(Run::of(offset));
@@ -46,19 +50,20 @@ void Leases::recover(Lane& lane) {
 }
 
 void Leases::grant(Lane& lane, Offset offset, std::uint32_t body_size, Consumer* holder,
-                   std::optional<Duration> duration) {
+                   const TakeSpec& spec) {
   Taken& taken = context_.recorder.record_delivered(lane, offset);
   if (taken.first_delivered_at == WallTime()) taken.first_delivered_at = context_.now.wall;
   taken.leased = true;
   taken.body_size = body_size;
+  taken.last_resort = spec.last_resort;
   taken.holder = holder != nullptr ? holder->id : 0;
   if (holder != nullptr) {
     ++holder->unsettled_messages;
     holder->unsettled_bytes += body_size;
     if (taken.failures > 0) rest_after(*lane.group->queue, taken, *holder);
   }
-  if (duration) {
-    taken.deadline = context_.now.instant + *duration;
+  if (spec.lease_duration) {
+    taken.deadline = context_.now.instant + *spec.lease_duration;
     deadlines_.emplace(taken.deadline, lane.id, offset);
   }
 }
@@ -97,6 +102,20 @@ bool Leases::is_live(const LeaseToken& token) const {
   return taken != nullptr && taken->leased;
 }
 
+Answer<void> Leases::amend(const LeaseToken& token, const Table& headers) {
+  if (!is_live(token)) return Error::StaleLease;
+  const Amendment* earlier = context_.state.find_lane(token.lane)->amendment_of(token.offset);
+  Table merged = decode_amended_headers(earlier != nullptr ? earlier->headers : ByteView());
+  overlay(merged, headers);
+  const std::string encoded = encode_amended_headers(merged);
+  if (encoded.size() > amendment_size_max ||
+      context_.state.remarks_size() + encoded.size() > remarks_size_max) {
+    return Error::LimitReached;
+  }
+  context_.recorder.record(record::Amended{token.lane, token.offset, encoded});
+  return {};
+}
+
 Answer<void> Leases::renew(const LeaseToken& token, Duration duration) {
   if (!is_live(token)) return Error::StaleLease;
   Taken* taken = find(token);
@@ -110,7 +129,7 @@ void Leases::accept_all(Group& group) {
   std::vector<LeaseToken> tokens;
   for (const Lane& lane : group.lanes) {
     for (const auto& [offset, taken] : lane.taken) {
-      if (taken.leased)
+      if (taken.leased || taken.is_deferred)
         tokens.push_back({lane.id, offset, context_.recorder.epoch(), taken.deliveries});
     }
   }
@@ -129,11 +148,11 @@ Answer<Barrier> Leases::settle(const LeaseToken& token, Settlement settlement) {
   const bool was_leased = taken.leased;
   if (was_leased) end(*lane, token.offset, taken);
   if (settlement == Settlement::Accept || settlement == Settlement::Reject) {
-    if (!was_leased) lane->group->remove_ready_bytes(taken.body_size);
+    if (!was_leased && !taken.is_deferred) lane->group->remove_ready_bytes(taken.body_size);
     if (settlement == Settlement::Accept) {
       context_.recorder.record_settled(*lane, Run::of(token.offset));
     } else {
-      context_.discard(*lane, token.offset, DeathReason::Rejected);
+      give_up(*lane, token.offset, taken, DeathReason::Rejected);
     }
   } else if (was_leased) {
     release(*lane, token.offset, taken, settlement);
@@ -170,29 +189,44 @@ void Leases::end(Lane& lane, Offset offset, Taken& taken) {
   if (taken.deadline != never)
     deadlines_.erase({std::exchange(taken.deadline, never), lane.id, offset});
   taken.leased = false;
-  if (!lane.key_order) return;
+  if (!lane.key_order || taken.is_deferred) return;
   lane.key_order->on_lease_ended(offset);
   context_.agenda.wake(*lane.group);
+}
+
+void Leases::give_up(Lane& lane, Offset offset, const Taken& taken, DeathReason reason) {
+  if (taken.last_resort && !lane.group->queue->rules.dead_letter_exchange) {
+    const Amendment* earlier = lane.amendment_of(offset);
+    const std::string headers = earlier != nullptr ? earlier->headers : "";
+    context_.recorder.record(record::Amended{lane.id, offset, headers, taken.last_resort->queue});
+  }
+  context_.discard(lane, offset, reason);
 }
 
 void Leases::release(Lane& lane, Offset offset, Taken& taken, Settlement settlement) {
   Group& group = *lane.group;
   const Queue& queue = *group.queue;
   const bool is_out_of_attempts = settlement == Settlement::Fail && has_last_attempt(queue, taken);
-  if (is_out_of_attempts && !queue.rules.dead_letter_exchange) {
+  if (is_out_of_attempts && !queue.rules.dead_letter_exchange && !taken.last_resort) {
     log::warning("queue '{}' dropped the message at offset {} after {} failed deliveries",
                  queue.name, offset, taken.failures + 1);
   }
   if (is_out_of_attempts ||
       (settlement == Settlement::Fail && is_past_limit(context_, lane, taken))) {
-    context_.discard(lane, offset, DeathReason::DeliveryLimit);
+    give_up(lane, offset, taken, DeathReason::DeliveryLimit);
+    return;
+  }
+  if (settlement == Settlement::Fail) context_.recorder.record(record::Failed{lane.id, offset});
+  if (settlement == Settlement::Defer) context_.recorder.record(record::Deferred{lane.id, offset});
+  if (taken.is_deferred) {
+    taken.holder = 0;
+    lane.deferred.insert(Run::of(offset));
     return;
   }
   // Keeping it for its holder would make that consumer selective, which ordering keys rule out.
   if (settlement != Settlement::Resend || lane.key_order) taken.holder = 0;
   if (Consumer* holder = roster_.find(taken.holder)) roster_.isolate(*holder);
   group.add_ready_bytes(taken.body_size);
-  if (settlement == Settlement::Fail) context_.recorder.record(record::Failed{lane.id, offset});
   lane.returned.insert(Run::of(offset));
   lane.lowest_newly_returned = std::min(lane.lowest_newly_returned, offset);
   context_.agenda.wake(group);

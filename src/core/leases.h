@@ -15,16 +15,18 @@ class Leases {
   /// Makes ready again what the lane had leased when the broker last stopped.
   void recover(Lane& lane);
 
-  /// `holder` is null for a pull. Requires: the message is ready.
+  /// `holder` is null for a pull. Requires: the message is ready or deferred.
   void grant(Lane& lane, Offset offset, std::uint32_t body_size, Consumer* holder,
-             std::optional<Duration> duration);
+             const TakeSpec& spec);
+  /// Sets headers that the group's later deliveries of the message show, and its dead letter too.
+  Answer<void> amend(const LeaseToken& token, const Table& headers);
   /// Gives the barrier behind which the settlement is durable.
   Answer<Barrier> settle(const LeaseToken& token, Settlement settlement);
   /// False once it has run out or been settled.
   [[nodiscard]] bool is_live(const LeaseToken& token) const;
   /// Gives a lease that has not ended this long from now.
   Answer<void> renew(const LeaseToken& token, Duration duration);
-  /// Settles every lease of the group as accepted.
+  /// Settles as accepted all that the group has leased or deferred.
   void accept_all(Group& group);
   /// The consumer is passed over for this long.
   void rest(Consumer& consumer, Duration duration);
@@ -41,6 +43,7 @@ class Leases {
   void rest_after(const Queue& queue, const Taken& taken, Consumer& holder);
   void end_rests();
   void end(Lane& lane, Offset offset, Taken& taken);
+  void give_up(Lane& lane, Offset offset, const Taken& taken, DeathReason reason);
   void release(Lane& lane, Offset offset, Taken& taken, Settlement settlement);
 
   const Context& context_;

@@ -163,8 +163,10 @@ Answer<std::uint64_t> Lists::pop(Queue& queue, ListEnd end, std::uint64_t count,
       if (!has_failed) std::ignore = context_.loader.fetch(*lane, one.first);
       continue;
     }
-    if (queue.is_watched && Retention::expiry_of(queue, loaded->message) <= context_.now.wall) {
-      Retention::expire(context_, *lane, one.first, Retention::is_aged(queue, loaded->message));
+    if (queue.is_watched &&
+        Retention::expiry_of(*lane->group, loaded->message) <= context_.now.wall) {
+      Retention::expire(context_, *lane, one.first,
+                        Retention::is_aged(*lane->group, loaded->message));
       continue;
     }
     if (finds_live) break;

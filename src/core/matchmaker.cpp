@@ -90,13 +90,18 @@ bool Matchmaker::place(const Lead& lead, Consumer& consumer, Round& round) {
     return !is_loading;
   }
   const std::optional<Searcher::Takers> takers = lead.lane->group->selections.size() == 1
-                                                     ? Searcher::Takers()
+                                                     ? Searcher::Takers(&lead.selection, 1)
                                                      : searcher_.takers_of(lead, loaded->message);
   if (!takers) {
     // No later message may go before this one.
     leads_.clear();
     round.has_moved = true;
     return false;
+  }
+  if (std::ranges::count(*takers, lead.selection) == 0) {
+    // Another consumer has come to hold its key since it was found.
+    found.erase(Run::of(lead.offset));
+    return true;
   }
   Consumer* chosen = choose(lead, consumer, *takers);
   if (chosen == nullptr) return !found.contains(lead.offset);

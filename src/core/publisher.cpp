@@ -111,6 +111,8 @@ Answer<PublishReceipt> Publisher::send(Queue& queue, const RawMessage& message,
   } else if (!is_repeat(queue, options, receipt)) {
     delay(*stored, std::array{Route::Stop{queue.id, std::min(options.delay, duration_max)}});
     accept(queue, options);
+    receipt.partition = Place::delayed;
+    receipt.offset = queue.tickets.rbegin()->first;
     receipt.barrier = context_.recorder.barrier();
   }
   return receipt;

@@ -70,7 +70,7 @@ struct PublishReceipt {
   bool is_over_bytes = false;
   /// The tag of the first copy, if a queue had had it already.
   std::optional<std::uint64_t> repeat_of;
-  /// Where it went in the first queue that it entered.
+  /// Where it went in the first queue that it entered: a `Place`.
   std::uint32_t partition = 0;
   Offset offset = 0;
 };

@@ -23,8 +23,10 @@ bool Group::admits(const Codecs& codecs, const RawMessage& message, std::uint64_
   const auto may_take = [&](const Filter& filter) { return effort >= effort_max || takes(filter); };
   const bool has_listeners = !consumers.empty() && consumers.front().spec.is_listener;
   if (!has_listeners) {
-    return is_planned ? std::ranges::any_of(filters, takes)
-                      : std::ranges::any_of(filters, may_take);
+    // Neither an operator's filters nor rules are any consumer's.
+    const bool is_own = is_planned || (!filters.empty() &&
+                                       filters.front().source().language == FilterLanguage::Rule);
+    return is_own ? std::ranges::any_of(filters, takes) : std::ranges::any_of(filters, may_take);
   }
   if (!filters.empty() && std::ranges::none_of(filters, takes)) return false;
   return std::ranges::any_of(consumers, [&](const Consumer& consumer) {

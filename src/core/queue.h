@@ -1,11 +1,14 @@
 #pragma once
 
+#include <absl/container/btree_map.h>
+
 #include <map>
 #include <memory>
 #include <vector>
 
 #include "core/binding.h"
 #include "core/consumer.h"
+#include "core/key_holders.h"
 #include "core/lane.h"
 #include "core/list_types.h"
 #include "core/publishing.h"
@@ -31,11 +34,14 @@ struct Group : ListHook<AwaitingDispatch>, ListHook<AwaitingLoader> {
   std::vector<Filter> filters;
   /// See `Topology::plan_groups`.
   bool is_planned = false;
+  GroupRules rules;
 
   // Kept by `Roster` and `Dispatcher`.
   List<Consumer, InGroup> consumers;
   std::size_t consumer_count = 0;
   List<Consumer, InGroup> waiters;
+  List<Consumer, Draining> draining;
+  KeyHolders key_holders;
   /// In the order of their tastes, which puts the highest priority first.
   std::vector<std::unique_ptr<Selection>> selections;
   /// How many of them do not take every message.
@@ -46,6 +52,8 @@ struct Group : ListHook<AwaitingDispatch>, ListHook<AwaitingLoader> {
   std::optional<FilterSet> filter_set;
   /// A selection has lost its last strict consumer since `Searcher` last looked.
   bool has_lost_strict = false;
+  /// A consumer has given up ordering keys since then.
+  bool has_freed_keys = false;
   std::uint64_t turns = 0;
   std::size_t next_lane = 0;
   /// Counted only for a work group whose queue has a rule about it.
@@ -88,8 +96,8 @@ struct Queue : Destination, ListHook<AsList> {
   ListState list;
   /// What doors keep about it. The core does not read them.
   Notes notes;
-  /// The delayed messages that are bound for it alone.
-  std::uint64_t delayed_count = 0;
+  /// The tickets of the delayed messages that are bound for it alone, and when each is due.
+  absl::btree_map<Offset, WallTime> tickets;
 
   // No restart keeps the rest.
 
@@ -97,6 +105,7 @@ struct Queue : Destination, ListHook<AsList> {
   QueueRules rules;
   /// See `QueueBounds`.
   std::optional<std::uint32_t> attempts;
+  std::optional<std::uint32_t> last_resort_attempts;
   std::optional<ListEnd> fixed_oldest_end;
   /// See `TokenRule`. `tokens_for` is the length that its tokens stand for.
   bool has_tokens = false;

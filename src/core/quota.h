@@ -65,6 +65,8 @@ struct QueueBounds {
   std::shared_ptr<Quota> shared_quota;
   /// Of the queue as a list, in place of what its first push or pop says.
   std::optional<ListEnd> oldest_end;
+  /// Takes the place of `LastResort::attempts`.
+  std::optional<std::uint32_t> last_resort_attempts;
 };
 
 }  // namespace koine

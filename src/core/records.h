@@ -196,6 +196,25 @@ struct Placed {
 
 using KeyChanged = keys::Change;
 
+/// See `Settlement::Defer`.
+struct Deferred {
+  Id lane = 0;
+  Offset offset = 0;
+};
+
+/// Replaces the message's `Amendment`.
+struct Amended {
+  Id lane = 0;
+  Offset offset = 0;
+  ByteView headers;
+  std::string_view dead_letter_queue;
+};
+
+struct GroupRulesChanged {
+  Id group = 0;
+  GroupRules rules;
+};
+
 // The rest appear only in checkpoints.
 
 /// The lane's fresh messages, in their order.
@@ -241,6 +260,7 @@ using Record =
                  HorizonMoved, Doomed, Delayed, Undelayed, TimeMarked, Trimmed, IdsRestored,
                  PartitionRestored, PageRestored, FreshRestored, TakenRestored, QueueRetired,
                  QueueMadeDurable, GroupFiltered, Remembered, QueueRulesChanged, QueueNoted,
-                 ListChanged, ListRenamed, Placed, ArrangementRestored, KeyChanged>;
+                 ListChanged, ListRenamed, Placed, ArrangementRestored, KeyChanged, Deferred,
+                 Amended, GroupRulesChanged>;
 
 }  // namespace koine::record

@@ -54,6 +54,7 @@ void Retention::watch(Queue& queue) const {
                      std::ranges::any_of(queue.partitions, [](const Partition& partition) {
                        return partition.index.first() < partition.index.end();
                      });
+  for (const auto& group : queue.groups) queue.is_watched |= group->rules.message_ttl.has_value();
   for (const auto& group : queue.groups) {
     for (Lane& lane : group->lanes) lane.checked_head = {};
     context_.agenda.wake(*group);
@@ -75,7 +76,7 @@ Retention::Outcome Retention::tidy(Group& group) {
 }
 
 void Retention::expire(const Context& context, Lane& lane, Offset offset, bool is_aged) {
-  uncount_ready(lane, offset);
+  if (!lane.deferred.contains(offset)) uncount_ready(lane, offset);
   if (is_aged) {
     context.recorder.record_settled(lane, Run::of(offset));
   } else {
@@ -116,7 +117,8 @@ Retention::Outcome Retention::drop_expired(Lane& lane) {
       const auto loaded = context_.loader.fetch(lane, offset);
       if (!loaded && loaded.error() == Loader::Absence::Loading) return Outcome::Loading;
       if (!loaded) continue;
-      head = {offset, expiry_of(queue, loaded->message), is_aged(queue, loaded->message)};
+      head = {offset, expiry_of(*lane.group, loaded->message),
+              is_aged(*lane.group, loaded->message)};
     }
     if (head.expiry == WallTime::max()) break;
     if (head.expiry > context_.now.wall) {

@@ -11,6 +11,17 @@ constexpr std::size_t filter_bytes_per_group_max = mebibyte;
 /// Compiled, a filter can take some thirty times the room of its text.
 constexpr std::size_t filter_bytes_per_host_max = 16 * mebibyte;
 
+constexpr std::size_t shunned_max = 10'000;
+
+/// Whether it has a selection of its own from the start.
+bool is_particular(const ConsumerSpec& spec) {
+  return spec.key_use == KeyUse::Locks || spec.key_use == KeyUse::Seeks;
+}
+
+Taste taste_of(const ConsumerSpec& spec, ConsumerId id) {
+  return {spec.priority, spec.filter, spec.not_from, is_particular(spec) ? id : 0};
+}
+
 std::size_t filter_size_of(const Taste& taste) { return taste.filter.source().text.size(); }
 
 auto sort_key_of(const Taste& taste) {
@@ -41,6 +52,7 @@ void join_selection(Consumer& consumer, ConsumerId owner) {
   if (place == group.selections.end() || (*place)->taste != taste) {
     place = group.selections.insert(place, std::make_unique<Selection>());
     (*place)->taste = taste;
+    if (owner != 0) (*place)->owner = &consumer;
     if (taste.is_selective()) ++group.selective_count;
     group.filter_bytes += filter_size_of(taste);
     group.filter_set.reset();
@@ -83,15 +95,20 @@ Answer<Consumer*> Roster::add(Group& group, const ConsumerSpec& spec, Sink& sink
       (has_others && group.consumers.front().spec.exclusive)) {
     return Error::ConsumerConflict;
   }
-  if (queue.spec.order == PartitionOrder::ByKey &&
-      Taste{spec.priority, spec.filter, spec.not_from}.is_selective()) {
+  if (queue.spec.order == PartitionOrder::ByKey && taste_of(spec, next_id_).is_selective()) {
     return Error::FilterBreaksOrder;
+  }
+  if (spec.key_use == KeyUse::Locks && group.key_holders.locker_of(spec.key) != nullptr) {
+    return Error::ConsumerConflict;
   }
   const Answer<Consumer*> enrolled = enrol(group, spec, sink);
   KOINE_TRY(enrolled);
   Consumer& consumer = **enrolled;
   group.consumers.push_back(consumer);
   ++group.consumer_count;
+  if (spec.key_use == KeyUse::Locks) group.key_holders.lock(consumer);
+  // There, `KeyOrder` decides who has a key.
+  if (queue.spec.order == PartitionOrder::ByKey) consumer.spec.key_use = KeyUse::None;
   if (spec.is_listener) {
     consumer.listener_priorities = &queue.listener_priorities[spec.filter.source().text];
     consumer.listener_priorities->insert(spec.priority);
@@ -113,7 +130,7 @@ Answer<Consumer*> Roster::enrol(Group& group, const ConsumerSpec& spec, Sink& si
   const std::size_t filter_size = spec.filter.source().text.size();
   if (consumers_.size() >= context_.limits.consumers ||
       filter_bytes_ + filter_size > filter_bytes_per_host_max ||
-      !has_room_for(group, {spec.priority, spec.filter, spec.not_from})) {
+      !has_room_for(group, taste_of(spec, next_id_))) {
     return Error::LimitReached;
   }
   Consumer& consumer = *(consumers_[next_id_] = std::make_unique<Consumer>());
@@ -126,13 +143,14 @@ Answer<Consumer*> Roster::enrol(Group& group, const ConsumerSpec& spec, Sink& si
   consumer.group = &group;
   consumer.sink = &sink;
   consumer.last_turn = ++group.turns;
-  join_selection(consumer, 0);
+  join_selection(consumer, taste_of(spec, consumer.id).owner);
   return &consumer;
 }
 
 void Roster::remove(Consumer& consumer) {
   Group& group = *consumer.group;
   if (consumer.waiter == nullptr) --group.consumer_count;
+  group.has_freed_keys |= group.key_holders.release(consumer);
   leave_selection(consumer);
   if (consumer.spec.is_listener) stop_listening(consumer);
   filter_bytes_ -= consumer.spec.filter.source().text.size();
@@ -155,6 +173,19 @@ void Roster::isolate(Consumer& consumer) const {
   if (consumer.selection->taste.owner != 0) return;
   leave_selection(consumer);
   join_selection(consumer, consumer.id);
+  wake(consumer);
+}
+
+void Roster::shun(Consumer& consumer, const LeaseToken& lease) const {
+  // Passing over a message would break the order of its key.
+  if (consumer.group->queue->spec.order == PartitionOrder::ByKey) return;
+  if (consumer.shunned.size() == shunned_max) consumer.shunned.erase(consumer.shunned.begin());
+  consumer.shunned.emplace(lease.lane, lease.offset);
+  isolate(consumer);
+}
+
+void Roster::drain(Consumer& consumer) const {
+  if (!is_listed<Draining>(consumer)) consumer.group->draining.push_back(consumer);
   wake(consumer);
 }
 

@@ -28,9 +28,15 @@ class Roster {
   /// The consumer may be ready again.
   void wake(Consumer& consumer) const {
     if (!is_listed<InLine>(consumer)) put_in_line(consumer);
+    if (is_listed<Draining>(consumer)) context_.agenda.wake(*consumer.group);
   }
   /// Gives the consumer a selection of its own, so that messages can be kept for it.
   void isolate(Consumer& consumer) const;
+
+  /// The consumer is not given the message again, unless it shuns very many more.
+  void shun(Consumer& consumer, const LeaseToken& lease) const;
+  /// Asks for `Sink::on_drained`, once.
+  void drain(Consumer& consumer) const;
 
   /// See `TakeSpec::taker`.
   [[nodiscard]] std::uint64_t new_taker() { return ++last_taker_; }

@@ -16,12 +16,27 @@ std::size_t found_max_in(const Group& group) {
                                  16, 4096);
 }
 
+/// What its filter cannot say.
+bool is_willing(const Selection& selection, const Searcher::Lead& place,
+                const StoredMessage& message) {
+  if (selection.taste.not_from != 0 && selection.taste.not_from == message.origin) return false;
+  const Consumer* owner = selection.owner;
+  if (owner == nullptr) return true;
+  return owner->spec.key_use != KeyUse::Locks &&
+         (owner->spec.key_use != KeyUse::Seeks || !message.ordering_key.empty()) &&
+         !owner->shunned.contains({place.lane->id, place.offset});
+}
+
 }  // namespace
 
 void Searcher::prepare(Group& group) {
   const bool has_lost_strict = std::exchange(group.has_lost_strict, false);
+  const bool has_freed_keys = std::exchange(group.has_freed_keys, false);
   for (const auto& selection : group.selections) {
-    if (has_lost_strict && std::exchange(selection->has_deferred, false)) {
+    const bool has_one_key =
+        selection->owner != nullptr && selection->owner->spec.key_use == KeyUse::Locks;
+    if ((has_lost_strict && std::exchange(selection->has_deferred, false)) ||
+        (has_freed_keys && !has_one_key)) {
       selection->searches.clear();
     }
     selection->searches.resize(2 * group.lanes.size());
@@ -118,6 +133,10 @@ std::optional<Searcher::Takers> Searcher::takers_of(const Lead& place,
     }
   }
   Group& group = *place.lane->group;
+  if (const Consumer* locker = group.key_holders.locker_of(message.ordering_key)) {
+    takers_.push_back(locker->selection);
+    return takers_;
+  }
   if (!group.filter_set) {
     std::vector<Filter> filters;
     filters.reserve(group.selections.size());
@@ -132,11 +151,13 @@ std::optional<Searcher::Takers> Searcher::takers_of(const Lead& place,
   if (!matching) return std::nullopt;
   for (const std::uint32_t index : *matching) {
     Selection& selection = *group.selections[index];
-    if (selection.taste.not_from == 0 || selection.taste.not_from != message.origin) {
-      takers_.push_back(&selection);
-    }
+    if (is_willing(selection, place, message)) takers_.push_back(&selection);
   }
-  effort_ += takers_.size();
+  effort_ += matching->size();
+  if (const Consumer* keeper = group.key_holders.keeper_of(message.ordering_key);
+      keeper != nullptr && std::ranges::count(takers_, keeper->selection) > 0) {
+    takers_.assign(1, keeper->selection);
+  }
   return takers_;
 }
 

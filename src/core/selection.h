@@ -21,7 +21,7 @@ struct Taste {
   std::int32_t priority = 0;
   Filter filter;
   ClientId not_from = 0;
-  /// Its only consumer, if that has asked for messages to be resent to it.
+  /// Its only consumer, if messages are kept for that one or from it.
   ConsumerId owner = 0;
 
   [[nodiscard]] bool is_selective() const {
@@ -33,6 +33,8 @@ struct Taste {
 /// The consumers of a group that have the same taste, and so take turns.
 struct Selection {
   Taste taste;
+  /// See `Taste::owner`.
+  const Consumer* owner = nullptr;
   /// Those that may be ready, in the order of their turns.
   List<Consumer, InLine> line;
   std::size_t members = 0;

@@ -76,8 +76,12 @@ bool State::apply(const record::QueueDeleted& record) {
   if (queue == nullptr || queue == delay_queue_) return false;
   remove_bindings_to(*queue);
   for (const auto& group : queue->groups) {
-    for (const Lane& lane : group->lanes) lanes_.erase(lane.id);
+    for (Lane& lane : group->lanes) {
+      drop_amendments(lane, OffsetSet::everything);
+      lanes_.erase(lane.id);
+    }
   }
+  for (const auto& [name, value] : queue->notes) remarks_size_ -= size_of_remark(name, value);
   for (Partition& partition : queue->partitions) {
     partition.index.erase(OffsetSet::everything);
     partitions_.erase(partition.id);
@@ -114,14 +118,16 @@ bool State::apply(const record::QueueRulesChanged& record) {
   return true;
 }
 
-// NOLINTNEXTLINE(readability-make-member-function-const): likewise.
 bool State::apply(const record::QueueNoted& record) {
   Queue* queue = find_queue(record.queue);
   if (queue == nullptr) return false;
+  if (const auto old = queue->notes.find(record.name); old != queue->notes.end()) {
+    remarks_size_ -= size_of_remark(old->first, old->second);
+    queue->notes.erase(old);
+  }
   if (record.value) {
-    queue->notes.insert_or_assign(std::string(record.name), *record.value);
-  } else {
-    queue->notes.erase(std::string(record.name));
+    remarks_size_ += size_of_remark(record.name, *record.value);
+    queue->notes.emplace(record.name, *record.value);
   }
   return true;
 }
@@ -183,11 +189,19 @@ bool State::apply(const record::GroupFiltered& record) {
   group.is_planned = record.is_planned;
   group.filters.clear();
   for (const FilterSource& source : record.filters) {
-    if (source.language > FilterLanguage::Selector) return false;
+    if (source.language > FilterLanguage::Rule) return false;
     const Result<Filter> filter = Filter::compile(source);
     if (!filter) return false;
     group.filters.push_back(*filter);
   }
+  return true;
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): likewise.
+bool State::apply(const record::GroupRulesChanged& record) {
+  const Lane* first = find_lane(record.group);
+  if (first == nullptr || record.rules.message_ttl > duration_max) return false;
+  first->group->rules = record.rules;
   return true;
 }
 
@@ -198,6 +212,12 @@ bool State::apply(const record::GroupDeleted& record) {
   for (Lane& lane : group->lanes) {
     std::ignore = apply(record::Settled{lane.id, 0, lane.partition->index.end()});
     lanes_.erase(lane.id);
+  }
+  Notes& notes = group->queue->notes;
+  const std::string prefix = group_note_prefix(group->name);
+  for (auto it = notes.lower_bound(prefix); it != notes.end() && it->first.starts_with(prefix);
+       it = notes.erase(it)) {
+    remarks_size_ -= size_of_remark(it->first, it->second);
   }
   std::erase_if(group->queue->groups, [group](const auto& held) { return held.get() == group; });
   ++topology_version_;

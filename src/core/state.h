@@ -51,6 +51,8 @@ class State {
   }
   [[nodiscard]] std::size_t private_list_count() const { return private_list_count_; }
   [[nodiscard]] std::size_t binding_count() const { return binding_count_; }
+  /// An estimate of the memory of all notes and amendments.
+  [[nodiscard]] std::size_t remarks_size() const { return remarks_size_; }
   [[nodiscard]] Id next_id() const { return next_id_; }
   /// Changes whenever a message might be routed differently.
   [[nodiscard]] std::uint64_t topology_version() const { return topology_version_; }
@@ -69,6 +71,7 @@ class State {
   bool apply(const record::ListRenamed& record);
   bool apply(const record::GroupCreated& record);
   bool apply(const record::GroupFiltered& record);
+  bool apply(const record::GroupRulesChanged& record);
   bool apply(const record::GroupDeleted& record);
   bool apply(const record::ExchangeCreated& record);
   bool apply(const record::ExchangeDeleted& record);
@@ -77,6 +80,8 @@ class State {
   bool apply(const record::Moved& record);
   bool apply(const record::Placed& record);
   bool apply(const record::Failed& record);
+  bool apply(const record::Deferred& record);
+  bool apply(const record::Amended& record);
   bool apply(const record::HorizonMoved& record);
   bool apply(const record::Doomed& record);
   bool apply(const record::Delayed& record);
@@ -95,6 +100,11 @@ class State {
   /// Fails if any of the ids is in use.
   bool claim_ids(Id first, std::size_t count);
 
+  [[nodiscard]] static std::size_t size_of_remark(std::string_view first, std::string_view second) {
+    constexpr std::size_t overhead = 128;
+    return overhead + first.size() + second.size();
+  }
+  void drop_amendments(Lane& lane, Run run);
   void give_up_name(Queue& queue);
   void remove_binding(Destination& destination, Destination::Bindings::iterator binding);
   void remove_bindings_to(Destination& destination);
@@ -112,6 +122,7 @@ class State {
   keys::KeySpace keys_;
   std::size_t binding_count_ = 0;
   std::size_t private_list_count_ = 0;
+  std::size_t remarks_size_ = 0;
   Id next_id_ = 1;
   std::uint64_t topology_version_ = 1;
 };

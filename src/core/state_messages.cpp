@@ -92,7 +92,33 @@ bool State::apply(const record::Settled& record) {
   if (!lies_in(lane, record.first, record.count)) return false;
   const Run run{record.first, record.first + record.count};
   lane->forget(run);
+  if (!lane->amendments.empty()) drop_amendments(*lane, run);
   free_settled(*lane, run);
+  return true;
+}
+
+void State::drop_amendments(Lane& lane, Run run) {
+  auto& amendments = lane.amendments;
+  for (auto it = amendments.lower_bound(run.first); it != amendments.end() && it->first < run.end;
+       it = amendments.erase(it)) {
+    remarks_size_ -= size_of_remark(it->second.headers, it->second.dead_letter_queue);
+  }
+}
+
+bool State::apply(const record::Amended& record) {
+  Lane* lane = find_lane(record.lane);
+  if (!lies_in(lane, record.offset, 1) || !lane->holds(record.offset)) return false;
+  drop_amendments(*lane, Run::of(record.offset));
+  lane->amendments[record.offset] = {std::string(record.headers),
+                                     std::string(record.dead_letter_queue)};
+  remarks_size_ += size_of_remark(record.headers, record.dead_letter_queue);
+  return true;
+}
+
+bool State::apply(const record::Deferred& record) {
+  Lane* lane = find_lane(record.lane);
+  if (lane == nullptr || !lane->taken.contains(record.offset)) return false;
+  lane->taken[record.offset].is_deferred = true;
   return true;
 }
 
@@ -148,13 +174,16 @@ bool State::apply(const record::Delayed& record) {
     return false;
   }
   Queue* target = find_queue(record.exchange);
-  if (delayed_.insert(record).second && target != nullptr) ++target->delayed_count;
+  if (delayed_.insert(record).second && target != nullptr) {
+    target->tickets.emplace(record.ticket, record.due);
+  }
   return true;
 }
 
 bool State::apply(const record::Undelayed& record) {
   if (delayed_.erase(record.delayed) == 0) return false;
-  if (Queue* target = find_queue(record.delayed.exchange)) --target->delayed_count;
+  if (Queue* target = find_queue(record.delayed.exchange))
+    target->tickets.erase(record.delayed.ticket);
   delay_queue_->partitions.front().index.erase(Run::of(record.delayed.ticket));
   return true;
 }

@@ -60,6 +60,7 @@ void Topology::apply_policy(Queue& queue) const {
   queue.rules = policies_->rules_for(queue.name, queue.spec);
   const QueueBounds bounds = policies_->bounds_for(queue.name);
   queue.attempts = bounds.attempts;
+  queue.last_resort_attempts = bounds.last_resort_attempts;
   queue.fixed_oldest_end = bounds.oldest_end;
   if (queue.quota || (bounds.quota == QuotaLimits{} && !bounds.shared_quota)) return;
   queue.quota = std::make_unique<Quota>(bounds.quota, bounds.shared_quota);
@@ -194,15 +195,19 @@ void Topology::set_rules(Queue& queue, const QueueRules& rules) {
 }
 
 void Topology::cancel_delayed(const Queue& queue) {
-  if (queue.delayed_count == 0) return;
-  std::vector<record::Delayed> own;
-  std::ranges::copy_if(state_.delayed(), std::back_inserter(own),
-                       [&queue](const record::Delayed& it) { return it.exchange == queue.id; });
-  for (const record::Delayed& delayed : own) recorder_.record(record::Undelayed{delayed});
+  while (!queue.tickets.empty()) cancel_delayed(queue, queue.tickets.begin()->first);
+}
+
+bool Topology::cancel_delayed(const Queue& queue, Offset ticket) {
+  const auto found = queue.tickets.find(ticket);
+  if (found == queue.tickets.end()) return false;
+  recorder_.record(record::Undelayed{{found->second, ticket, queue.id}});
+  return true;
 }
 
 void Topology::delete_queue(Queue& queue) {
   for (const auto& group : queue.groups) roster_.cancel_all(*group);
+  cancel_delayed(queue);
   exclusive_queues_.erase({queue.owner, queue.id});
   queue.resume_publishers();
   unused_timers_.cancel(queue.id);
@@ -247,6 +252,12 @@ Answer<Group*> Topology::create_reader(Queue& log, const LogStart& start) {
 void Topology::delete_group(Group& group) {
   roster_.cancel_all(group);
   recorder_.record(record::GroupDeleted{group.id});
+}
+
+void Topology::set_rules(Group& group, const GroupRules& rules) {
+  if (group.rules == rules) return;
+  recorder_.record(record::GroupRulesChanged{group.id, rules});
+  retention_.watch(*group.queue);
 }
 
 void Topology::filter_group(Group& group, std::span<const Filter> filters, bool is_planned) {

@@ -51,6 +51,8 @@ class Topology {
   void set_rules(Queue& queue, const QueueRules& rules);
   /// Drops the delayed messages that are bound for this queue alone.
   void cancel_delayed(const Queue& queue);
+  /// False if the queue has no such ticket.
+  bool cancel_delayed(const Queue& queue, Offset ticket);
   /// Dead letters that are still on their way out of it are not lost.
   void delete_queue(Queue& queue);
   /// A declaration, a pull or a consumer: it restarts the time that the queue may go unused.
@@ -62,6 +64,7 @@ class Topology {
 
   Answer<Group*> create_group(Queue& queue, std::string_view name, const GroupSpec& spec);
   void delete_group(Group& group);
+  void set_rules(Group& group, const GroupRules& rules);
   /// Holds for the messages that arrive from now on.
   void filter_group(Group& group, std::span<const Filter> filters, bool is_planned);
   [[nodiscard]] static bool follows_plan(const Queue& queue, std::span<const GroupPlan> plan);

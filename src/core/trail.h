@@ -27,6 +27,8 @@ struct Trail {
   std::uint32_t hidden_key_count = 0;
   /// Latest first.
   std::vector<Death> deaths;
+  /// What its consumers added before it died.
+  Table amended_headers;
 
   /// Puts `death` first, or counts it on the entry with its queue and reason.
   void add(Death death);

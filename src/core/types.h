@@ -25,11 +25,20 @@ using Barrier = Position;
 inline constexpr std::size_t name_size_max = 255;
 /// Longer times to live and delays count as this, about 35 years.
 inline constexpr Millis duration_max{std::int64_t{1} << 40};
-inline constexpr std::size_t notes_max = 256;
-inline constexpr std::size_t note_size_max = 64 * kibibyte;
+inline constexpr std::size_t note_size_max = 260 * kibibyte;
+/// For the headers that consumers have added to one message.
+inline constexpr std::size_t amendment_size_max = 32 * kibibyte;
+/// For all the notes and amendments of a host, which are in memory.
+inline constexpr std::size_t remarks_size_max = 128 * mebibyte;
 inline constexpr std::uint32_t partitions_max = 1024;
 /// Different pairs of filter and priority among a group's consumers.
 inline constexpr std::size_t selections_per_group_max = 10'000;
+
+/// A queue's notes whose names start with this go when that group does. The size keeps a slash in
+/// the group's name from meaning anything.
+[[nodiscard]] inline std::string group_note_prefix(std::string_view group) {
+  return "group/" + std::to_string(group.size()) + "/" + std::string(group) + "/";
+}
 
 // The specs are stored field by field: see records.h.
 
@@ -113,6 +122,15 @@ struct GroupSpec {
   Offset from = 0;
 };
 
+/// What becomes of one group's messages, beside what the queue's rules say.
+struct GroupRules {
+  std::optional<Millis> message_ttl;
+  /// The queue that takes what expires, if the group's own queue has no dead-letter exchange.
+  std::optional<std::string> expired_to;
+
+  bool operator==(const GroupRules&) const = default;
+};
+
 enum class ExchangeType : std::uint8_t {
   Direct,
   Fanout,
@@ -151,6 +169,15 @@ struct LeaseToken {
   std::uint32_t delivery = 0;
 };
 
+/// Names one message of a queue.
+struct Place {
+  /// The partition of the messages that are delayed, whose offsets are their tickets.
+  static constexpr std::uint32_t delayed = partitions_max;
+
+  std::uint32_t partition = 0;
+  Offset offset = 0;
+};
+
 enum class Settlement : std::uint8_t {
   Accept,
   /// Back to the group, ahead of new messages.
@@ -161,6 +188,8 @@ enum class Settlement : std::uint8_t {
   Resend,
   /// Dead-lettered, or dropped if the queue has nowhere for that.
   Reject,
+  /// Set aside for good: from now on it is given only to whoever asks for it by its place.
+  Defer,
 };
 
 struct HostLimits {

@@ -121,7 +121,8 @@ Property Evaluation::compare(Operator op, const Property& left, const Property& 
       return {satisfies(op, compare_numbers(left_number, right_number))};
     }
   }
-  if (is_selector_ && op != Operator::Equal && op != Operator::NotEqual) return {false};
+  const bool asks_order = op != Operator::Equal && op != Operator::NotEqual;
+  if (asks_order && program_.source.language == FilterLanguage::Selector) return {false};
   const std::optional<std::string_view> left_text = as_string(left);
   const std::optional<std::string_view> right_text = as_string(right);
   if (left_text && right_text) {
@@ -131,7 +132,7 @@ Property Evaluation::compare(Operator op, const Property& left, const Property& 
   if (!is_selector_) return {};
   const std::optional<bool> left_truth = as_boolean(left);
   const std::optional<bool> right_truth = as_boolean(right);
-  if (!left_truth || !right_truth) return {false};
+  if (asks_order || !left_truth || !right_truth) return {false};
   return {(left_truth == right_truth) == (op == Operator::Equal)};
 }
 

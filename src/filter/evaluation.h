@@ -20,7 +20,7 @@ class Evaluation {
         subject_(subject),
         slots_(slots),
         serial_(serial),
-        is_selector_(program.source.language == FilterLanguage::Selector) {}
+        is_selector_(program.source.language != FilterLanguage::Expression) {}
 
   /// False too if the answer takes more than `Effort::steps_max`.
   [[nodiscard]] bool matches();

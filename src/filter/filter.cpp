@@ -16,9 +16,9 @@ Result<Filter> Filter::compile(FilterSource source) {
   }
   Filter compiled;
   if (source.text.find_first_not_of(" \t\n\f\r") == std::string::npos) return compiled;
-  Result<filter::Program> program = source.language == FilterLanguage::Selector
-                                        ? filter::parse_selector(std::move(source))
-                                        : filter::parse_expression(std::move(source));
+  Result<filter::Program> program = source.language == FilterLanguage::Expression
+                                        ? filter::parse_expression(std::move(source))
+                                        : filter::parse_selector(std::move(source));
   if (!program) return program.error();
   compiled.program_ = std::make_shared<const filter::Program>(std::move(*program));
   return compiled;

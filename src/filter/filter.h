@@ -16,6 +16,8 @@ enum class FilterLanguage : std::uint8_t {
   Expression,
   /// JMS's part of SQL-92, whose logic has a third value for what is unknown.
   Selector,
+  /// Service Bus's, which adds to that: `sys.Label`, `[a name]`, `EXISTS`, `%` and ordered strings.
+  Rule,
 };
 
 struct FilterSource {

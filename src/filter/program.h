@@ -47,7 +47,7 @@ struct Node {
   std::vector<Node> operands;
 };
 
-/// Where in a message a name's value is. All but the first are JMS's names for properties.
+/// Where in a message a name's value is. All but the first are properties.
 enum class Origin : std::uint8_t {
   Header,
   Priority,
@@ -56,6 +56,12 @@ enum class Origin : std::uint8_t {
   Type,
   Timestamp,
   DeliveryMode,
+  ContentType,
+  To,
+  ReplyTo,
+  ReplyToGroup,
+  Group,
+  User,
 };
 
 struct Name {

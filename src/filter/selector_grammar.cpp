@@ -8,13 +8,28 @@
 namespace koine::filter {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Origin>, 6> property_names{{
+constexpr std::array<std::pair<std::string_view, Origin>, 8> property_names{{
     {"JMSPriority", Origin::Priority},
     {"JMSMessageID", Origin::MessageId},
     {"JMSCorrelationID", Origin::CorrelationId},
     {"JMSType", Origin::Type},
     {"JMSTimestamp", Origin::Timestamp},
     {"JMSDeliveryMode", Origin::DeliveryMode},
+    {"JMSXGroupID", Origin::Group},
+    {"JMSXUserID", Origin::User},
+}};
+
+/// What may follow `sys.` in a rule, in any case.
+constexpr std::array<std::pair<std::string_view, Origin>, 9> system_names{{
+    {"MESSAGEID", Origin::MessageId},
+    {"CORRELATIONID", Origin::CorrelationId},
+    {"LABEL", Origin::Type},
+    {"SUBJECT", Origin::Type},
+    {"CONTENTTYPE", Origin::ContentType},
+    {"TO", Origin::To},
+    {"REPLYTO", Origin::ReplyTo},
+    {"REPLYTOSESSIONID", Origin::ReplyToGroup},
+    {"SESSIONID", Origin::Group},
 }};
 
 Origin origin_of(std::string_view name) {
@@ -56,7 +71,7 @@ Node negated_if(bool negates, Node node) {
 /// A function for each level of precedence, lowest first.
 class SelectorGrammar {
  public:
-  explicit SelectorGrammar(Parser& parser) : parser_(parser) {}
+  SelectorGrammar(Parser& parser, bool is_rule) : parser_(parser), is_rule_(is_rule) {}
 
   Node selector() {
     const std::size_t offset = parser_.offset();
@@ -90,6 +105,7 @@ class SelectorGrammar {
                                                          {"<=", Operator::LessOrEqual},
                                                          {">", Operator::Greater},
                                                          {">=", Operator::GreaterOrEqual}})) {
+      if (is_rule_) return make_node(*op, std::move(left), sum());
       require(Type::Number, left, offset);
       return make_node(*op, std::move(left), typed(Type::Number, &SelectorGrammar::sum));
     }
@@ -153,6 +169,11 @@ class SelectorGrammar {
   }
 
   Node product() {
+    if (is_rule_) {
+      return chain(
+          {{"*", Arithmetic::Multiply}, {"/", Arithmetic::Divide}, {"%", Arithmetic::Remainder}},
+          &SelectorGrammar::prefixed);
+    }
     return chain({{"*", Arithmetic::Multiply}, {"/", Arithmetic::Divide}},
                  &SelectorGrammar::prefixed);
   }
@@ -181,7 +202,26 @@ class SelectorGrammar {
     }
     if (parser_.next().kind == Token::Kind::String) return parser_.string_node(parser_.take().text);
     std::string name = parser_.take(Token::Kind::Name).text;
-    return parser_.name_node({origin_of(name), std::move(name)});
+    if (!is_rule_) return parser_.name_node({origin_of(name), std::move(name)});
+    if (!spells(name, "EXISTS") || !parser_.accept("(")) return scoped(std::move(name), offset);
+    Node subject = scoped(parser_.take(Token::Kind::Name).text, offset);
+    parser_.expect(")");
+    return negated_if(true, make_node(Operator::IsNull, std::move(subject)));
+  }
+
+  /// `first` is a name, or the `sys` or `user` before one.
+  Node scoped(std::string first, std::size_t offset) {
+    const bool is_system = spells(first, "SYS");
+    if ((!is_system && !spells(first, "USER")) || !parser_.accept(".")) {
+      return parser_.name_node({Origin::Header, std::move(first)});
+    }
+    std::string name = parser_.take(Token::Kind::Name).text;
+    if (!is_system) return parser_.name_node({Origin::Header, std::move(name)});
+    for (const auto& [known, origin] : system_names) {
+      if (spells(name, known)) return parser_.name_node({origin, std::string(known)});
+    }
+    parser_.fail("unknown system property", offset);
+    return {};
   }
 
   /// Whether it is a minus, if there is one.
@@ -229,13 +269,15 @@ class SelectorGrammar {
   }
 
   Parser& parser_;
+  const bool is_rule_;
 };
 
 }  // namespace
 
 Result<Program> parse_selector(FilterSource source) {
-  Parser parser(std::move(source), {" \t\n\f\r", scan_selector_token});
-  return parser.finish(SelectorGrammar(parser).selector());
+  const bool is_rule = source.language == FilterLanguage::Rule;
+  Parser parser(std::move(source), {" \t\n\f\r", is_rule ? scan_rule_token : scan_selector_token});
+  return parser.finish(SelectorGrammar(parser, is_rule).selector());
 }
 
 }  // namespace koine::filter

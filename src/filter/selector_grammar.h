@@ -4,7 +4,7 @@
 
 namespace koine::filter {
 
-/// Requires: the language is `Selector`, and the text is within `filter_size_max`.
+/// Requires: the language is `Selector` or `Rule`, and the text is within `filter_size_max`.
 Result<Program> parse_selector(FilterSource source);
 
 }  // namespace koine::filter

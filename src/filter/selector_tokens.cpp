@@ -20,7 +20,7 @@ bool is_hexadecimal(std::string_view text) { return spells(text.substr(0, 2), "0
 
 /// A doubled quote stands for one.
 Token scan_quoted(Token::Kind kind, std::string_view rest) {
-  const char quote = rest.front();
+  const char quote = rest.front() == '[' ? ']' : rest.front();
   std::string text;
   for (std::size_t at = 1; at < rest.size(); ++at) {
     if (rest[at] == quote) {
@@ -95,6 +95,10 @@ Token scan_selector_token(std::string_view rest) {
     if (spells(word.text, keyword)) return {Token::Kind::Symbol, word.size, std::string(keyword)};
   }
   return word;
+}
+
+Token scan_rule_token(std::string_view rest) {
+  return rest.front() == '[' ? scan_quoted(Token::Kind::Name, rest) : scan_selector_token(rest);
 }
 
 Result<Property> read_java_number(std::string_view text, bool is_negative) {

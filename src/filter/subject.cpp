@@ -31,6 +31,12 @@ Property Subject::read_property(Origin origin) {
       return {decoded_->timestamp.value_or(WallTime()).time_since_epoch().count()};
     case Origin::DeliveryMode:
       return {std::string_view(decoded_->persistent == true ? "PERSISTENT" : "NON_PERSISTENT")};
+    case Origin::ContentType: return text_or_missing(decoded_->content_type);
+    case Origin::To: return text_or_missing(decoded_->to);
+    case Origin::ReplyTo: return text_or_missing(decoded_->reply_to);
+    case Origin::ReplyToGroup: return text_or_missing(decoded_->reply_to_group);
+    case Origin::Group: return text_or_missing(decoded_->app_id);
+    case Origin::User: return text_or_missing(decoded_->user_id);
     case Origin::Header: break;
   }
   KOINE_UNREACHABLE();

@@ -22,7 +22,7 @@ class Subject {
   Subject(const Codecs& codecs, const RawMessage& message, std::uint64_t serial)
       : codecs_(codecs), message_(message), serial_(serial) {}
 
-  /// Its views live as long as this and the message do. Allocates only for JMS's names.
+  /// Its views live as long as this and the message do. Allocates only for a property.
   const Property& read(const Name& name, Slot& slot) {
     if (slot.subject != serial_) {
       slot.value = name.origin == Origin::Header ? codecs_.find_header(message_, name.text)

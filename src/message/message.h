@@ -12,7 +12,7 @@
 namespace koine {
 
 /// Says which codec reads a message's head. These numbers are stored, so they never change.
-enum class Format : std::uint8_t { Amqp09 = 1, Stomp = 2, Bmq = 3, Redis = 4, Sqs = 5 };
+enum class Format : std::uint8_t { Amqp09 = 1, Stomp = 2, Bmq = 3, Redis = 4, Sqs = 5, Amqp10 = 6 };
 
 /// A message as its origin door received it, which is also how it is stored. All views are
 /// borrowed.
@@ -34,6 +34,9 @@ struct Message {
   std::optional<std::string> correlation_id;
   /// The name of a queue.
   std::optional<std::string> reply_to;
+  std::optional<std::string> reply_to_group;
+  /// As the producer wrote it, which need not be where the message went.
+  std::optional<std::string> to;
   std::optional<std::string> content_type;
   std::optional<std::string> content_encoding;
   std::optional<std::string> type;

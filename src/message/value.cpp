@@ -55,6 +55,14 @@ const Value* find_field(const Table& table, std::string_view name) {
   return found == table.end() ? nullptr : &found->value;
 }
 
+void overlay(Table& table, const Table& newer) {
+  const std::vector<const Field*> sorted = sorted_by_name(newer);
+  std::erase_if(table, [&sorted](const Field& field) {
+    return std::ranges::binary_search(sorted, field.name, {}, &Field::name);
+  });
+  table.insert(table.end(), newer.begin(), newer.end());
+}
+
 bool equivalent(const Value& left, const Value& right) {
   if (const auto integer = left.as_integer()) return integer == right.as_integer();
   if (const auto real = as_real(left)) {

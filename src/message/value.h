@@ -63,6 +63,9 @@ struct Field {
 /// The first field of that name, or null.
 [[nodiscard]] const Value* find_field(const Table& table, std::string_view name);
 
+/// Puts `newer` at the end of `table`, in place of the fields of the same names.
+void overlay(Table& table, const Table& newer);
+
 /// Equality as a user means it: the width of a number and the order of a table do not matter.
 [[nodiscard]] bool equivalent(const Value& left, const Value& right);
 [[nodiscard]] bool equivalent(const Table& left, const Table& right);

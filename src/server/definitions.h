@@ -6,6 +6,7 @@
 
 #include "access/arguments.h"
 #include "access/users.h"
+#include "doors/amqp10/service_bus/plan.h"
 #include "server/policy.h"
 
 namespace koine {
@@ -26,9 +27,10 @@ struct HostDefinitions {
   std::vector<std::pair<std::string, ExchangeSpec>> exchanges;
   std::vector<std::pair<std::string, QueueSpec>> queues;
   std::vector<BindingDefinition> bindings;
+  std::vector<amqp10::service_bus::Plan> entities;
 };
 
-/// What a RabbitMQ definitions file asks for.
+/// What RabbitMQ's definitions, or the Service Bus emulator's, ask for.
 struct Definitions {
   /// Empty if there is none.
   std::string file;

@@ -51,12 +51,14 @@ Result<Definitions> read_definitions(const std::string& file) {
   sections::read_users(root, definitions);
   sections::read_topology(root, definitions);
   sections::read_policies(root, definitions);
+  if (root.find("UserConfig") != nullptr)
+    sections::read_service_bus(root.object("UserConfig"), definitions);
   if (failure) return Failure{fmt::format("{}: {}", file, failure->message)};
 
   for (const std::string& name :
        root.others({"vhosts", "users", "permissions", "topic_permissions", "exchanges", "queues",
                     "bindings", "policies", "operator_policies", "parameters", "global_parameters",
-                    "metadata", "default_queue_type",
+                    "metadata", "default_queue_type", "UserConfig",
                     // These only say where the file came from.
                     "rabbit_version", "rabbitmq_version", "product_name", "product_version",
                     "rabbitmq_definition_format", "original_cluster_name", "original_vhost_name",

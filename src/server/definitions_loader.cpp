@@ -1,42 +1,11 @@
 #include "server/definitions_loader.h"
 
-#include "access/arguments.h"
+#include "access/equivalence.h"
 #include "base/log.h"
 #include "core/host.h"
 
 namespace koine {
 namespace {
-
-bool has_same_argument(std::string_view name, const Table& one, const Table& other) {
-  const Value* first = find_field(one, name);
-  const Value* second = find_field(other, name);
-  return first != nullptr && second != nullptr ? equivalent(*first, *second) : first == second;
-}
-
-/// The name of a property in which they differ, or nothing.
-std::string_view difference(const QueueSpec& one, const QueueSpec& other) {
-  if (one.kind != other.kind || type_of(one) != type_of(other)) return "type";
-  if (one.durable != other.durable) return "durable";
-  if (one.exclusive != other.exclusive) return "exclusive";
-  if (one.auto_delete != other.auto_delete) return "auto_delete";
-  for (const std::string_view name : known_queue_arguments(type_of(one))) {
-    // A classic queue need not name its type.
-    if (name == "x-queue-type") continue;
-    if (!has_same_argument(name, one.arguments, other.arguments)) return name;
-  }
-  return {};
-}
-
-std::string_view difference(const ExchangeSpec& one, const ExchangeSpec& other) {
-  if (one.type != other.type || one.delays != other.delays) return "type";
-  if (one.durable != other.durable) return "durable";
-  if (one.auto_delete != other.auto_delete) return "auto_delete";
-  if (one.internal != other.internal) return "internal";
-  for (const std::string_view name : {"alternate-exchange", "hash-header", "hash-property"}) {
-    if (!has_same_argument(name, one.arguments, other.arguments)) return name;
-  }
-  return {};
-}
 
 template <typename T>
 Result<void> to_outcome(const Answer<T>& answer) {
@@ -97,6 +66,20 @@ Result<void> define_all(Host& host, std::string_view kind,
   return {};
 }
 
+Result<void> define_entities(Host& host, const HostDefinitions& definitions,
+                             const AwaitDisk& await_disk) {
+  Link link("the definitions", [] {});
+  HostHandle handle(host, link, "", Rights(), Sync::Interval);
+  for (const amqp10::service_bus::Plan& plan : definitions.entities) {
+    amqp10::Handled outcome = carry_out(handle, plan);
+    for (; !outcome && outcome.error().is_stall(); outcome = carry_out(handle, plan))
+      KOINE_TRY(await_disk());
+    if (!outcome)
+      log_omission(fmt::format("entity '{}': {}", plan.entity.path(), outcome.error().description));
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<void> load_definitions(Host& host, const HostDefinitions& definitions,
@@ -111,7 +94,7 @@ Result<void> load_definitions(Host& host, const HostDefinitions& definitions,
                                defined.error().message));
     }
   }
-  return {};
+  return define_entities(host, definitions, await_disk);
 }
 
 void log_omission(std::string_view omission) { log::warning("definitions: {}", omission); }

@@ -11,8 +11,8 @@ class Host;
 /// Lets the hosts and their disks make progress. A failure ends the loading.
 using AwaitDisk = std::function<Result<void>()>;
 
-/// Creates what `host` lacks, and changes nothing that it has. Logs what it could not create, and
-/// what exists with other properties.
+/// Creates what `host` lacks, and changes nothing that it has but the settings of Service Bus
+/// entities. Logs what it could not create, and what exists with other properties.
 Result<void> load_definitions(Host& host, const HostDefinitions& definitions,
                               const AwaitDisk& await_disk);
 

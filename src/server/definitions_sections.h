@@ -11,6 +11,8 @@ void read_users(const JsonObject& root, Definitions& definitions);
 void read_topology(const JsonObject& root, Definitions& definitions);
 /// Policies, and the parameters, among which operator policies are exported.
 void read_policies(const JsonObject& root, Definitions& definitions);
+/// The `UserConfig` of the Service Bus emulator, whose entities go in the host `/`.
+void read_service_bus(const JsonObject& config, Definitions& definitions);
 
 /// The host that the field names, which is then served. An export of one host names none.
 std::string read_host(const JsonObject& item, Definitions& definitions,

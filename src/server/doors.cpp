@@ -2,12 +2,13 @@
 
 #include <array>
 
-#include "doors/amqp09/door.h"
 #include "doors/bmq/door.h"
 #include "doors/redis/door.h"
 #include "doors/sqs/door.h"
 #include "doors/stomp/door.h"
+#include "server/amqp_port.h"
 #include "wire/amqp09/message_codec.h"
+#include "wire/amqp10/message_codec.h"
 #include "wire/bmq/event.h"
 #include "wire/bmq/message_codec.h"
 #include "wire/resp/message_codec.h"
@@ -38,7 +39,7 @@ std::unique_ptr<Door> open_sqs(Gate& gate, Link& link, DoorCommons& commons) {
 
 std::span<const DoorKind> door_kinds() {
   static constexpr std::array kinds{
-      DoorKind{"amqp", "amqp", 5672, 5671, open_alone<amqp09::open_door>, amqp09::codec},
+      DoorKind{"amqp", "amqp", 5672, 5671, open_amqp_port, amqp09::codec},
       DoorKind{"stomp", "stomp", 61613, 61614, open_alone<stomp::open_door>, stomp::codec},
       DoorKind{"sqs", "http", 9324, 9326, open_sqs, sqs::codec},
       DoorKind{"redis", "redis", 6379, 6380, open_redis, resp::codec},
@@ -50,6 +51,8 @@ std::span<const DoorKind> door_kinds() {
 Codecs all_codecs() {
   Codecs codecs;
   for (const DoorKind& kind : door_kinds()) codecs.add(kind.codec());
+  // Its door shares a port.
+  codecs.add(amqp10::codec());
   return codecs;
 }
 

@@ -7,6 +7,7 @@
 
 #include "access/door.h"
 #include "access/gate.h"
+#include "doors/amqp10/door.h"
 #include "doors/bmq/commons.h"
 #include "doors/redis/hub.h"
 #include "doors/sqs/commons.h"
@@ -19,6 +20,7 @@ struct DoorCommons {
   bmq::Commons bmq;
   redis::Commons redis;
   sqs::Commons sqs;
+  amqp10::Commons amqp10;
 };
 
 struct DoorKind {

@@ -106,7 +106,11 @@ Result<Value> read_json_file(const std::string& path) {
   const Result<std::string> text = read_text_file(path, json_size_max);
   KOINE_TRY(text);
   ValueBuilder builder(*text);
-  if (!nlohmann::json::sax_parse(*text, &builder)) return Failure{path + builder.complaint()};
+  // The Service Bus emulator's own sample has comments.
+  constexpr bool ignores_comments = true;
+  if (!nlohmann::json::sax_parse(*text, &builder, nlohmann::json::input_format_t::json, true,
+                                 ignores_comments))
+    return Failure{path + builder.complaint()};
   return builder.take_value();
 }
 

@@ -90,6 +90,9 @@ class HostPolicies final : public Policies {
         default_to(bounds.oldest_end, policy->oldest_end);
       }
     }
+    if (const auto limit = given_to(queue, Scope::ClassicQueues).delivery_limit) {
+      bounds.last_resort_attempts = std::min<std::uint32_t>(*limit, UINT32_MAX - 1) + 1;
+    }
     return bounds;
   }
 

@@ -8,6 +8,7 @@
 #include "wire/amqp09/content.h"
 #include "wire/amqp09/message_codec.h"
 #include "wire/amqp09/method_codec.h"
+#include "wire/amqp10/message_codec.h"
 #include "wire/bmq/control_codec.h"
 #include "wire/bmq/data.h"
 #include "wire/bmq/message_codec.h"
@@ -23,6 +24,7 @@ void converse(const OpenDoor& open_door, ByteView input, DoorLimits limits) {
                            .host = {.name = "/", .builtin_exchanges = amqp09::builtin_exchanges()},
                            .door_limits = limits});
   broker.codecs().add(amqp09::codec());
+  broker.codecs().add(amqp10::codec());
   broker.codecs().add(bmq::codec());
   broker.codecs().add(resp::codec());
   broker.codecs().add(sqs::codec());

@@ -43,6 +43,8 @@ std::vector<Target> filter_targets() {
   return {{"expressions", fuzz_filter<FilterLanguage::Expression>,
            with_heads({R"(n == 7 || n == "a\"b")", R"(!exists(m) && s < "b" == true)",
                        "-n * 9223372036854775807 / (r - 1) % 3 >= -1"})},
+          {"rules", fuzz_filter<FilterLanguage::Rule>,
+           with_heads({"sys.Label < 'b' OR EXISTS(user.[a]]b]) AND n % 2 = 1"})},
           {"selectors", fuzz_filter<FilterLanguage::Selector>,
            with_heads({"n IN (7, 'it''s') AND \"m\" IS NOT NULL OR JMSPriority <> 0x4L",
                        "s NOT LIKE '%a_!%%c' ESCAPE '!'", "r = 1.5",

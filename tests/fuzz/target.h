@@ -16,6 +16,7 @@ struct Target {
 };
 
 std::vector<Target> wire_targets();
+std::vector<Target> amqp10_targets();
 std::vector<Target> bmq_targets();
 std::vector<Target> filter_targets();
 std::vector<Target> door_targets();

@@ -8,13 +8,20 @@ import base64
 
 import pika
 import redis
+from azure.servicebus import ServiceBusClient, ServiceBusMessage
 
+from amqp10_proton import Peer
 from bmq_python import BmqClient
 from broker import PATIENCE_SECONDS
+from service_bus_config import KEY, connection_string
 from sqs_clients import Boto3, endpoint_of, text
 from stomp_python import StompClient
 
 QUEUE = "orders"
+
+
+def client_of(broker, key=KEY):
+    return ServiceBusClient.from_connection_string(connection_string(broker, key), retry_total=0)
 
 
 class Door:
@@ -26,6 +33,8 @@ class Door:
 
 
 class Amqp(Door):
+    listener = "amqp"
+
     def __init__(self, broker):
         self.connection = pika.BlockingConnection(
             pika.ConnectionParameters(*broker.address("amqp"))
@@ -49,7 +58,58 @@ class Amqp(Door):
         self.connection.close()
 
 
+class Artemis(Door):
+    listener = "amqp"
+
+    def __init__(self, broker):
+        self.peer = Peer(broker.address("amqp"))
+        self.sender = self.peer.sender(QUEUE)
+
+    def send(self, body, headers):
+        self.sender.send(body, properties=headers, inferred=True)
+
+    def listen(self):
+        self.receiver = self.peer.receiver(QUEUE)
+
+    def take(self):
+        message = self.receiver.take()
+        self.receiver.settle(message)
+        body = message.body or b""
+        return body.encode() if isinstance(body, str) else bytes(body), message.properties or {}
+
+    def close(self):
+        self.peer.close()
+
+
+class ServiceBus(Door):
+    listener = "amqp"
+
+    def __init__(self, broker):
+        self.client = client_of(broker)
+        self.sender = self.client.get_queue_sender(QUEUE)
+
+    def send(self, body, headers):
+        self.sender.send_messages(ServiceBusMessage(body, application_properties=headers))
+
+    def listen(self):
+        self.receiver = self.client.get_queue_receiver(QUEUE)
+
+    def take(self):
+        [message] = self.receiver.receive_messages(1, PATIENCE_SECONDS)
+        self.receiver.complete_message(message)
+        headers = {
+            name.decode(): value.decode(errors="replace") if isinstance(value, bytes) else value
+            for name, value in (message.application_properties or {}).items()
+        }
+        return b"".join(message.body or []), headers
+
+    def close(self):
+        self.client.close()
+
+
 class Stomp(Door):
+    listener = "stomp"
+
     def __init__(self, broker):
         self.client = StompClient(broker, "1.2")
 
@@ -69,6 +129,7 @@ class Stomp(Door):
 
 
 class BlazingMq(Door):
+    listener = "bmq"
     sends_empty_bodies = False
     uri = f"bmq://koine/{QUEUE}"
 
@@ -100,6 +161,7 @@ class BlazingMq(Door):
 class Sqs(Door):
     """SQS carries text only, so any other body travels encoded and marked."""
 
+    listener = "sqs"
     mark = "koine-body-encoding"
 
     def __init__(self, broker):
@@ -118,7 +180,7 @@ class Sqs(Door):
         message = self.queue.take()
         self.queue.delete(message)
         attributes = message.get("MessageAttributes", {})
-        headers = {name: value["StringValue"] for name, value in attributes.items()}
+        headers = {name: value.get("StringValue") for name, value in attributes.items()}
         decode = {None: str.encode, "base64": base64.b64decode, "empty": lambda _: b""}
         return decode[headers.pop(self.mark, None)](message["Body"]), headers
 
@@ -127,6 +189,7 @@ class Sqs(Door):
 
 
 class Redis(Door):
+    listener = "redis"
     has_headers = False
 
     def __init__(self, broker):
@@ -143,5 +206,4 @@ class Redis(Door):
         self.client.close()
 
 
-# By the name of the listener.
-DOORS = {"amqp": Amqp, "stomp": Stomp, "bmq": BlazingMq, "sqs": Sqs, "redis": Redis}
+DOORS = {it.__name__: it for it in (Amqp, Artemis, ServiceBus, Stomp, BlazingMq, Sqs, Redis)}

@@ -18,7 +18,7 @@ MESSAGES = [
 
 
 def test_every_listener_is_in_the_matrix(broker):
-    assert set(broker.ports) == set(DOORS)
+    assert set(broker.ports) == {door.listener for door in DOORS.values()}
 
 
 @pytest.mark.parametrize("leaving", DOORS)

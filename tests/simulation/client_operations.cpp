@@ -13,27 +13,6 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t queue_names = 5;
 
-struct GroupName {
-  std::string queue;
-  std::string group;
-};
-
-/// Whether the host took a request that it may only put off.
-template <typename T>
-bool was_taken(const Answer<T>& answer, std::string_view request) {
-  require(answer || answer.error() == Error::Busy || answer.error() == Error::DiskFull,
-          "{} was refused", request);
-  return static_cast<bool>(answer);
-}
-
-std::optional<GroupName> any_group(World& world) {
-  const std::string* queue = world.any_queue();
-  if (queue == nullptr) return std::nullopt;
-  const auto& groups = world.model.contents().queues.at(*queue).groups;
-  if (groups.empty()) return std::nullopt;
-  return GroupName{*queue, world.random.pick(groups).first};
-}
-
 TakeSpec any_take(World& world, const std::string& group) {
   TakeSpec spec{.group = group, .settle_on_delivery = world.random.one_in(4)};
   if (world.random.one_in(3)) spec.lease_duration = Millis(world.random.between(1, 500));
@@ -41,7 +20,8 @@ TakeSpec any_take(World& world, const std::string& group) {
 }
 
 Settlement any_settlement(World& world) {
-  constexpr std::array others{Settlement::Release, Settlement::Fail, Settlement::Reject};
+  constexpr std::array others{Settlement::Release, Settlement::Fail, Settlement::Reject,
+                              Settlement::Defer};
   return world.random.one_in(4) ? world.random.pick(others) : Settlement::Accept;
 }
 
@@ -371,6 +351,14 @@ constexpr Operation of_clients[] = {
 
 }  // namespace
 
+std::optional<GroupName> any_group(World& world) {
+  const std::string* queue = world.any_queue();
+  if (queue == nullptr) return std::nullopt;
+  const auto& groups = world.model.contents().queues.at(*queue).groups;
+  if (groups.empty()) return std::nullopt;
+  return GroupName{*queue, world.random.pick(groups).first};
+}
+
 std::span<const Operation> client_operations() { return of_clients; }
 
 void drain(World& world, const std::string& queue, const std::string& group) {
@@ -381,6 +369,9 @@ void drain(World& world, const std::string& queue, const std::string& group) {
     if (!queues.contains(queue) || !queues.at(queue).groups.contains(group)) return true;
     if (std::exchange(subscribed_in, world.tally["recoveries"]) != world.tally["recoveries"]) {
       subscribe(world.clients.front(), queue, {.take = {.group = group}});
+    }
+    for (const Place place : world.model.deferred(queue, group)) {
+      pull_deferred(world, world.clients.front(), {queue, group}, place);
     }
     bool is_waiting = false;
     for (Client& client : world.clients) {

@@ -5,14 +5,28 @@
 #include <algorithm>
 
 namespace koine::test {
+namespace {
+
+void add_taken(const Lane& lane, Contents& contents) {
+  for (const auto& [offset, taken] : lane.taken) {
+    contents.held[{lane.id, offset}] = 0;
+    if (taken.is_deferred) contents.deferred.insert({lane.id, offset});
+  }
+  for (const auto& [offset, amendment] : lane.amendments) {
+    contents.amended[{lane.id, offset}] = decode_amended_headers(amendment.headers);
+  }
+}
+
+}  // namespace
 
 Contents Contents::of(State& state, WallTime now) {
   Contents contents{.keyed = Keyed::of(state).at(now), .seen_at = now};
   for (const auto& [id, queue] : state.queues()) {
-    if (queue->list.is_private) continue;
+    if (queue->list.is_private || queue->spec.kind == QueueKind::Delay) continue;
     Queue& seen = contents.queues[queue->name] = {id, queue->is_kept(),
                                                   queue->spec.order == PartitionOrder::ByKey};
     seen.notes = queue->notes;
+    for (const auto& ticket : queue->tickets) seen.tickets.insert(ticket.first);
     for (const Partition& partition : queue->partitions) seen.ends.push_back(partition.index.end());
     for (const auto& [key, binding] : queue->bindings) {
       contents.bindings.insert({queue->name, binding.source->name, binding.key});
@@ -20,7 +34,7 @@ Contents Contents::of(State& state, WallTime now) {
     for (const auto& group : queue->groups) {
       seen.groups[group->name] = group->id;
       for (const Lane& lane : group->lanes) {
-        for (const auto& taken : lane.taken) contents.held[{lane.id, taken.first}] = 0;
+        add_taken(lane, contents);
         lane.fresh.for_each_run(OffsetSet::everything, [&](Run run) {
           for (Offset at = run.first; at < run.end; ++at) contents.held[{lane.id, at}] = 0;
           return true;
@@ -35,7 +49,19 @@ bool Contents::agrees_with(const Contents& other) const {
   return held.size() == other.held.size() && queues == other.queues && bindings == other.bindings &&
          std::ranges::equal(held, other.held,
                             [](const auto& a, const auto& b) { return a.first == b.first; }) &&
-         keyed == other.keyed.at(seen_at);
+         has_same_remarks(other) && keyed == other.keyed.at(seen_at);
+}
+
+Table Contents::amendment_of(Place place) const {
+  const auto found = amended.find(place);
+  return found == amended.end() ? Table() : found->second;
+}
+
+bool Contents::has_same_remarks(const Contents& other) const {
+  return std::ranges::all_of(held, [&](const auto& copy) {
+    return deferred.contains(copy.first) == other.deferred.contains(copy.first) &&
+           amendment_of(copy.first) == other.amendment_of(copy.first);
+  });
 }
 
 std::string Contents::difference_from(const Contents& expected) const {
@@ -48,7 +74,9 @@ std::string Contents::difference_from(const Contents& expected) const {
     if (expected.held.contains(place)) continue;
     return fmt::format("lane {} should not hold offset {}", place.lane, place.offset);
   }
-  if (queues != expected.queues) return "the queues, or their groups, notes or offsets differ";
+  if (!has_same_remarks(expected)) return "the deferred or amended messages differ";
+  if (queues != expected.queues)
+    return "the queues, or their groups, notes, tickets or offsets differ";
   if (keyed != expected.keyed.at(seen_at)) return "the keys or the private lists differ";
   return bindings != expected.bindings ? "the bindings differ" : "";
 }

@@ -34,6 +34,8 @@ struct Contents {
     /// A group's lanes have the ids from its own on.
     std::map<std::string, Id> groups;
     Notes notes;
+    /// Of messages that are delayed beyond the end of the run.
+    std::set<Offset> tickets;
 
     bool operator==(const Queue&) const = default;
   };
@@ -59,6 +61,10 @@ struct Contents {
   [[nodiscard]] std::string difference_from(const Contents& expected) const;
   [[nodiscard]] bool agrees_with(const Contents& other) const;
 
+  [[nodiscard]] Table amendment_of(Place place) const;
+  /// Requires: they hold the same copies.
+  [[nodiscard]] bool has_same_remarks(const Contents& other) const;
+
   /// The copies that a group holds.
   [[nodiscard]] std::vector<Place> places(const Queue& queue, Id group) const;
   void remove_group(const std::string& queue, const std::string& group);
@@ -68,6 +74,9 @@ struct Contents {
   std::set<Binding> bindings;
   /// Not yet settled.
   std::map<Place, MessageId> held;
+  // These count only for copies that are held.
+  std::set<Place> deferred;
+  std::map<Place, Table> amended;
   /// By queue and identity. They are not compared, but show in the answers to later sends.
   std::map<std::pair<Id, char>, FirstCopy> first_copies;
   Keyed keyed;

@@ -24,9 +24,12 @@ constexpr std::string_view usage = R"(usage: koine_simulation [OPTION]...
 /// A long run that never met one of these proves less than it seems to.
 constexpr std::uint64_t seeds_that_meet_all = 200;
 constexpr const char* events_to_meet[] = {
+    "amended messages",
+    "cancelled schedules",
     "crashes during recovery",
     "damaged checkpoints",
     "damaged messages reported",
+    "deferred messages taken by place",
     "drains on a full disk",
     "failed writes and syncs",
     "publishers stopped by a full disk",

@@ -18,7 +18,15 @@ std::vector<Place> Model::ready(const std::string& queue_name, const std::string
   const Contents::Queue& queue = contents().queues.at(queue_name);
   if (!queue.groups.contains(group)) return {};
   std::vector<Place> places = contents().places(queue, queue.groups.at(group));
-  std::erase_if(places, [this](Place place) { return is_leased(place); });
+  std::erase_if(places, [this](Place place) { return is_out_of_line(place); });
+  return places;
+}
+
+std::vector<Place> Model::deferred(const std::string& queue_name, const std::string& group) const {
+  const Contents::Queue& queue = contents().queues.at(queue_name);
+  std::vector<Place> places = contents().places(queue, queue.groups.at(group));
+  std::erase_if(places,
+                [this](Place it) { return is_leased(it) || !contents().deferred.contains(it); });
   return places;
 }
 
@@ -77,9 +85,25 @@ Model::Version Model::purge(const std::string& queue, bool takes_leased) {
   const Contents::Queue& purged = contents().queues.at(queue);
   const std::vector<Place> places =
       takes_leased ? contents().places(purged, purged.groups.at("")) : ready(queue, "");
-  return change(queue, [places](Contents& it) {
+  return change(queue, [places, queue, takes_leased](Contents& it) {
     for (const Place place : places) it.held.erase(place);
+    if (takes_leased) it.queues.at(queue).tickets.clear();
   });
+}
+
+Model::Version Model::schedule(const std::string& queue, Offset ticket) {
+  return change(queue, [=](Contents& it) { it.queues.at(queue).tickets.insert(ticket); });
+}
+
+Model::Version Model::cancel(const std::string& queue, Offset ticket) {
+  return change(queue, [=](Contents& it) { it.queues.at(queue).tickets.erase(ticket); });
+}
+
+bool Model::amend(const LeaseToken& lease, const Table& headers) {
+  const Place place{lease.lane, lease.offset};
+  if (is_stale(lease) || !is_leased(place)) return false;
+  change(*queue_of(place.lane), [=](Contents& it) { overlay(it.amended[place], headers); });
+  return true;
 }
 
 Model::Version Model::set_note(const std::string& queue, const std::string& name,
@@ -156,7 +180,8 @@ bool Model::is_blocked(Place place, std::uint64_t taker) const {
   return std::ranges::any_of(leases_, [&](const auto& entry) {
     const auto& [other, lease] = entry;
     return other.lane == place.lane && lease.is_live && contents().held.contains(other) &&
-           key_at(other) == key_at(place) && (taker == 0 || taker != lease.taker);
+           !contents().deferred.contains(other) && key_at(other) == key_at(place) &&
+           (taker == 0 || taker != lease.taker);
   });
 }
 
@@ -179,7 +204,12 @@ Model::Version Model::deliver(const Delivery& delivery, const TakeSpec& spec, co
   require(!is_leased(place), "message {} was delivered while it was leased", due.id);
   require(delivery.redelivered || !seen_.contains(place), "message {} came again unmarked", due.id);
   require(takes(filter, due.id), "message {} passed a filter that it fails", due.id);
-  if (is_keyed(queue)) {
+  require(delivery.is_deferred == contents().deferred.contains(place) &&
+              decode_amended_headers(delivery.amended_headers) == contents().amendment_of(place),
+          "message {} came without what its consumers had done to it", due.id);
+  if (delivery.is_deferred) {
+    require(spec.taker == asks_for_deferred, "deferred message {} came unasked", due.id);
+  } else if (is_keyed(queue)) {
     check_key_order(place, spec.taker);
   } else {
     check_order(place, filter, delivery.lease.delivery > 1);
@@ -206,7 +236,7 @@ bool Model::takes(const Filter& filter, MessageId id) const {
 /// Only a redelivery may pass a message, and then only one that was put aside.
 void Model::check_order(Place place, const Filter& filter, bool is_redelivery) const {
   for (auto copy = contents().held.lower_bound({place.lane, 0}); copy->first != place; ++copy) {
-    require(is_leased(copy->first) || damaged_.contains(copy->second) ||
+    require(is_out_of_line(copy->first) || damaged_.contains(copy->second) ||
                 (is_redelivery && !leases_.contains(copy->first)) || !takes(filter, copy->second),
             "lane {} delivered offset {} before {}", place.lane, place.offset, copy->first.offset);
   }
@@ -217,7 +247,7 @@ void Model::check_key_order(Place place, std::uint64_t taker) const {
           place.lane, place.offset);
   if (key_at(place).empty()) return;
   for (auto copy = contents().held.lower_bound({place.lane, 0}); copy->first != place; ++copy) {
-    require(key_at(copy->first) != key_at(place) || is_leased(copy->first) ||
+    require(key_at(copy->first) != key_at(place) || is_out_of_line(copy->first) ||
                 damaged_.contains(copy->second),
             "lane {} delivered offset {} before {}, which has its key", place.lane, place.offset,
             copy->first.offset);
@@ -238,8 +268,8 @@ Model::Version Model::settle(const LeaseToken& lease, Settlement settlement) {
   const bool is_final = settlement == Settlement::Accept || settlement == Settlement::Reject;
   if (is_stale(lease)) return is_final && !contents().held.contains(place) ? history_.version() : 0;
   if (is_final) return drop(place);
-  leases_.at(place).is_live = false;
-  return 0;
+  if (!std::exchange(leases_.at(place).is_live, false) || settlement != Settlement::Defer) return 0;
+  return change(*queue_of(place.lane), [place](Contents& it) { it.deferred.insert(place); });
 }
 
 bool Model::renew(const LeaseToken& lease, Instant deadline) {
@@ -290,6 +320,10 @@ const std::string* Model::queue_of(Id lane) const {
     }
   }
   return nullptr;
+}
+
+bool Model::is_out_of_line(Place place) const {
+  return is_leased(place) || contents().deferred.contains(place);
 }
 
 bool Model::is_leased(Place place) const {

@@ -29,11 +29,16 @@ class Model {
 
   static constexpr const char* fanout = "fanout";
   static constexpr const char* direct = "direct";
+  /// The `TakeSpec::taker` of a pull by place.
+  static constexpr std::uint64_t asks_for_deferred = UINT64_MAX;
 
   [[nodiscard]] const Contents& contents() const { return history_.present(); }
   [[nodiscard]] History& history() { return history_; }
   [[nodiscard]] const Letter& letter(MessageId id) const { return letters_.at(id); }
   [[nodiscard]] std::vector<Place> ready(const std::string& queue, const std::string& group) const;
+  /// Those that are not leased.
+  [[nodiscard]] std::vector<Place> deferred(const std::string& queue,
+                                            const std::string& group) const;
   /// Counted once for each copy.
   [[nodiscard]] std::size_t held_size() const;
 
@@ -45,6 +50,10 @@ class Model {
   Version unbind(const Contents::Binding& binding);
   Version purge(const std::string& queue, bool takes_leased);
   Version set_note(const std::string& queue, const std::string& name, const std::string& value);
+  Version schedule(const std::string& queue, Offset ticket);
+  Version cancel(const std::string& queue, Offset ticket);
+  /// False if the lease has ended.
+  bool amend(const LeaseToken& lease, const Table& headers);
   /// Checks that `element` is the body of a message that is ready there, and takes it.
   Version pop(Place place, ByteView element);
 
@@ -95,6 +104,7 @@ class Model {
   /// Null if the lane has gone.
   [[nodiscard]] const std::string* queue_of(Id lane) const;
   [[nodiscard]] bool is_leased(Place place) const;
+  [[nodiscard]] bool is_out_of_line(Place place) const;
   [[nodiscard]] bool takes(const Filter& filter, MessageId id) const;
   void check_order(Place place, const Filter& filter, bool is_redelivery) const;
   void check_key_order(Place place, std::uint64_t taker) const;

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "simulation/violation.h"
 #include "simulation/world.h"
 
 namespace koine::test {
@@ -27,5 +28,23 @@ void clear_keys_and_lists(World& world);
 
 /// Takes and settles all that a group holds, and waits until that is answered.
 void drain(World& world, const std::string& queue, const std::string& group);
+
+struct GroupName {
+  std::string queue;
+  std::string group;
+};
+
+/// Whether the host took a request that it may only put off.
+template <typename T>
+bool was_taken(const Answer<T>& answer, std::string_view request) {
+  require(answer || answer.error() == Error::Busy || answer.error() == Error::DiskFull,
+          "{} was refused", request);
+  return static_cast<bool>(answer);
+}
+
+std::optional<GroupName> any_group(World& world);
+void pull_deferred(World& world, Client& client, const GroupName& name, Place place);
+/// Those that name single messages: browsing, amending, deferral and scheduling.
+std::span<const Operation> placed_operations();
 
 }  // namespace koine::test

@@ -16,7 +16,8 @@ constexpr std::size_t overhead_segments = 30;
 /// reaches states that an even mix never would, such as a deep backlog or a long life.
 std::vector<const Operation*> draw_mix(Random& random) {
   std::vector<const Operation*> mix;
-  for (const auto operations : {client_operations(), keyed_operations(), fault_operations()}) {
+  for (const auto operations :
+       {client_operations(), keyed_operations(), placed_operations(), fault_operations()}) {
     for (const Operation& operation : operations) {
       const bool is_rare = operation.weight < 5;
       mix.insert(mix.end(), operation.weight * random.between(is_rare ? 0 : 1, 3), &operation);
@@ -25,9 +26,24 @@ std::vector<const Operation*> draw_mix(Random& random) {
   return mix;
 }
 
+void cancel_schedules(World& world) {
+  for (const auto& [name, queue] : std::map(world.model.contents().queues)) {
+    for (const Offset ticket : queue.tickets) {
+      require(*world.any_client().handle().cancel_delayed(name, ticket), "ticket {} is missing",
+              ticket);
+      world.model.cancel(name, ticket);
+      world.model.history().end_operation();
+    }
+  }
+}
+
 void await_rest(World& world) {
   for (Client& client : world.clients) client.readers.clear();
-  world.await("the broker came to rest", [&] { return world.broker.host().deadline() == never; });
+  world.await("the broker came to rest", [&] {
+    // Again each time, as a crash may undo it.
+    cancel_schedules(world);
+    return world.broker.host().deadline() == never;
+  });
 }
 
 /// Once the faults end, the broker comes to rest on little disk, and everything can be drained.

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "access/host_handle.h"
+#include "base/digest.h"
 #include "doors/sqs/commons.h"
-#include "wire/sqs/digest.h"
 
 namespace koine::sqs {
 
@@ -15,9 +15,9 @@ using Handled = OrFault<void>;
 /// What a sender is told about one message.
 struct Sent {
   Uuid id{};
-  Md5 body_md5{};
-  std::optional<Md5> attributes_md5;
-  std::optional<Md5> system_attributes_md5;
+  Md5Digest body_md5{};
+  std::optional<Md5Digest> attributes_md5;
+  std::optional<Md5Digest> system_attributes_md5;
   std::optional<std::uint64_t> sequence_number;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "access/gate.h"
-#include "wire/sqs/digest.h"
+#include "base/digest.h"
 
 namespace koine::sqs {
 namespace {

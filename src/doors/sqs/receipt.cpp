@@ -4,7 +4,7 @@
 
 #include "base/byte_reader.h"
 #include "base/crc32c.h"
-#include "wire/sqs/digest.h"
+#include "base/digest.h"
 
 namespace koine::sqs {
 

@@ -30,6 +30,11 @@ struct GroupFilter {
   bool is_planned = false;
 };
 
+struct GroupRule {
+  std::string group;
+  GroupRules rules;
+};
+
 struct Pair {
   std::string name;
   std::string value;
@@ -47,6 +52,7 @@ struct Queue {
   std::vector<GroupFilter> group_filters;
   /// What doors keep about it.
   std::vector<Pair> notes;
+  std::vector<GroupRule> group_rules;
 };
 
 /// Until then, the queue takes a message of this identity for a repeat.
@@ -97,6 +103,10 @@ struct Holder {
   std::optional<DeathReason> doomed;
   /// Its rank in a list that is not in the order of its offsets.
   std::optional<std::uint64_t> place;
+  bool is_deferred = false;
+  // See `Amendment`.
+  Table amended_headers;
+  std::string dead_letter_queue;
 };
 
 struct Message {

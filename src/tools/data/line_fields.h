@@ -25,7 +25,7 @@ template <typename Enum>
 inline constexpr std::array<std::string_view, 0> names_of{};
 template <>
 inline constexpr auto names_of<Format> =
-    std::to_array<std::string_view>({"", "amqp09", "stomp", "bmq", "redis", "sqs"});
+    std::to_array<std::string_view>({"", "amqp09", "stomp", "bmq", "redis", "sqs", "amqp10"});
 template <>
 inline constexpr auto names_of<QueueKind> =
     std::to_array<std::string_view>({"work", "topic", "log"});
@@ -48,7 +48,7 @@ inline constexpr auto names_of<HashSource> =
     std::to_array<std::string_view>({"key", "header", "message_id", "correlation_id", "timestamp"});
 template <>
 inline constexpr auto names_of<FilterLanguage> =
-    std::to_array<std::string_view>({"expression", "selector"});
+    std::to_array<std::string_view>({"expression", "selector", "rule"});
 
 /// `T` is `Struct`, const or not.
 template <typename T, typename Struct>
@@ -90,6 +90,13 @@ void fields(auto& io, Is<item::GroupFilter> auto& filter) {
   io("planned", filter.is_planned);
 }
 
+void fields(auto& io, Is<item::GroupRule> auto& rule) {
+  auto& [message_ttl, expired_to] = rule.rules;
+  io("group", rule.group);
+  io("message_ttl_ms", message_ttl);
+  io("expired_to", expired_to);
+}
+
 void fields(auto& io, Is<item::Pair> auto& pair) {
   io.required("name", pair.name);
   io.required("value", pair.value);
@@ -114,6 +121,7 @@ void fields(auto& io, Is<item::Queue> auto& queue) {
   io("groups", queue.groups);
   io("next_offsets", queue.next_offsets);
   io("group_filters", queue.group_filters);
+  io("group_rules", queue.group_rules);
   io("notes", queue.notes);
 }
 
@@ -161,10 +169,11 @@ void fields(auto& io, Is<Death> auto& death) {
 }
 
 void fields(auto& io, Is<Trail> auto& trail) {
-  auto& [more_keys, hidden_key_count, deaths] = trail;
+  auto& [more_keys, hidden_key_count, deaths, amended_headers] = trail;
   io("more_keys", more_keys);
   io("hidden_key_count", hidden_key_count);
   io("deaths", deaths);
+  io("amended_headers", amended_headers);
 }
 
 void fields(auto& io, Is<item::Content> auto& content) {
@@ -187,6 +196,9 @@ void fields(auto& io, Is<item::Holder> auto& holder) {
   io("redelivered", holder.redelivered);
   io("doomed", holder.doomed);
   io("place", holder.place);
+  io("deferred", holder.is_deferred);
+  io("amended_headers", holder.amended_headers);
+  io("dead_letter_queue", holder.dead_letter_queue);
 }
 
 void fields(auto& io, Is<item::Message> auto& message) {

@@ -107,14 +107,19 @@ class Builder final : public StoreBuilder {
       Offset& next = next_offsets_[queue.partitions.at(slot).id];
       next = std::max(next, given.next_offsets[slot]);
     }
-    return add_notes(queue, given.notes);
+    for (const auto& [name, value] : given.notes) {
+      if (!queue.notes.contains(name)) apply(record::QueueNoted{queue.id, name, value});
+    }
+    return add_group_rules(queue, given.group_rules);
   }
 
-  Result<void> add_notes(const Queue& queue, const std::vector<item::Pair>& notes) {
-    for (const auto& [name, value] : notes) {
-      if (queue.notes.contains(name)) continue;
-      if (queue.notes.size() == notes_max) return about("queue", queue.name, "has too many notes");
-      apply(record::QueueNoted{queue.id, name, value});
+  Result<void> add_group_rules(const Queue& queue, const std::vector<item::GroupRule>& given) {
+    for (const auto& [name, rules] : given) {
+      const Group* group = queue.find_group(name);
+      if (group == nullptr) return about("group", name, "does not exist");
+      if (!try_apply(record::GroupRulesChanged{group->id, rules})) {
+        return about("group", name, "has rules that are not valid");
+      }
     }
     return {};
   }
@@ -258,11 +263,15 @@ class Builder final : public StoreBuilder {
     if (holder.redelivered) lane.horizon = offset + 1;
     if (holder.doomed) {
       apply(record::Doomed{lane.id, offset, 1, *holder.doomed});
-    } else if (holder.deliveries > 0 || holder.failures > 0) {
+    } else if (holder.deliveries > 0 || holder.failures > 0 || holder.is_deferred) {
       apply(record::TakenRestored{lane.id, offset, holder.deliveries, holder.failures});
+      if (holder.is_deferred) apply(record::Deferred{lane.id, offset});
     } else {
       lane.append(offset);
     }
+    if (holder.amended_headers.empty() && holder.dead_letter_queue.empty()) return;
+    apply(record::Amended{lane.id, offset, encode_amended_headers(holder.amended_headers),
+                          holder.dead_letter_queue});
   }
 
   Result<Entry> store(const item::Content& content) {

@@ -4,10 +4,12 @@
 
 #include <cmath>
 
+#include "core/amendment.h"
 #include "core/keys/key_space.h"
 #include "core/list_name.h"
 #include "core/publishing.h"
 #include "wire/amqp09/properties.h"
+#include "wire/amqp10/sections.h"
 #include "wire/bmq/message_codec.h"
 #include "wire/sqs/stored_head.h"
 #include "wire/stomp/stored_head.h"
@@ -49,6 +51,7 @@ bool is_valid_head(Format format, ByteView head) {
       return reader.ok();
     }
     case Format::Sqs: return sqs::parse_stored_head(head).has_value();
+    case Format::Amqp10: return amqp10::is_sound_head(head);
     case Format::Redis: return head.empty();
     case Format::Bmq: {
       const std::optional<bmq::StoredHead> stored = bmq::parse_stored_head(head);
@@ -66,8 +69,12 @@ Result<void> validate(const Trail& trail) {
 }
 
 Result<void> validate(item::Content& content) {
-  // These are the flags of a head that has nothing in it. BlazingMQ's needs a GUID.
-  if (content.head.empty() && content.format != Format::Redis) {
+  if (content.format == Format::Amqp10) {
+    if (content.head.empty() && !content.body.empty() && !amqp10::is_encoded_body(content.body)) {
+      content.head = amqp10::data_opening;
+    }
+  } else if (content.head.empty() && content.format != Format::Redis) {
+    // These are the flags of a head that has nothing in it. BlazingMQ's needs a GUID.
     content.head.assign(content.format == Format::Amqp09 ? 2 : 1, '\0');
   }
   KOINE_TRY(require_key("exchange", content.exchange));
@@ -105,8 +112,8 @@ Result<void> validate(const item::Queue& queue) {
   KOINE_TRY(require(spec.order != PartitionOrder::TwoToOne || spec.partitions == 2,
                     "the order two_to_one needs 2 partitions"));
   for (const auto& [name, value] : queue.notes) {
-    KOINE_TRY(require_name("notes", name));
-    KOINE_TRY(require(value.size() <= note_size_max,
+    KOINE_TRY(require(!name.empty(), "a note's name is empty"));
+    KOINE_TRY(require(name.size() + value.size() <= note_size_max,
                       fmt::format("a note is longer than {} bytes", note_size_max)));
   }
   for (const Offset offset : queue.next_offsets) {
@@ -136,6 +143,11 @@ Result<void> validate(const item::Binding& binding) {
 
 Result<void> validate(item::Message& message) {
   KOINE_TRY(require(message.offset <= offset_max, R"("offset" is too large)"));
+  for (const item::Holder& holder : message.held_by.value_or(std::vector<item::Holder>())) {
+    KOINE_TRY(require_key("dead_letter_queue", holder.dead_letter_queue));
+    KOINE_TRY(require(encode_amended_headers(holder.amended_headers).size() <= amendment_size_max,
+                      R"("amended_headers" is too large)"));
+  }
   return validate(message.content);
 }
 

@@ -82,6 +82,7 @@ class Walk {
       if (group->is_planned || !group->filters.empty()) {
         given.group_filters.push_back({group->name, sources_of(group->filters), group->is_planned});
       }
+      if (group->rules != GroupRules{}) given.group_rules.push_back({group->name, group->rules});
     }
     for (const Partition& partition : queue.partitions) {
       given.next_offsets.push_back(partition.index.end() + mender_.harm_to(partition).unseen);
@@ -160,7 +161,11 @@ class Walk {
       // A hole may have taken the record that moved the horizon.
       holders.push_back({group->name, taken.deliveries, taken.failures,
                          offset < lane.horizon || mender_.has_holes(), doom_of(lane, offset),
-                         places_.place_of(lane, offset)});
+                         places_.place_of(lane, offset), taken.is_deferred});
+      if (const Amendment* amendment = lane.amendment_of(offset)) {
+        holders.back().amended_headers = decode_amended_headers(amendment->headers);
+        holders.back().dead_letter_queue = amendment->dead_letter_queue;
+      }
     }
     return holders;
   }

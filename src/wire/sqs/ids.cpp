@@ -1,7 +1,7 @@
 #include "wire/sqs/ids.h"
 
+#include "base/digest.h"
 #include "wire/sqs/characters.h"
-#include "wire/sqs/digest.h"
 
 namespace koine::sqs {
 namespace {

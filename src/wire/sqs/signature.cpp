@@ -6,10 +6,10 @@
 #include <set>
 #include <vector>
 
+#include "base/digest.h"
 #include "base/percent.h"
 #include "base/text.h"
 #include "wire/sqs/characters.h"
-#include "wire/sqs/digest.h"
 
 namespace koine::sqs {
 namespace {

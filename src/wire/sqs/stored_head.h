@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "base/buffer.h"
+#include "base/digest.h"
 #include "base/time.h"
-#include "wire/sqs/digest.h"
 #include "wire/sqs/ids.h"
 
 namespace koine::sqs {
@@ -13,7 +13,7 @@ namespace koine::sqs {
 struct StoredHead {
   Uuid id{};
   /// Of the body as SQS clients see it.
-  Md5 body_md5{};
+  Md5Digest body_md5{};
   std::uint64_t sequence_number = 0;
   WallTime sent_at;
   std::string_view sender;

@@ -1,4 +1,4 @@
-#include "wire/sqs/digest.h"
+#include "base/digest.h"
 
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
@@ -7,7 +7,7 @@
 
 #include "base/check.h"
 
-namespace koine::sqs {
+namespace koine {
 namespace {
 
 template <typename Digest>
@@ -25,20 +25,20 @@ const EVP_MD* sha256_method() {
 
 }  // namespace
 
-Md5 md5(ByteView bytes) {
+Md5Digest md5(ByteView bytes) {
   // It is only a checksum here, so a system's FIPS rule need not apply.
   static const EVP_MD* const method = EVP_MD_fetch(nullptr, "MD5", "-fips");
-  return digest_with<Md5>(method, bytes);
+  return digest_with<Md5Digest>(method, bytes);
 }
 
-Sha256 sha256(ByteView bytes) { return digest_with<Sha256>(sha256_method(), bytes); }
+Sha256Digest sha256(ByteView bytes) { return digest_with<Sha256Digest>(sha256_method(), bytes); }
 
-Sha256 hmac_sha256(ByteView key, ByteView bytes) {
-  std::array<unsigned char, sizeof(Sha256)> digest{};
+Sha256Digest hmac_sha256(ByteView key, ByteView bytes) {
+  std::array<unsigned char, sizeof(Sha256Digest)> digest{};
   KOINE_CHECK(HMAC(sha256_method(), key.data(), static_cast<int>(key.size()),
                    reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
                    digest.data(), nullptr) != nullptr);
-  return std::bit_cast<Sha256>(digest);
+  return std::bit_cast<Sha256Digest>(digest);
 }
 
-}  // namespace koine::sqs
+}  // namespace koine
