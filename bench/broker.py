@@ -37,6 +37,10 @@ class Broker(ABC):
         return f"amqp://guest:guest@{LOOPBACK}:{self.port}/"
 
     @property
+    def amqp10_url(self) -> str:
+        return self.url.replace("amqp", "amqp10", 1)
+
+    @property
     def sqs_url(self) -> str:
         return f"http://{LOOPBACK}:{self.sqs_port}"
 

@@ -41,6 +41,24 @@ class SideBySide:
 
 
 @dataclass(frozen=True)
+class OverAmqp10:
+    """Both brokers over AMQP 1.0."""
+
+    name: str
+    title: str
+    arguments: str
+    bar: Bar
+
+    def measure(self, rig: Rig) -> list[Row]:
+        ours, theirs = rig.in_turn(
+            lambda broker: rig.timed_load(broker, self.name, self.arguments, broker.amqp10_url)
+        )
+        return [
+            ratio_row(self.title, self.bar, median_rate(ours), median_rate(theirs), ours + theirs)
+        ]
+
+
+@dataclass(frozen=True)
 class OverSqs:
     """Koine's rate over SQS, against RabbitMQ's over AMQP."""
 

@@ -25,6 +25,11 @@ class RabbitMQ(Broker):
             f"listeners.tcp.1 = {LOOPBACK}:{self.port}\n"
             f"distribution.listener.interface = {LOOPBACK}\n"
         )
+        # By default an AMQP 1.0 link has far fewer messages under way than the workloads allow.
+        (self.directory / "advanced.config").write_text(
+            "[{rabbit, [{max_link_credit, 2000}, {max_incoming_window, 2000},"
+            " {max_queue_credit, 1000}]}].\n"
+        )
         environment = self._environment(distribution_port, epmd_port)
         log = self.directory / "rabbitmq.log"
         # Left to itself Erlang starts epmd as a daemon, which would outlive the benchmark.

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from comparisons import OverSqs, SideBySide, Start, median_p99
+from comparisons import OverAmqp10, OverSqs, SideBySide, Start, median_p99
 from delay_case import Delays
 from list_cases import PushAndPop, RemoveNearEnds
 from outcome import Row, at_least, at_most
@@ -41,6 +41,7 @@ SPEED: tuple[Workload, ...] = (
         at_most(1 / 3),
         median_p99,
     ),
+    OverAmqp10("amqp10", "Durable, 1 KiB over AMQP 1.0", f"{DURABLE} --size 1024", at_least(5)),
     OverSqs(
         "sqs",
         "SQS send, receive and delete in tens, 1 KiB, against durable AMQP",

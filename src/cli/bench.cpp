@@ -154,7 +154,7 @@ Command add_bench(CLI::App& app) {
   bench::Options& options = arguments->options;
   CLI::App* const command = app.add_subcommand(
       "bench", "Load any AMQP 0-9-1 or SQS broker; check order and loss; show rate and latency");
-  command->add_option("url", arguments->url, "The broker; http://HOST:PORT for SQS")
+  command->add_option("url", arguments->url, "The broker; amqp10:// for AMQP 1.0, http:// for SQS")
       ->capture_default_str();
   command->add_flag("--json", arguments->json, "Print the result as one JSON object");
   command->add_flag("--quiet", options.quiet, "Show no progress");

@@ -34,6 +34,13 @@ Result<void> validate(const Options& options) {
     return Failure{
         fmt::format("for SQS, --size must be from {} to {}", sqs_size_min, sqs_size_max)};
   }
+  if (options.url.is_amqp10 &&
+      (options.size > amqp10_size_max || options.queues != 1 || options.filters ||
+       options.keep_every != 0 || options.exchange_type != ExchangeType::Default)) {
+    return Failure{
+        fmt::format("amqp10:// takes one queue, no exchange, no filters and a --size of up to {}",
+                    amqp10_size_max)};
+  }
   const bool shares_queues =
       options.publish_only || options.consume_only || options.keep_every != 0;
   if (shares_queues && options.queue.empty()) {

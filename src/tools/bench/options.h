@@ -15,6 +15,8 @@ inline constexpr std::size_t body_size_max = 128 * mebibyte;
 inline constexpr std::size_t sqs_size_min = 24;
 /// Also of a batch.
 inline constexpr std::size_t sqs_size_max = mebibyte;
+/// A message must fit one frame.
+inline constexpr std::size_t amqp10_size_max = 64 * kibibyte;
 /// Leaves room for the suffixes of the queues that are named after it.
 inline constexpr std::size_t queue_name_size_max = 200;
 inline constexpr std::uint32_t confirms_max = 1'000'000;

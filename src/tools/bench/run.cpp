@@ -95,13 +95,14 @@ Result<void> measure(Report& report, const std::function<Result<void>()>& traffi
   return outcome;
 }
 
+template <typename Chosen>
 Result<void> exercise(const Options& options, const Layout& layout, Report& report) {
   Progress progress(options);
   KOINE_TRY(set_up(options, layout, progress, report));
   Result<std::vector<Connection>> idle = open_idle_connections(options, progress);
   if (!idle) return idle.error();
 
-  Traffic traffic(options, layout, report.tally, progress);
+  Chosen traffic(options, layout, report.tally, progress);
   KOINE_TRY(traffic.connect());
   KOINE_TRY(measure(report, [&traffic] {
     const Result<void> outcome = traffic.run();
@@ -157,7 +158,9 @@ Report run(const Options& options) {
   const Layout layout = plan_layout(options, run_name);
 
   Report report;
-  const Result<void> outcome = exercise(options, layout, report);
+  const Result<void> outcome = options.url.is_amqp10
+                                   ? exercise<Amqp10Traffic>(options, layout, report)
+                                   : exercise<Amqp09Traffic>(options, layout, report);
   if (!outcome) report.failure = outcome.error();
 
   const bool reached_broker = !report.broker.empty();

@@ -15,7 +15,9 @@ bool is_readable(const pollfd& socket) { return (socket.revents & ~POLLOUT) != 0
 
 }  // namespace
 
-Traffic::Traffic(const Options& options, const Layout& layout, Tally& tally, Progress& progress)
+template <typename Sending, typename Receiving>
+Traffic<Sending, Receiving>::Traffic(const Options& options, const Layout& layout, Tally& tally,
+                                     Progress& progress)
     : options_(&options),
       layout_(&layout),
       tally_(&tally),
@@ -23,7 +25,8 @@ Traffic::Traffic(const Options& options, const Layout& layout, Tally& tally, Pro
       payload_(options.size),
       checker_(layout.queues, options.publishers, options.consumers) {}
 
-Result<void> Traffic::connect() {
+template <>
+Result<void> Amqp09Traffic::connect() {
   for (std::uint32_t index = 0; options_->consumes() && index < options_->consumers; ++index) {
     Result<Connection> connection = Connection::open(options_->url, options_->timeout());
     if (!connection) return connection.error();
@@ -40,10 +43,28 @@ Result<void> Traffic::connect() {
   return {};
 }
 
-Result<void> Traffic::run() {
+template <>
+Result<void> Amqp10Traffic::connect() {
+  const std::string& queue = layout_->queues.front();
+  for (std::uint32_t index = 0; options_->consumes() && index < options_->consumers; ++index) {
+    Result<Amqp10Connection> connection = Amqp10Connection::open(*options_, queue, true);
+    KOINE_TRY(connection);
+    consumers_.emplace_back(std::move(*connection), index, *options_, payload_, checker_, *tally_);
+  }
+  for (std::uint32_t index = 0; options_->publishes() && index < options_->publishers; ++index) {
+    Result<Amqp10Connection> connection = Amqp10Connection::open(*options_, queue, false);
+    KOINE_TRY(connection);
+    publishers_.emplace_back(std::move(*connection), index, *options_, payload_, *tally_);
+    KOINE_TRY(publishers_.back().prepare());
+  }
+  return {};
+}
+
+template <typename Sending, typename Receiving>
+Result<void> Traffic<Sending, Receiving>::run() {
   Instant now = client::read_clock();
   progress_->start(now);
-  for (Publisher& publisher : publishers_) publisher.start(now);
+  for (Sending& publisher : publishers_) publisher.start(now);
 
   Instant moved_at = now;
   std::uint64_t events_seen = 0;
@@ -62,28 +83,32 @@ Result<void> Traffic::run() {
   return checker_.check_no_gaps();
 }
 
-Result<void> Traffic::close_publishers() {
-  for (Publisher& publisher : publishers_) KOINE_TRY(publisher.connection().close());
+template <typename Sending, typename Receiving>
+Result<void> Traffic<Sending, Receiving>::close_publishers() {
+  for (Sending& publisher : publishers_) KOINE_TRY(publisher.connection().close());
   return {};
 }
 
-Result<void> Traffic::close_consumers() {
-  for (Consumer& consumer : consumers_) KOINE_TRY(consumer.connection().close());
+template <typename Sending, typename Receiving>
+Result<void> Traffic<Sending, Receiving>::close_consumers() {
+  for (Receiving& consumer : consumers_) KOINE_TRY(consumer.connection().close());
   return {};
 }
 
-Result<void> Traffic::wait(Instant now, Instant deadline) {
+template <typename Sending, typename Receiving>
+Result<void> Traffic<Sending, Receiving>::wait(Instant now, Instant deadline) {
   const bool may_publish = backlog_room() != 0;
   sockets_.clear();
-  for (const Publisher& publisher : publishers_) {
+  for (const Sending& publisher : publishers_) {
     sockets_.push_back(publisher.interest());
     deadline = std::min(deadline, publisher.wake_at(now, may_publish));
   }
-  for (const Consumer& consumer : consumers_) sockets_.push_back(consumer.interest());
+  for (const Receiving& consumer : consumers_) sockets_.push_back(consumer.interest());
   return client::wait_for(sockets_, deadline - now);
 }
 
-Result<void> Traffic::serve_publishers() {
+template <typename Sending, typename Receiving>
+Result<void> Traffic<Sending, Receiving>::serve_publishers() {
   if (publishers_.empty()) return {};
   for (std::size_t index = 0; index < publishers_.size(); ++index) {
     if (is_readable(sockets_[index])) KOINE_TRY(publishers_[index].on_readable());
@@ -91,60 +116,70 @@ Result<void> Traffic::serve_publishers() {
   return publish();
 }
 
-Result<void> Traffic::publish() {
+template <typename Sending, typename Receiving>
+Result<void> Traffic<Sending, Receiving>::publish() {
   const Instant now = client::read_clock();
   // They take turns to be first, or one would use up all the room in the backlog.
   ++first_publisher_;
   for (std::size_t turn = 0; turn < publishers_.size(); ++turn) {
-    Publisher& publisher = publishers_[(first_publisher_ + turn) % publishers_.size()];
+    Sending& publisher = publishers_[(first_publisher_ + turn) % publishers_.size()];
     KOINE_TRY(publisher.publish(now, backlog_room()));
   }
   return {};
 }
 
-Result<void> Traffic::serve_consumers() {
+template <typename Sending, typename Receiving>
+Result<void> Traffic<Sending, Receiving>::serve_consumers() {
   for (std::size_t index = 0; index < consumers_.size(); ++index) {
-    Consumer& consumer = consumers_[index];
+    Receiving& consumer = consumers_[index];
     if (is_readable(sockets_[publishers_.size() + index])) KOINE_TRY(consumer.on_readable());
     KOINE_TRY(consumer.connection().flush());
   }
   return {};
 }
 
-std::uint64_t Traffic::backlog_room() const {
+template <typename Sending, typename Receiving>
+std::uint64_t Traffic<Sending, Receiving>::backlog_room() const {
   const std::uint64_t limit = options_->backlog_max();
   return (limit - std::min(limit, tally_->owed())) / options_->copies();
 }
 
-bool Traffic::is_done(Instant now) const {
-  return tally_->owed() == 0 && std::ranges::all_of(publishers_, [&](const Publisher& publisher) {
+template <typename Sending, typename Receiving>
+bool Traffic<Sending, Receiving>::is_done(Instant now) const {
+  return tally_->owed() == 0 && std::ranges::all_of(publishers_, [&](const Sending& publisher) {
            return publisher.is_done(now);
          });
 }
 
-bool Traffic::awaits_broker() const {
-  return tally_->owed() != 0 || std::ranges::any_of(publishers_, &Publisher::awaits_broker);
+template <typename Sending, typename Receiving>
+bool Traffic<Sending, Receiving>::awaits_broker() const {
+  return tally_->owed() != 0 || std::ranges::any_of(publishers_, &Sending::awaits_broker);
 }
 
-std::optional<std::string> Traffic::blocked() const {
-  for (const Publisher& publisher : publishers_) {
+template <typename Sending, typename Receiving>
+std::optional<std::string> Traffic<Sending, Receiving>::blocked() const {
+  for (const Sending& publisher : publishers_) {
     if (publisher.connection().blocked()) return publisher.connection().blocked();
   }
   return std::nullopt;
 }
 
-Failure Traffic::explain_silence() const {
+template <typename Sending, typename Receiving>
+Failure Traffic<Sending, Receiving>::explain_silence() const {
   const double seconds = options_->timeout_seconds;
   if (const std::optional<std::string> reason = blocked()) {
     return {
         fmt::format("stalled: the broker has blocked publishers for {:g} s: {}", seconds, *reason)};
   }
-  if (std::ranges::any_of(publishers_, &Publisher::awaits_broker)) {
+  if (std::ranges::any_of(publishers_, &Sending::awaits_broker)) {
     return {fmt::format("stalled: the broker has taken or confirmed nothing for {:g} s", seconds)};
   }
   if (const Result<void> whole = checker_.check_no_gaps(); !whole) return whole.error();
   return {fmt::format("loss or stall: {} of {} deliveries are missing, and none came for {:g} s",
                       client::grouped(tally_->owed()), client::grouped(tally_->expected), seconds)};
 }
+
+template class Traffic<Publisher, Consumer>;
+template class Traffic<Amqp10Publisher, Amqp10Consumer>;
 
 }  // namespace koine::bench

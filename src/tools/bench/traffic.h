@@ -3,6 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "tools/bench/amqp10_consumer.h"
+#include "tools/bench/amqp10_publisher.h"
 #include "tools/bench/consumer.h"
 #include "tools/bench/progress.h"
 #include "tools/bench/publisher.h"
@@ -11,6 +13,7 @@ namespace koine::bench {
 
 /// The publishers and consumers of a run, and the one loop that drives them.
 /// What it is given by reference must outlive it.
+template <typename Sending, typename Receiving>
 class Traffic {
  public:
   Traffic(const Options& options, const Layout& layout, Tally& tally, Progress& progress);
@@ -48,11 +51,19 @@ class Traffic {
   Payload payload_;
   DeliveryChecker checker_;
   std::optional<PublishFrames> frames_;
-  std::vector<Publisher> publishers_;
-  std::vector<Consumer> consumers_;
+  std::vector<Sending> publishers_;
+  std::vector<Receiving> consumers_;
   /// The publishers' sockets, then the consumers'.
   std::vector<pollfd> sockets_;
   std::size_t first_publisher_ = 0;
 };
+
+using Amqp09Traffic = Traffic<Publisher, Consumer>;
+using Amqp10Traffic = Traffic<Amqp10Publisher, Amqp10Consumer>;
+
+template <>
+Result<void> Amqp09Traffic::connect();
+template <>
+Result<void> Amqp10Traffic::connect();
 
 }  // namespace koine::bench

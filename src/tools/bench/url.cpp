@@ -59,9 +59,9 @@ Result<Url> parse_url(std::string_view text) {
   if (text.starts_with("amqps://") || text.starts_with("https://")) {
     return Failure{"TLS is not supported: use an amqp:// or http:// URL"};
   }
-  Url url{.is_sqs = text.starts_with("http://")};
-  if (!url.is_sqs && !text.starts_with("amqp://")) {
-    return Failure{"the URL must start with amqp://, or for SQS with http://"};
+  Url url{.is_sqs = text.starts_with("http://"), .is_amqp10 = text.starts_with("amqp10://")};
+  if (!url.is_sqs && !url.is_amqp10 && !text.starts_with("amqp://")) {
+    return Failure{"the URL must start with amqp:// or amqp10://, or for SQS with http://"};
   }
   if (url.is_sqs) url.port = 9324;
   text.remove_prefix(text.find("//") + 2);

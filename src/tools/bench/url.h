@@ -14,6 +14,8 @@ inline constexpr std::string_view default_url = "amqp://guest:guest@127.0.0.1:56
 struct Url {
   /// An `http://` URL is that of SQS. The user and the password are then an access key.
   bool is_sqs = false;
+  /// With `amqp10://` messages go over AMQP 1.0, and only the queue is declared over 0-9-1.
+  bool is_amqp10 = false;
   std::string user = "guest";
   std::string password = "guest";
   /// A name or an address, without the brackets of an IPv6 literal.
