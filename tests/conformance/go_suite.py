@@ -1,13 +1,11 @@
 """The integration tests of RabbitMQ's Go client. They come in its module."""
 
-import json
 import re
-import shutil
-from pathlib import Path
 
 from broker import Broker
-from installing import WORK, call, installing, is_installed, require_program
+from installing import WORK, call, installing, is_installed
 from suite import Suite, Tally, output_of
+from toolchains import copy_go_module, tally_go_tests
 
 MODULE = "github.com/rabbitmq/amqp091-go"
 VERSION = "v1.17.0"
@@ -18,21 +16,13 @@ PROGRAM = HOME / "integration.test"
 # The suite's ways to rabbitmqctl and to the management API.
 NEEDS_RABBITMQ = re.compile(r"\b(rabbitmqctl\(|dropConnection\(|utils\.\w+\()")
 TEST_FUNCTION = re.compile(r"^func (Test\w+)\(\w+ \*testing\.T\)(.*?)^}", re.MULTILINE | re.DOTALL)
-VERDICT = re.compile(r"^--- (PASS|FAIL|SKIP): (\w+) ", re.MULTILINE)
 
 
 def install() -> None:
     if is_installed(HOME):
         return
-    require_program("go", "golang-go")
     with installing(HOME):
-        download = json.loads(call("go", "mod", "download", "-json", f"{MODULE}@{VERSION}"))
-        # The module cache is read-only, and a copy that kept its modes could not be removed.
-        for path in Path(download["Dir"]).rglob("*"):
-            if path.is_file():
-                copy = SOURCE / path.relative_to(download["Dir"])
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, copy)
+        copy_go_module(f"{MODULE}@{VERSION}", SOURCE)
         call("go", "test", "-c", "-vet=off", "-tags=integration", "-o", PROGRAM, cwd=SOURCE)
 
 
@@ -56,12 +46,7 @@ def run(broker: Broker) -> Tally:
         broker.directory,
         {"AMQP_URL": f"amqp://guest:guest@{host}:{port}/"},
     )
-    verdicts = {name: verdict for verdict, name in VERDICT.findall(output)}
-    tally = Tally()
-    lists = {"PASS": tally.passed, "FAIL": tally.failed, "SKIP": tally.skipped}
-    for name in chosen:
-        # A panic ends the run, and leaves the remaining tests without a verdict.
-        lists[verdicts.get(name, "FAIL")].append(name)
+    tally = tally_go_tests(chosen, output)
     if status != 0 and not tally.failed:
         # It looks for leaked goroutines after the last test.
         tally.failed.append("TestMain")

@@ -5,30 +5,18 @@ from installing import (
     HERE,
     WORK,
     ConformanceError,
-    call,
-    installing,
-    is_installed,
-    require_program,
 )
 from suite import Suite, Tally, started
+from toolchains import install_jars
 
 VERSION = "5.35.0"
 HOME = WORK / f"amqp-client-{VERSION}"
-COPY_GOAL = "org.apache.maven.plugins:maven-dependency-plugin:2.8:copy"
-ARTIFACTS = (f"com.rabbitmq:amqp-client:{VERSION}", "org.slf4j:slf4j-api:1.7.36")
 HOSTS = ("/", "/test")
 CHECKS_PER_HOST = 7
 
 
 def install() -> None:
-    require_program("javac", "default-jdk-headless")
-    if is_installed(HOME):
-        return
-    require_program("mvn", "maven")
-    with installing(HOME):
-        for artifact in ARTIFACTS:
-            options = [f"-Dartifact={artifact}", f"-DoutputDirectory={HOME}"]
-            call("mvn", "--batch-mode", COPY_GOAL, *options, cwd=HOME)
+    install_jars(HOME, f"com.rabbitmq:amqp-client:{VERSION}")
 
 
 def run(broker: Broker) -> Tally:

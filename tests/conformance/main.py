@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 
+import amqp10_suites
 import amqplib_suite
 import differential_suite
 import go_suite
@@ -27,6 +28,7 @@ SUITES = {
         java_suite.SUITE,
         differential_suite.SUITE,
         laravel_suite.SUITE,
+        *amqp10_suites.SUITES,
     )
 }
 
