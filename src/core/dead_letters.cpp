@@ -53,6 +53,9 @@ DeadLetters::Outcome DeadLetters::move_next(Lane& lane) {
   // A policy that gave it an exchange may have gone since.
   if (queue.rules.dead_letter_exchange || !spare.empty()) {
     if (!queue.rules.dead_letter_exchange && !provide(spare)) return Outcome::Refused;
+    if (context_.recorder.is_too_busy_to_copy(lane.partition->index.find(offset))) {
+      return Outcome::AwaitsDisk;
+    }
     const auto loaded = context_.loader.fetch(lane, offset, *offsets);
     if (!loaded)
       return loaded.error() == Loader::Absence::Gone ? Outcome::Moved : Outcome::AwaitsDisk;

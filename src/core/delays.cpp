@@ -46,6 +46,7 @@ bool Delays::route(const record::Delayed& delayed) {
   std::vector<Id> refusing;
   Millis pause{};
   const Entry* found = index().find(delayed.ticket);
+  if (context_.recorder.is_too_busy_to_copy(found)) return false;
   const Entry entry = found != nullptr ? *found : Entry{};
   const auto loaded = found != nullptr ? context_.loader.find(entry) : Loader::Absence::Gone;
   if (loaded) {

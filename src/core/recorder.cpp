@@ -46,6 +46,12 @@ Answer<void> Recorder::admit(std::size_t size) {
   return {};
 }
 
+bool Recorder::is_too_busy_to_copy(const Entry* entry) {
+  if (entry == nullptr) return false;
+  const Answer<void> room = admit(entry->size);
+  return !room && room.error() == Error::Busy;
+}
+
 void Recorder::record(const record::Record& record) {
   close_run();
   record::write(open_->records, record);

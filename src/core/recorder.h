@@ -20,6 +20,9 @@ class Recorder {
 
   /// Whether `size` more bytes of messages may be stored now.
   Answer<void> admit(std::size_t size);
+  /// Whether a copy of the message must wait for the disk. Ask before reading it: two that wait
+  /// would push each other's reads out of the cache without end.
+  bool is_too_busy_to_copy(const Entry* entry);
   /// Whether something may be created now. A full disk does not forbid it: a consumer declares
   /// its queue before it drains it.
   [[nodiscard]] Answer<void> admit_bookkeeping() const {

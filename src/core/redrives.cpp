@@ -100,6 +100,10 @@ void Redrives::move_next(Task& task, Lane& lane) {
     task.info.failure = std::move(reason);
   };
   const Offset offset = lane.next_ready();
+  if (context_.recorder.is_too_busy_to_copy(lane.partition->index.find(offset))) {
+    task.awaited_progress = context_.disk_progress();
+    return;
+  }
   const auto loaded = context_.loader.fetch(lane, offset);
   if (!loaded && loaded.error() == Loader::Absence::Gone) return;
   const Answer<void> room = loaded ? context_.recorder.admit(loaded->entry.size) : Error::Busy;
