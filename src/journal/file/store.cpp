@@ -113,8 +113,10 @@ Result<void> Store::verify_segment(SegmentId segment) const {
 Result<void> Store::prepare_segment(SegmentId segment, std::optional<SegmentId> recycled) const {
   const Io<void> made = make_spare(segment, recycled);
   if (made) return {};
-  // A half-allocated file would hold the last of the space.
-  std::ignore = disk_->remove(spare_name);
+  // A half-allocated file would hold the last of the space. A whole one is kept for the next try,
+  // as a full disk may not give its space back.
+  const bool was_finished = static_cast<bool>(disk_->rename(segment_name(segment), spare_name));
+  if (!was_finished && !recycled) std::ignore = disk_->remove(spare_name);
   return disk_->failure("create", segment_name(segment), made.error());
 }
 
