@@ -63,6 +63,7 @@ def test_names_values_and_groups_come_back_as_they_went_in(empty):
     ]
     arguments = [{"name": "all", "value": {"array": values}}]
     holder = {"group": "b", "deliveries": 3, "failures": 2, "redelivered": True, "deferred": True}
+    holder |= {"amended_headers": arguments, "dead_letter_queue": "dead"}
     queue = {"name": name, "kind": "topic", "groups": ["a", "b"], "arguments": arguments}
     message = {"queue": name, "offset": 9, "held_by": [holder], "ttl_ms": 5, "stored_at_ms": 7}
     load(empty, {"type": "host", "name": "a/b"}, QUEUE | queue, MESSAGE | message)
