@@ -242,6 +242,32 @@ TEST_F(FailingDisk, F22_WhileASyncStallsConfirmsWaitAndMemoryIsBounded) {
   EXPECT_EQ(try_publish("q", body), std::nullopt);
 }
 
+TEST_F(FailingDisk, F22_WhileASyncStallsNothingIsReadThatCannotYetBeCopied) {
+  declare("target");
+  declare("expiring", {.rules = {.dead_letter_exchange = "", .dead_letter_key = "target"}});
+  declare("redriven");
+  publish({.routing_key = "expiring", .body = "expired"}, {.time_to_live = 1s});
+  publish({.routing_key = "target", .body = "delayed"}, {.delay = 1s});
+  publish("redriven", "redriven");
+  restart();
+  broker.commits().set_stalled(true);
+  for (int batch = 0; batch < 2; ++batch) {
+    while (!try_publish("q", numbered(0, 1000))) continue;
+    broker.advance(10ms);
+  }
+  const auto reads = broker.reads().submitted();
+
+  ASSERT_TRUE(handle().start_redrive("redriven", {.destination = "target"}));
+  broker.advance(2s);
+  EXPECT_EQ(broker.reads().submitted(), reads);
+
+  broker.commits().set_stalled(false);
+  broker.advance(2s);
+  Bodies copied = drain("target");
+  std::ranges::sort(copied);
+  EXPECT_EQ(copied, (Bodies{"delayed", "expired", "redriven"}));
+}
+
 TEST_F(FailingDisk, F24_WithNoDescriptorToSpareTheLogRollsAndThenPublishersWait) {
   disk().set_open_files_max(disk().open_files());
   const Bodies taken = fill("q", 2000);

@@ -6,6 +6,7 @@
 
 #include "journal/file/format.h"
 #include "journal/file/posix_disk.h"
+#include "journal/file/store.h"
 #include "support/fake_disk.h"
 #include "support/manual_worker.h"
 
@@ -212,6 +213,23 @@ TEST_F(FileJournal, AReleasedSegmentMakesRoomOnAFullDisk) {
 
   EXPECT_TRUE(was_told);
   EXPECT_EQ(journal->reserve(block_size, Purpose::Messages), Room::Reserved);
+}
+
+TEST(SegmentRecycling, AnErrorAtAnyStepKeepsTheSpaceForTheNextTry) {
+  using enum FakeDisk::Call;
+  const std::vector<std::pair<FakeDisk::Call, std::size_t>> steps{
+      {SyncNames, 0}, {Open, 0}, {Write, 0}, {Sync, 0}, {Rename, 1}, {SyncNames, 1}};
+  for (const auto& [call, skipped] : steps) {
+    SCOPED_TRACE(::testing::PrintToString(std::pair{static_cast<int>(call), skipped}));
+    FakeDisk disk;
+    const Store store = *Store::open(disk, file_format::Identity{7, segment_size});
+    disk.fail_once(call, std::errc::io_error, "", skipped);
+    ASSERT_FALSE(store.prepare_segment(2, 0));
+
+    disk.fill_up();
+    EXPECT_TRUE(store.prepare_segment(2, std::nullopt));
+    EXPECT_TRUE(store.verify_segment(2));
+  }
 }
 
 TEST_F(FileJournal, NoPassingErrorDuringRecoveryIsTakenForTheEndOfTheLog) {
