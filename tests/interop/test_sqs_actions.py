@@ -418,9 +418,11 @@ def test_fifo_remembers_what_was_deleted(sqs):
 
 def test_fifo_sequence_numbers_rise(sqs):
     queue = sqs.queue(fifo=True)
-    numbers = [it["SequenceNumber"] for it in send_in_groups(queue, "a1", "a2", "a3")]
+    # Enough of them that random numbers do not come out in order by chance.
+    sent = send_in_groups(queue, *(f"a{n}" for n in range(20)))
+    numbers = [it["SequenceNumber"] for it in sent]
     assert numbers == sorted(set(numbers), key=int)
-    assert [it["Attributes"]["SequenceNumber"] for it in queue.receive()] == numbers
+    assert [it["Attributes"]["SequenceNumber"] for it in queue.receive()] == numbers[:10]
 
 
 def test_fifo_can_deduplicate_by_group(sqs):
