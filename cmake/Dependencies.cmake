@@ -18,5 +18,12 @@ pkg_check_modules(lua REQUIRED IMPORTED_TARGET lua5.1-c++)
 # Their pkg-config files would bring in the other build.
 find_library(lua_bitop lua5.1-bitop REQUIRED)
 find_library(lua_cjson lua5.1-cjson REQUIRED)
+pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(snappy REQUIRED IMPORTED_TARGET snappy)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# These two come with neither a CMake nor a pkg-config file.
+find_path(protozero_headers protozero/pbf_reader.hpp REQUIRED)
+find_library(wslay wslay REQUIRED)

@@ -1,37 +1,48 @@
 # One target per folder. A folder includes only folders that are listed above it.
-koine_folder(base Boost::headers fmt::fmt spdlog::spdlog OpenSSL::Crypto PkgConfig::isal)
+koine_folder(base Boost::headers fmt::fmt spdlog::spdlog OpenSSL::Crypto PkgConfig::isal
+             PkgConfig::lz4 PkgConfig::snappy PkgConfig::zstd ZLIB::ZLIB)
 koine_folder(message koine_base)
 koine_folder(wire/amqp09 koine_message)
 koine_folder(wire/amqp10 koine_message)
 koine_folder(wire/bmq koine_message nlohmann_json::nlohmann_json ZLIB::ZLIB)
+koine_folder(wire/kafka koine_message)
+koine_folder(wire/pulsar koine_message)
+target_include_directories(koine_wire_pulsar SYSTEM PUBLIC ${protozero_headers})
 koine_folder(wire/resp koine_message)
 koine_folder(wire/http koine_base)
 koine_folder(wire/sqs koine_message simdjson::simdjson)
 koine_folder(wire/stomp koine_message)
+koine_folder(wire/websocket koine_base ${wslay})
 koine_folder(filter koine_message)
 koine_folder(journal koine_base)
 koine_folder(journal/file koine_journal)
 koine_folder(core/keys koine_base absl::btree)
 koine_folder(core koine_core_keys koine_filter koine_journal absl::btree PkgConfig::re2)
-koine_folder(access koine_core koine_wire_http OpenSSL::Crypto PkgConfig::re2 PkgConfig::sodium)
+koine_folder(access koine_core koine_wire_http koine_wire_websocket OpenSSL::Crypto
+             nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::sodium)
 koine_folder(doors/amqp09 koine_access koine_wire_amqp09)
 koine_folder(doors/amqp10/engine koine_access koine_wire_amqp10)
 koine_folder(doors/amqp10/service_bus koine_doors_amqp10_engine)
 koine_folder(doors/amqp10 koine_doors_amqp10_service_bus)
 koine_folder(doors/bmq koine_access koine_wire_bmq)
-koine_folder(doors/redis/lua koine_wire_resp OpenSSL::Crypto ${lua_bitop} ${lua_cjson} PkgConfig::lua)
+koine_folder(doors/kafka koine_access koine_wire_kafka)
+koine_folder(doors/pulsar koine_access koine_wire_pulsar)
+koine_folder(doors/pulsar/web koine_doors_pulsar nlohmann_json::nlohmann_json)
+koine_folder(doors/redis/lua koine_wire_resp ${lua_bitop} ${lua_cjson} PkgConfig::lua)
 koine_folder(doors/redis koine_access koine_doors_redis_lua)
 koine_folder(doors/sqs koine_access koine_wire_sqs)
 koine_folder(doors/stomp koine_access koine_wire_stomp)
-koine_folder(server koine_journal_file koine_doors_amqp09 koine_doors_amqp10 koine_doors_bmq
-             koine_doors_redis koine_doors_sqs koine_doors_stomp
+koine_folder(admin koine_doors_stomp)
+koine_folder(server koine_admin koine_journal_file koine_doors_amqp09 koine_doors_amqp10 koine_doors_bmq
+             koine_doors_kafka koine_doors_pulsar_web koine_doors_redis koine_doors_sqs koine_doors_stomp
              Threads::Threads nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::re2
              tomlplusplus::tomlplusplus)
 koine_folder(tools/client koine_base)
 koine_folder(tools/bench koine_tools_client koine_wire_amqp09 koine_wire_amqp10 koine_wire_http
              koine_wire_sqs Threads::Threads nlohmann_json::nlohmann_json)
 koine_folder(tools/data koine_core koine_journal_file koine_doors_amqp09 koine_wire_amqp10
-             koine_wire_stomp koine_wire_bmq koine_wire_sqs nlohmann_json::nlohmann_json)
+             koine_wire_stomp koine_wire_bmq koine_wire_kafka koine_wire_pulsar
+             koine_wire_sqs nlohmann_json::nlohmann_json)
 koine_folder(tools/shell koine_tools_client koine_filter koine_wire_bmq PkgConfig::edit
              nlohmann_json::nlohmann_json)
 

@@ -35,6 +35,8 @@ endfunction()
 
 koine_unit_tests(core FOLDERS base message journal core access faults USES koine_test_fixture)
 koine_unit_tests(sqs FOLDERS wire/http wire/sqs doors/sqs USES koine_test_fixture koine_doors_sqs)
+koine_unit_tests(logs FOLDERS wire/kafka wire/pulsar wire/websocket doors/kafka doors/pulsar
+                 USES koine_test_fixture koine_doors_kafka koine_doors_pulsar)
 koine_unit_tests(wire FOLDERS wire USES koine_wire_amqp09 koine_wire_amqp10 koine_wire_bmq
                  koine_wire_resp koine_wire_stomp)
 koine_unit_tests(filter FOLDERS filter USES koine_filter koine_wire_amqp09 koine_wire_stomp)

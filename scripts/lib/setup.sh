@@ -11,6 +11,7 @@ build_packages=(
   libcli11-dev libfmt-dev libisal-dev libre2-dev libsodium-dev libspdlog-dev libssl-dev
   libabsl-dev libedit-dev libsimdjson-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev
   liblua5.1-0-dev lua-bitop-dev lua-cjson-dev
+  liblz4-dev libprotozero-dev libsnappy-dev libwslay-dev libzstd-dev
 )
 # llvm-19 holds the symbolizer that gives a sanitizer's report its file names and lines.
 sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19 libgtest-dev libgmock-dev)
@@ -135,7 +136,7 @@ set_up_build() { require_packages "${build_packages[@]}"; }
 
 set_up_test() {
   require_packages "${build_packages[@]}" "${sanitize_packages[@]}" "${python_packages[@]}" \
-    nodejs npm openssl redis-tools
+    kcat nodejs npm openssl redis-tools
   require_venv
   require_node_modules
 }

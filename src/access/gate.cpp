@@ -86,4 +86,10 @@ std::string unique_name(std::string_view prefix) {
          sodium_bin2base64(text.data(), text.size(), random.data(), random.size(), variant);
 }
 
+std::int64_t unique_number() {
+  std::uint64_t random = 0;
+  randombytes_buf(&random, sizeof random);
+  return static_cast<std::int64_t>(random >> 2) + 1;
+}
+
 }  // namespace koine

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <memory>
@@ -21,6 +22,11 @@ struct DoorLimits {
   /// For one run of a client's script, during which nobody else is served.
   Millis script_time{2000};
   std::size_t script_memory = 128 * mebibyte;
+
+  /// For the messages that a client sends as one batch, once it is decompressed.
+  [[nodiscard]] std::size_t batch_size() const {
+    return std::max(message_size, 16 * mebibyte) + mebibyte;
+  }
 };
 
 /// Who a connection has proved to be. Only the gate makes one.
@@ -99,5 +105,8 @@ class Gate {
 
 /// `prefix` and then 22 random characters, for a queue or consumer that the client did not name.
 [[nodiscard]] std::string unique_name(std::string_view prefix);
+
+/// Positive, and too large to come twice.
+[[nodiscard]] std::int64_t unique_number();
 
 }  // namespace koine

@@ -9,7 +9,7 @@ Answer<std::vector<std::string>> GroupHandle::siblings() {
   KOINE_TRY(queue);
   std::vector<std::string> names;
   for (const auto& group : (*queue)->groups) {
-    if (group->durable && !group->name.empty()) names.push_back(group->name);
+    if (group->durable && !group->name.empty() && !group->is_keeper()) names.push_back(group->name);
   }
   return names;
 }
@@ -74,6 +74,42 @@ Answer<bool> GroupHandle::has_lease(const LeaseToken& lease) {
   KOINE_TRY(group);
   const Lane* lane = handle_.host_.state().find_lane(lease.lane);
   return lane != nullptr && lane->group == *group && handle_.is_live(lease);
+}
+
+template <typename Change>
+Answer<void> GroupHandle::change_lane(std::uint32_t partition, Change change) {
+  const Answer<Group*> group = open();
+  KOINE_TRY(group);
+  if (partition < (*group)->lanes.size()) change((*group)->lanes[partition]);
+  if ((*group)->queue->is_kept()) handle_.settlement_barrier_ = handle_.host_.recorder().barrier();
+  return {};
+}
+
+Answer<void> GroupHandle::accept(std::uint32_t partition, Run run) {
+  return change_lane(partition, [&](Lane& lane) { handle_.host_.leases().accept_run(lane, run); });
+}
+
+Answer<void> GroupHandle::rewind(std::uint32_t partition, Offset from) {
+  return change_lane(partition, [&](Lane& lane) { handle_.host_.leases().rewind(lane, from); });
+}
+
+Answer<GroupHandle::Standing> GroupHandle::standing(std::optional<std::uint32_t> partition) {
+  const Answer<Group*> group = open();
+  KOINE_TRY(group);
+  if (!partition || *partition >= (*group)->lanes.size())
+    return Standing{(*group)->durable, (*group)->expiry};
+  const Lane& lane = (*group)->lanes[*partition];
+  return Standing{(*group)->durable, (*group)->expiry, lane.floor(), lane.ready_count(),
+                  lane.leased_count()};
+}
+
+Answer<void> GroupHandle::set_expiry(std::optional<WallTime> expiry) {
+  const Answer<Group*> group = open();
+  KOINE_TRY(group);
+  if ((*group)->expiry == expiry) return {};
+  handle_.host_.group_expiry().set(**group, expiry);
+  handle_.hold_for(*(*group)->queue);
+  return {};
 }
 
 Answer<Group*> GroupHandle::open_to_configure() {

@@ -36,7 +36,30 @@ class GroupHandle {
   /// For a token that came from a client: whether it names a live lease of this group.
   Answer<bool> has_lease(const LeaseToken& lease);
 
+  // By offset. A partition that the queue does not have is passed over. The first two hold nothing:
+  // see `HostHandle::settle`.
+  /// See `Leases::accept_run`.
+  Answer<void> accept(std::uint32_t partition, Run run);
+  /// See `Leases::rewind`. Requires: the group has a name.
+  Answer<void> rewind(std::uint32_t partition, Offset from);
+
+  struct Standing {
+    bool is_durable = false;
+    /// See `Group::expiry`.
+    std::optional<WallTime> expiry;
+    /// See `Lane::floor`.
+    Offset floor = 0;
+    std::uint64_t ready_count = 0;
+    std::uint64_t leased_count = 0;
+  };
+  /// Of one partition, or with none only of the group itself.
+  Answer<Standing> standing(std::optional<std::uint32_t> partition = std::nullopt);
+  /// Requires: the group has a name.
+  Answer<void> set_expiry(std::optional<WallTime> expiry);
+
  private:
+  template <typename Change>
+  Answer<void> change_lane(std::uint32_t partition, Change change);
   Answer<Group*> open() { return handle_.open_group(queue_, group_); }
   Answer<Group*> open_to_configure();
   Answer<Queue*> open_queue();

@@ -175,9 +175,13 @@ Answer<void> HostHandle::set_note(std::string_view queue_name, std::string_view 
 
 Answer<void> HostHandle::write_note(const Queue& queue, std::string_view name,
                                     std::optional<std::string_view> value) {
-  if (value && (name.size() + value->size() > note_size_max ||
-                host_.state().remarks_size() + value->size() > remarks_size_max)) {
-    return Error::LimitReached;
+  if (value) {
+    const auto old = queue.notes.find(name);
+    const bool grows = old == queue.notes.end() || value->size() > old->second.size();
+    if (name.size() + value->size() > note_size_max ||
+        (grows && host_.state().remarks_size() + value->size() > remarks_size_max)) {
+      return Error::LimitReached;
+    }
   }
   // Not admitted: a door may set several at once, and must not be stopped between them.
   host_.recorder().record(record::QueueNoted{queue.id, name, value});
@@ -230,9 +234,11 @@ Answer<void> HostHandle::ensure_group(std::string_view queue_name, std::string_v
   KOINE_TRY(require_on_queue(Right::Read, queue_name));
   const Answer<Queue*> queue = open_queue(queue_name);
   KOINE_TRY(queue);
-  if ((*queue)->find_group(name) == nullptr) {
+  if (Group* group = (*queue)->find_group(name); group == nullptr) {
     KOINE_TRY(host_.recorder().admit_bookkeeping());
     KOINE_TRY(host_.topology().create_group(**queue, name, spec));
+  } else if (spec.durable) {
+    host_.group_expiry().set(*group, std::nullopt);
   }
   if (spec.durable) hold_for(**queue);
   return {};
@@ -258,6 +264,8 @@ Answer<void> HostHandle::plan_groups(std::string_view name, std::span<const Grou
     KOINE_TRY(require_on_queue(Right::Configure, name));
     KOINE_TRY(host_.recorder().admit_bookkeeping());
     KOINE_TRY(host_.topology().plan_groups(**queue, plan));
+    for (const GroupPlan& planned : plan)
+      host_.group_expiry().set(*(*queue)->find_group(planned.name), std::nullopt);
   }
   hold_for(**queue);
   return {};
@@ -515,7 +523,13 @@ Error HostHandle::deny(Right right, std::string_view kind, std::string_view name
   last_denial_ =
       fmt::format("{} access to {} '{}' in vhost '{}' refused for user '{}'", name_of(right), kind,
                   shortened(name, name_size_max), host_name(), user_);
-  log::warning("{}: {}", link_.peer(), last_denial_);
+  // One request may name thousands of queues.
+  constexpr std::size_t logged_per_second = 10;
+  if (instant() >= denials_counted_until_) {
+    denials_counted_until_ = instant() + std::chrono::seconds(1);
+    denial_count_ = 0;
+  }
+  if (++denial_count_ <= logged_per_second) log::warning("{}: {}", link_.peer(), last_denial_);
   return Error::AccessDenied;
 }
 

@@ -127,6 +127,8 @@ class HostHandle {
   void for_each_queue(const std::function<void(std::string_view name, const QueueInfo&)>& visit);
   /// Fails as taking from the queue would for lack of a right.
   Answer<void> check_read(std::string_view queue) { return require_on_queue(Right::Read, queue); }
+  /// The same question, with nothing logged.
+  [[nodiscard]] bool may_read(std::string_view queue) { return rights_.allow(Right::Read, queue); }
   /// For looking at a queue's settings.
   Answer<void> check_any_right(std::string_view queue);
 
@@ -139,7 +141,7 @@ class HostHandle {
   /// The latest first.
   Answer<std::vector<RedriveInfo>> redrives_of(std::string_view source);
 
-  /// Succeeds if the group is there already.
+  /// Succeeds if the group is there already. Asking for a durable one takes away any expiry.
   Answer<void> ensure_group(std::string_view queue, std::string_view name, const GroupSpec& spec);
   /// Makes `filter` the only one of a group that a client made. It cannot change while the group
   /// has consumers.
@@ -203,6 +205,7 @@ class HostHandle {
   friend class GroupHandle;
   friend class KeyHandle;
   friend class ListHandle;
+  friend class LogHandle;
   friend class Subscription;
   friend class Transaction;
 
@@ -234,6 +237,8 @@ class HostHandle {
   const std::string user_;
   Rights rights_;
   std::string last_denial_;
+  std::size_t denial_count_ = 0;
+  Instant denials_counted_until_;
   const Sync sync_;
   const QueueType default_type_;
   const ClientId client_;

@@ -1,6 +1,8 @@
 #include "access/http_door.h"
 
 #include "access/browser_guard.h"
+#include "access/websocket_door.h"
+#include "base/base64.h"
 #include "base/log.h"
 #include "base/version.h"
 #include "wire/http/writer.h"
@@ -31,6 +33,11 @@ HttpDoor::~HttpDoor() { strangers_size_ -= own_size_; }
 Door::Progress HttpDoor::receive(ByteView input) {
   std::size_t consumed = 0;
   for (std::size_t served = 0;; ++served) {
+    if (successor_) {
+      Progress progress = successor_->receive(input.substr(consumed));
+      progress.consumed += consumed;
+      return progress;
+    }
     if (phase_ == Phase::Idle || phase_ == Phase::Reading) consumed += read(input.substr(consumed));
     switch (phase_) {
       case Phase::Idle:
@@ -133,12 +140,46 @@ void HttpDoor::respond(int status, std::span<const http::Header> headers,
   if (is_last_) link_.close();
 }
 
+bool HttpDoor::check_upgrade(const http::Incoming& request) {
+  constexpr std::size_t key_size = 16;
+  if (request.method != "GET" ||
+      !http::has_token(request.find("upgrade").value_or(""), "websocket") ||
+      !http::has_token(request.find("connection").value_or(""), "upgrade") ||
+      decode_base64(request.find("sec-websocket-key").value_or("")).value_or("").size() !=
+          key_size) {
+    close_with(400, "This path serves only WebSocket connections.");
+    return false;
+  }
+  if (request.find("sec-websocket-version") == "13") return true;
+  is_last_ = true;
+  respond(426, std::array{http::Header{"Sec-WebSocket-Version", "13"}}, {});
+  return false;
+}
+
+void HttpDoor::upgrade(std::unique_ptr<Door> inner, std::optional<std::size_t> message_size_max,
+                       std::string_view subprotocol) {
+  http::Writer response(link_.out(), 101);
+  response.add("Upgrade", "websocket");
+  response.add("Connection", "Upgrade");
+  response.add(
+      "Sec-WebSocket-Accept",
+      websocket::accept_key_for(parser_.incoming().find("sec-websocket-key").value_or("")));
+  if (!subprotocol.empty()) response.add("Sec-WebSocket-Protocol", subprotocol);
+  response.finish_switching();
+  phase_ = Phase::Closed;
+  strangers_size_ -= std::exchange(own_size_, 0);
+  link_.wake_at(never);
+  link_.restart_handshake();
+  successor_ = std::make_unique<WebSocketDoor>(link_, std::move(inner), message_size_max);
+}
+
 void HttpDoor::respond_later(Duration wait_max) {
   phase_ = Phase::Waiting;
   link_.wake_after(wait_max);
 }
 
 void HttpDoor::on_wake() {
+  if (successor_) successor_->on_wake();
   if (link_.has_alarm()) return;
   if (phase_ == Phase::Waiting) {
     on_wait_over();
@@ -151,6 +192,7 @@ void HttpDoor::on_wake() {
 }
 
 void HttpDoor::on_shutdown() {
+  if (successor_) successor_->on_shutdown();
   is_last_ = true;
   if (phase_ == Phase::Waiting) on_wait_over();
 }

@@ -42,6 +42,12 @@ class HttpDoor : public Door {
   void respond_later(Duration wait_max);
   /// Brings `on_wait_over` forward. It does not call back, so it is safe inside the host.
   void end_wait() { link_.wake_after({}); }
+  /// Whether the request is a sound WebSocket handshake. If not, it has been refused.
+  bool check_upgrade(const http::Incoming& request);
+  /// Answers such a request, and hands the connection to `inner` for good: see `WebSocketDoor`.
+  /// The link's handshake starts again. Requires: `inner` has written nothing.
+  void upgrade(std::unique_ptr<Door> inner, std::optional<std::size_t> message_size_max,
+               std::string_view subprotocol = {});
   void mark_logged_in() { is_stranger_ = false; }
 
   [[nodiscard]] Gate& gate() const { return gate_; }
@@ -69,6 +75,8 @@ class HttpDoor : public Door {
   Phase phase_ = Phase::Idle;
   bool is_admitted_ = false;
   bool is_last_ = false;
+  /// Set after an upgrade.
+  std::unique_ptr<Door> successor_;
 };
 
 }  // namespace koine

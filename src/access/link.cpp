@@ -5,6 +5,12 @@
 namespace koine {
 
 void Link::send_ahead(ByteView frames) {
+  Buffer wrapped;
+  if (wrap_ != nullptr) {
+    wrapped.append(frames);
+    wrap_(wrapped, 0);
+    frames = wrapped.view();
+  }
   output_.insert(sendable().size(), frames);
   for (Hold& hold : holds_) hold.offset += frames.size();
   notify();
@@ -13,6 +19,11 @@ void Link::send_ahead(ByteView frames) {
 void Link::establish(const KeepAlive& keep_alive) {
   keep_alive_ = keep_alive;
   stage_ = std::max(stage_, Stage::Established);
+  notify();
+}
+
+void Link::restart_handshake() {
+  if (stage_ == Stage::Established) stage_ = Stage::Handshake;
   notify();
 }
 
@@ -52,12 +63,24 @@ void Link::keep_time(Instant now) {
 }
 
 void Link::add_hold(Barrier barrier) {
+  end_message();
   last_barrier_ = barrier;
   std::erase_if(holds_, [this](const Hold& hold) { return hold.barrier <= *durable_; });
   if (barrier > *durable_) holds_.push_back({sent_ + output_.size(), barrier});
 }
 
+void Link::begin_message() {
+  end_message();
+  message_start_ = output_.size();
+}
+
+void Link::end_message() {
+  const std::optional<std::size_t> start = std::exchange(message_start_, std::nullopt);
+  if (start && *start < output_.size()) wrap_(output_, *start);
+}
+
 ByteView Link::sendable() {
+  end_message();
   for (const Hold& hold : holds_) {
     if (hold.barrier > *durable_) return output_.view().substr(0, hold.offset - sent_);
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/buffer.h"
+#include "base/endpoint.h"
 #include "base/time.h"
 #include "core/types.h"
 
@@ -35,9 +36,22 @@ class Link {
 
   /// The client's address, for the log.
   [[nodiscard]] const std::string& peer() const { return peer_; }
+  /// The broker's address that the client connected to.
+  [[nodiscard]] const Endpoint& own_end() const { return own_end_; }
   /// Where to append whole frames.
   Buffer& out() {
     notify();
+    if (wrap_ != nullptr) [[unlikely]]
+      begin_message();
+    return output_;
+  }
+  /// From now on, what is appended after each call of `out` is one message of a protocol beneath
+  /// the door's, which `wrap` frames.
+  void wrap_output(void (*wrap)(Buffer& out, std::size_t start)) { wrap_ = wrap; }
+  /// For that lower protocol's own frames.
+  Buffer& unwrapped_out() {
+    notify();
+    end_message();
     return output_;
   }
   /// Sends whole frames ahead of any output that is held.
@@ -52,6 +66,8 @@ class Link {
 
   /// Ends the handshake and its time limit. Requires: `beat` is static.
   void establish(const KeepAlive& keep_alive);
+  /// Undoes that, for a connection that goes on in another protocol.
+  void restart_handshake();
   /// Stops input, destroys the door, and closes the socket once the output has left.
   void close();
   /// Closes as `close` does if the door has not done so shortly: it is waiting for a goodbye.
@@ -85,6 +101,7 @@ class Link {
 
   enum class Stage : std::uint8_t { Handshake, Established, ClosingSoon, Closed };
 
+  void set_own_end(Endpoint end) { own_end_ = std::move(end); }
   void mark_surplus() { is_surplus_ = true; }
   void mark_encrypted() { is_encrypted_ = true; }
   [[nodiscard]] ByteView sendable();
@@ -112,11 +129,17 @@ class Link {
     if (!std::exchange(has_changed_, true)) on_change_();
   }
   void add_hold(Barrier barrier);
+  void begin_message();
+  void end_message();
 
   std::string peer_;
+  Endpoint own_end_;
   std::function<void()> on_change_;
   std::function<void()> on_drained_;
   Buffer output_;
+  void (*wrap_)(Buffer&, std::size_t) = nullptr;
+  /// Where the message that is not wrapped yet starts in the output.
+  std::optional<std::size_t> message_start_;
   std::uint64_t sent_ = 0;
   /// Few: only two batches are ever short of being durable.
   std::vector<Hold> holds_;

@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "base/base64.h"
 #include "base/bytes.h"
 #include "base/text.h"
 
@@ -31,16 +32,6 @@ Result<void> check_argon2id(const std::string& hash) {
   return {};
 }
 
-/// Empty if it is not base64.
-std::string decode_base64(std::string_view text) {
-  std::string bytes(text.size(), 0);
-  std::size_t size = 0;
-  const int status = sodium_base642bin(bytes_of(bytes), bytes.size(), text.data(), text.size(),
-                                       nullptr, &size, nullptr, sodium_base64_VARIANT_ORIGINAL);
-  bytes.resize(status == 0 ? size : 0);
-  return bytes;
-}
-
 }  // namespace
 
 StoredPassword StoredPassword::in_memory(std::string_view password) {
@@ -58,7 +49,7 @@ Result<StoredPassword> StoredPassword::from_hash(std::string_view hash) {
     return StoredPassword(Kind::Argon2id, "", std::string(hash));
   }
   // RabbitMQ's are the salt and then the digest, whose length tells the algorithm.
-  const std::string bytes = decode_base64(hash);
+  const std::string bytes = decode_base64(hash).value_or("");
   const auto salted = [&bytes](Kind kind) {
     return StoredPassword(kind, bytes.substr(0, rabbitmq_salt_size),
                           bytes.substr(rabbitmq_salt_size));

@@ -31,6 +31,14 @@ void Subscription::shun(const LeaseToken& lease) {
   if (consumer_ != nullptr) handle_.host_.roster().shun(*consumer_, lease);
 }
 
+void Subscription::release(std::optional<Place> place, Settlement settlement) {
+  if (consumer_ != nullptr) handle_.host_.leases().release_held(*consumer_, place, settlement);
+}
+
+std::uint64_t Subscription::unsettled_count() const {
+  return consumer_ != nullptr ? consumer_->unsettled_messages : 0;
+}
+
 bool Subscription::is_ready() {
   if (!handle_.link_.is_congested() && (sink_ == nullptr || sink_->is_ready())) return true;
   handle_.has_paused_ = true;

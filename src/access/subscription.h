@@ -28,6 +28,9 @@ class Subscription final : public ListHook<InHandle>, private Sink {
   /// See `Roster::drain` and `Roster::shun`.
   void drain();
   void shun(const LeaseToken& lease);
+  /// See `Leases::release_held`. For a door that settles by offset, and so keeps no `Ledger`.
+  void release(std::optional<Place> place, Settlement settlement);
+  [[nodiscard]] std::uint64_t unsettled_count() const;
 
  private:
   friend class GroupHandle;

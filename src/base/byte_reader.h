@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "base/bytes.h"
 
 namespace koine {
@@ -38,10 +40,13 @@ class ByteReader {
 
   std::uint64_t get_varint() {
     std::uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-      const auto byte = get<std::uint8_t>();
-      value |= std::uint64_t{byte & 0x7fU} << shift;
-      if (byte < 0x80) return value;
+    const std::size_t size_max = std::min(rest_.size(), varint_size_max);
+    for (std::size_t index = 0; index < size_max; ++index) {
+      const auto byte = static_cast<std::uint8_t>(rest_[index]);
+      value |= std::uint64_t{byte & 0x7fU} << (7 * index);
+      if (byte >= 0x80) continue;
+      rest_.remove_prefix(index + 1);
+      return value;
     }
     fail();
     return 0;

@@ -31,6 +31,11 @@ Md5Digest md5(ByteView bytes) {
   return digest_with<Md5Digest>(method, bytes);
 }
 
+Sha1Digest sha1(ByteView bytes) {
+  static const EVP_MD* const method = EVP_MD_fetch(nullptr, "SHA1", "-fips");
+  return digest_with<Sha1Digest>(method, bytes);
+}
+
 Sha256Digest sha256(ByteView bytes) { return digest_with<Sha256Digest>(sha256_method(), bytes); }
 
 Sha256Digest hmac_sha256(ByteView key, ByteView bytes) {

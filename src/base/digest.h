@@ -7,9 +7,11 @@
 namespace koine {
 
 using Md5Digest = std::array<char, 16>;
+using Sha1Digest = std::array<char, 20>;
 using Sha256Digest = std::array<char, 32>;
 
 [[nodiscard]] Md5Digest md5(ByteView bytes);
+[[nodiscard]] Sha1Digest sha1(ByteView bytes);
 [[nodiscard]] Sha256Digest sha256(ByteView bytes);
 [[nodiscard]] Sha256Digest hmac_sha256(ByteView key, ByteView bytes);
 

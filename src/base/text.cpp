@@ -17,6 +17,11 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t shown_size_max = 300;
+  return fmt::format("'{}'", printable(shortened(text, shown_size_max)));
+}
+
 std::string_view shortened(std::string_view text, std::size_t size_max) {
   if (text.size() <= size_max) return text;
   std::size_t size = size_max;

@@ -21,6 +21,9 @@ template <std::integral T>
 /// `text` with control characters written as `\xNN`, so that it stays on one line of a log.
 [[nodiscard]] std::string printable(std::string_view text);
 
+/// A client's name or value, as an error message shows it: printable, short, and in quotes.
+[[nodiscard]] std::string in_quotes(std::string_view text);
+
 /// At most `size_max` bytes of `text`, not cut inside a UTF-8 character.
 [[nodiscard]] std::string_view shortened(std::string_view text, std::size_t size_max);
 

@@ -18,6 +18,15 @@ OffsetSet taken_from(const Lane& lane, Offset from) {
   return offsets;
 }
 
+/// Fetching such a message would settle it behind the back of its lease.
+bool is_lost_while_leased(const Context& context, Lane& lane, Offset offset) {
+  const auto taken = lane.taken.find(offset);
+  if (taken == lane.taken.end() || !taken->second.leased) return false;
+  const Entry* entry = lane.partition->index.find(offset);
+  const auto loaded = entry != nullptr ? context.loader.find(*entry) : Loader::Absence::Gone;
+  return !loaded && loaded.error() == Loader::Absence::Gone;
+}
+
 Answer<bool> stop_for_loading(std::size_t seen_count) {
   if (seen_count == 0) return Error::Busy;
   return false;
@@ -38,6 +47,10 @@ Answer<bool> browse(const Context& context, Group& group, const BrowseSpec& spec
     const Offset offset =
         std::min(next_taken, lane.fresh.first_from(from.offset).value_or(UINT64_MAX));
     if (offset == UINT64_MAX) return true;
+    if (is_lost_while_leased(context, lane, offset)) {
+      from.offset = offset + 1;
+      continue;
+    }
     const auto loaded =
         context.loader.fetch_again(lane, offset, offset == next_taken ? taken : lane.fresh);
     if (!loaded && loaded.error() == Loader::Absence::Loading) return stop_for_loading(count);

@@ -79,8 +79,25 @@ void write_lane(CheckpointWriter& out, const Lane& lane) {
   if (lane.horizon > 0) out.write(record::HorizonMoved{lane.id, lane.horizon});
 }
 
+/// Makes the queue, its partitions, its groups and their lanes, with the ids that they have.
+void write_frame_of(CheckpointWriter& out, const Queue& queue) {
+  record::QueueCreated created{queue.id, queue.name, queue.spec};
+  created.spec.partitions -= queue.added_partition_count;
+  out.write(created);
+  for (const auto& group : queue.groups) {
+    out.write(record::GroupCreated{group->id, queue.id, group->name, {.durable = group->durable}});
+  }
+  for (std::size_t slot = created.spec.partitions; slot < queue.partitions.size(); ++slot) {
+    record::PartitionAdded added{queue.id, queue.partitions[slot].id};
+    for (const auto& group : queue.groups) added.lanes.push_back(group->lanes[slot].id);
+    out.write(std::move(added));
+  }
+}
+
 void write_queue(CheckpointWriter& out, Queue& queue) {
-  out.write(record::QueueCreated{queue.id, queue.name, queue.spec});
+  write_frame_of(out, queue);
+  if (queue.is_worked) out.write(record::WorkBegun{queue.id});
+  if (queue.keeping) out.write(record::KeepingChanged{queue.id, *queue.keeping});
   if (queue.is_retired) out.write(record::QueueRetired{queue.id});
   if (queue.was_made_durable) out.write(record::QueueMadeDurable{queue.id});
   if (queue.list != ListState{}) out.write(record::ListChanged{queue.id, queue.list});
@@ -95,11 +112,11 @@ void write_queue(CheckpointWriter& out, Queue& queue) {
     }
   }
   for (const auto& group : queue.groups) {
-    out.write(record::GroupCreated{group->id, queue.id, group->name, {.durable = group->durable}});
     if (group->is_planned || !group->filters.empty()) {
       out.write(record::GroupFiltered{group->id, sources_of(group->filters), group->is_planned});
     }
     if (group->rules != GroupRules{}) out.write(record::GroupRulesChanged{group->id, group->rules});
+    if (group->expiry) out.write(record::GroupExpirySet{group->id, group->expiry});
     for (const Lane& lane : group->lanes) write_lane(out, lane);
   }
 }

@@ -127,6 +127,10 @@ struct ConsumerSpec {
   KeyUse key_use = KeyUse::None;
   /// Requires: a consumer that locks one has no filter.
   std::string key;
+  /// On arrival it gets a share of the keys that others keep. See `KeyHolders::deal_in`.
+  bool shares_keys = false;
+  /// It takes messages from this partition alone.
+  std::optional<std::uint32_t> partition;
 };
 
 /// A group that an operator has asked for.

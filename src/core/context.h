@@ -45,6 +45,10 @@ struct Context {
     return loader.progress() + recorder.progress();
   }
 
+  [[nodiscard]] bool has_room_for_lanes(std::size_t count) const {
+    return state.lane_count() + count <= limits.lanes;
+  }
+
   /// Where a dead letter goes if its queue has no exchange for it. Empty for nowhere.
   [[nodiscard]] static std::string_view spare_dead_letter_queue(const Lane& lane, Offset offset,
                                                                 DeathReason reason) {
@@ -59,8 +63,10 @@ struct Context {
   /// Takes a message from its group: to be dead-lettered if it has somewhere to go, else for
   /// good. The caller sees to the group's ready bytes.
   void discard(Lane& lane, Offset offset, DeathReason reason) const {
-    if (!lane.group->queue->rules.dead_letter_exchange &&
-        spare_dead_letter_queue(lane, offset, reason).empty()) {
+    const bool only_keeps = lane.group->is_keeper() ||
+                            (lane.group->name.empty() && lane.group->queue->awaits_workers());
+    if (only_keeps || (!lane.group->queue->rules.dead_letter_exchange &&
+                       spare_dead_letter_queue(lane, offset, reason).empty())) {
       recorder.record_settled(lane, Run::of(offset));
       return;
     }
@@ -73,6 +79,12 @@ struct Context {
     if (!queue.list.is_private) return;
     recorder.record(
         record::ListChanged{queue.id, {false, queue.list.oldest_end, queue.list.expiry}});
+  }
+
+  /// Somebody takes messages from the group.
+  void mark_worked(const Group& group) const {
+    if (!group.queue->is_worked && group.name.empty())
+      recorder.record(record::WorkBegun{group.queue->id});
   }
 
   /// For a publisher that expects every queue to be durable.

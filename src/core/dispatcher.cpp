@@ -28,6 +28,7 @@ void Dispatcher::recover(Lane& lane) {
 }
 
 Answer<bool> Dispatcher::pull(Group& group, const TakeSpec& spec, Sink& sink) {
+  context_.mark_worked(group);
   context_.agenda.wake(group);
   refresh(group);
   for (std::size_t offers = 0; offers < offers_per_turn; ++offers) {

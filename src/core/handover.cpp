@@ -33,7 +33,7 @@ Delivery Handover::describe(const Context& context, Pick pick, const StoredMessa
           .ordering_key = message.ordering_key,
           .first_delivered_at = before.first_delivered_at != WallTime() ? before.first_delivered_at
                                                                         : context.now.wall,
-          .place = {static_cast<std::uint32_t>(lane.group->slot_of(lane)), offset},
+          .place = {lane.slot(), offset},
           .is_deferred = before.is_deferred,
           .amended_headers = amendment != nullptr ? amendment->headers : ByteView()};
 }
@@ -56,7 +56,9 @@ Handover::Outcome Handover::offer(Pick pick, const Loader::Loaded& loaded, Consu
   }
   const Outcome outcome = offer(pick, loaded, consumer.spec.take, *consumer.sink, &consumer);
   if (outcome == Outcome::Taken) Roster::end_turn(consumer);
-  if (outcome == Outcome::Taken && keeps_key) consumer.group->key_holders.keep(key, consumer);
+  if (outcome == Outcome::Taken && keeps_key) {
+    consumer.group->key_holders.keep(*pick.lane, pick.offset, key, consumer);
+  }
   if (outcome == Outcome::Declined) unlist<InLine>(consumer);
   return outcome;
 }

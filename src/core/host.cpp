@@ -35,7 +35,8 @@ Host::Host(Journal& journal, const Journal::Claim& claim, std::unique_ptr<State>
       recorder_(journal, claim, *state_, options_.limits, now),
       loader_(journal, *state_, recorder_, options_.limits, now),
       context_{*state_, recorder_, loader_, agenda_, codecs, options_.limits, now},
-      topology_(context_, roster_, retention_, logs_, options_.policies.get(), options_.tokens),
+      topology_(context_, roster_, retention_, logs_, ageing_, options_.policies.get(),
+                options_.tokens),
       reclaimer_(journal, claim, *state_, recorder_, now),
       last_client_(ClientId{claim.epoch} << 40) {
   topology_.drop_transient();
@@ -49,8 +50,11 @@ Host::Host(Journal& journal, const Journal::Claim& claim, std::unique_ptr<State>
 void Host::resume(Queue& queue) {
   topology_.apply_policy(queue);
   for (const auto& group : queue.groups) {
+    group_expiry_.resume(*group);
     for (Lane& lane : group->lanes) {
       if (lane.doomed) agenda_.doomed.push_back(lane);
+      // Older stores have no record of a first consumer.
+      if (lane.horizon > 0 && !queue.keeping) context_.mark_worked(*group);
       dispatcher_.recover(lane);
     }
   }
@@ -67,6 +71,8 @@ void Host::advance() {
     retention_.advance();
     state_->identities().forget_expired(now_.wall);
     logs_.advance();
+    ageing_.advance();
+    group_expiry_.advance();
     delays_.advance();
     dead_letters_.advance();
     redrives_.advance();
@@ -83,9 +89,10 @@ Instant Host::deadline() const {
   const Instant journal = std::min(recorder_.deadline(), reclaimer_.deadline());
   if (stopping_) return journal;
   return std::min({journal, loader_.deadline(), topology_.deadline(), leases_.deadline(),
-                   retention_.deadline(), logs_.deadline(), delays_.deadline(),
-                   dead_letters_.deadline(), dispatcher_.deadline(), lists_.deadline(),
-                   key_expiry_.deadline(), redrives_.deadline()});
+                   retention_.deadline(), logs_.deadline(), ageing_.deadline(),
+                   group_expiry_.deadline(), delays_.deadline(), dead_letters_.deadline(),
+                   dispatcher_.deadline(), lists_.deadline(), key_expiry_.deadline(),
+                   redrives_.deadline()});
 }
 
 void Host::stop() {

@@ -8,6 +8,7 @@
 #include "core/dead_letters.h"
 #include "core/delays.h"
 #include "core/dispatcher.h"
+#include "core/group_expiry.h"
 #include "core/key_expiry.h"
 #include "core/lists.h"
 #include "core/reclaimer.h"
@@ -64,6 +65,8 @@ class Host {
   [[nodiscard]] Publisher& publisher() { return publisher_; }
   [[nodiscard]] Topology& topology() { return topology_; }
   [[nodiscard]] Redrives& redrives() { return redrives_; }
+  [[nodiscard]] Ageing& ageing() { return ageing_; }
+  [[nodiscard]] GroupExpiry& group_expiry() { return group_expiry_; }
   [[nodiscard]] Lists& lists() { return lists_; }
   [[nodiscard]] const Context& context() const { return context_; }
 
@@ -85,13 +88,15 @@ class Host {
   Leases leases_{context_, roster_};
   Retention retention_{context_};
   Logs logs_{context_};
+  Ageing ageing_{context_, leases_};
   Dispatcher dispatcher_{context_, roster_, leases_, retention_};
-  Publisher publisher_{context_, logs_};
+  Publisher publisher_{context_, logs_, ageing_};
   Redrives redrives_{context_, publisher_, dispatcher_};
   Delays delays_{context_, publisher_};
   Topology topology_;
   DeadLetters dead_letters_{context_, publisher_, topology_};
   Lists lists_{context_, topology_, publisher_, options_.tokens};
+  GroupExpiry group_expiry_{context_, topology_};
   KeyExpiry key_expiry_{context_};
   Reclaimer reclaimer_;
   ClientId last_client_;

@@ -11,6 +11,12 @@ bool Lane::holds(Offset offset) const {
           }));
 }
 
+Offset Lane::floor() const {
+  Offset lowest = fresh.first_from(0).value_or(partition->index.end());
+  for (const auto& entry : taken) lowest = std::min(lowest, entry.first);
+  return lowest;
+}
+
 std::uint64_t Lane::erase_fresh(Run run) {
   const std::uint64_t count = fresh.erase(run);
   if (arrangement && count > 0 && !arrangement->prune(fresh)) arrangement.reset();

@@ -24,14 +24,35 @@ struct TimeMark {
   WallTime time;
 };
 
+struct Watching;
+
+/// A reader that waits at the end of a partition. Neither call may call back into the host.
+class Watcher : public ListHook<Watching> {
+ public:
+  virtual ~Watcher() = default;
+
+  /// `size` is that of the stored message. Returning false ends the wait.
+  virtual bool on_appended(std::size_t size) = 0;
+  /// The queue was deleted, which ended the wait.
+  virtual void on_cancelled() = 0;
+};
+
 struct Partition {
-  Id id = 0;
-  Queue* queue = nullptr;
+  Partition(Id its_id, Queue& its_queue, std::uint32_t its_slot, SegmentUse& use)
+      : id(its_id), queue(&its_queue), slot(its_slot), index(use) {}
+
+  Id id;
+  Queue* queue;
+  /// Its place among the queue's partitions.
+  std::uint32_t slot;
   MessageIndex index;
-  /// Only a log has these, in rising order.
+  /// In rising order. Only a log, and a queue that `Ageing` looks after, has these.
   std::vector<TimeMark> marks;
-  /// The bodies that a log retains. Kept by `Logs`.
-  std::uint64_t log_bytes = 0;
+
+  // No restart keeps the rest.
+  List<Watcher, Watching> watchers;
+  /// What `read_log` has asked the loader for.
+  std::vector<Run> loading;
 };
 
 /// What a consumer's protocol does about messages that fail, where the queue's rules are silent.
@@ -52,6 +73,8 @@ struct Taken {
 
   WallTime first_delivered_at;
   bool leased = false;
+  /// Set if its holder keeps its ordering key. See `KeyHolders::hash_of`.
+  std::optional<std::uint16_t> key_hash;
   std::uint32_t body_size = 0;
   /// 0 for a pull. Without a lease, the consumer that it is to be resent to.
   ConsumerId holder = 0;
@@ -119,7 +142,10 @@ struct Lane : ListHook<WithOpenHorizon>, ListHook<WithDoomed> {
   /// Since `Searcher` last looked.
   Offset lowest_newly_returned = UINT64_MAX;
 
+  [[nodiscard]] std::uint32_t slot() const { return partition->slot; }
   [[nodiscard]] bool holds(Offset offset) const;
+  /// The lowest offset that is ready or taken, or else the end of the partition.
+  [[nodiscard]] Offset floor() const;
   [[nodiscard]] bool is_ready(Offset offset) const {
     return fresh.contains(offset) || returned.contains(offset);
   }

@@ -189,6 +189,11 @@ void Leases::end(Lane& lane, Offset offset, Taken& taken) {
   if (taken.deadline != never)
     deadlines_.erase({std::exchange(taken.deadline, never), lane.id, offset});
   taken.leased = false;
+  if (const auto hash = std::exchange(taken.key_hash, std::nullopt);
+      hash && lane.group->key_holders.on_lease_ended(lane, *hash)) {
+    lane.group->has_freed_keys = true;
+    context_.agenda.wake(*lane.group);
+  }
   if (!lane.key_order || taken.is_deferred) return;
   lane.key_order->on_lease_ended(offset);
   context_.agenda.wake(*lane.group);

@@ -28,6 +28,16 @@ class Leases {
   Answer<void> renew(const LeaseToken& token, Duration duration);
   /// Settles as accepted all that the group has leased or deferred.
   void accept_all(Group& group);
+
+  // These go by offset, not by token. They leave alone what waits to be dead-lettered.
+  /// Settles as accepted what the lane has of `run`, whoever holds it.
+  void accept_run(Lane& lane, Run run);
+  /// Ends the consumer's lease of that message, if it has one, or else all its leases.
+  void release_held(const Consumer& consumer, std::optional<Place> place, Settlement settlement);
+  /// Ends the lane's leases, and makes fresh again all that is retained from `from` on.
+  /// Requires: its group has a name.
+  void rewind(Lane& lane, Offset from);
+
   /// The consumer is passed over for this long.
   void rest(Consumer& consumer, Duration duration);
 

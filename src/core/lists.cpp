@@ -252,7 +252,10 @@ void Lists::settle(Stretch stretch) const {
 
 void Lists::finish_change(Queue& queue, std::uint64_t length_before) {
   queue.tokens_for -= static_cast<std::int64_t>(length_before - length_of(queue));
-  if (Group* work = queue.work_group()) context_.agenda.wake(*work);
+  if (Group* work = queue.work_group()) {
+    if (length_of(queue) < length_before) context_.mark_worked(*work);
+    context_.agenda.wake(*work);
+  }
   tidy(queue);
 }
 

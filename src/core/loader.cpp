@@ -60,7 +60,7 @@ bool Loader::prefetch(Lane& lane, Offset offset) {
   const Entry entry = *found;
   const OffsetSet& upcoming = upcoming_at(lane, offset);
   keep_ahead(lane, offset, entry, upcoming);
-  if (recorder_.find(entry.extent()) || cache_.find(entry.extent())) return true;
+  if (has(entry)) return true;
   if (!read_shared(lane, offset, entry)) read_ahead(lane, upcoming, offset, true);
   return false;
 }

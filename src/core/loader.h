@@ -38,6 +38,9 @@ class Loader {
   /// unless the message has left memory since.
   Result<Loaded, Absence> fetch_again(Lane& lane, Offset offset, const OffsetSet& upcoming);
 
+  [[nodiscard]] bool has(const Entry& entry) {
+    return recorder_.find(entry.extent()) || cache_.find(entry.extent());
+  }
   /// For a message that is in no lane. Starts no read, and reports no damage.
   Result<Loaded, Absence> find(const Entry& entry);
   /// The first message of `run`, or the last. If that has left memory, this blocks to read it and

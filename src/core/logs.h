@@ -15,7 +15,7 @@ class Logs {
   void watch(Queue& queue);
   void forget(const Queue& queue) { timers_.cancel(queue.id); }
   /// Call it for each message that has entered a log.
-  void on_appended(Partition& partition, std::uint32_t body_size);
+  void on_appended(Partition& partition);
 
   /// Where a reader starts. For a time it may be a little early.
   [[nodiscard]] static Offset offset_of(const Partition& partition, const LogStart& start);

@@ -10,9 +10,11 @@ constexpr std::size_t slot_of(Offset offset) { return offset % IndexPage::capaci
 
 }  // namespace
 
-Offset MessageIndex::first() const {
-  for (const auto& [number, page] : pages_) {
-    for (std::size_t slot = 0; slot < IndexPage::capacity; ++slot) {
+Offset MessageIndex::first_from(Offset from) const {
+  for (auto next = pages_.lower_bound(page_of(from)); next != pages_.end(); ++next) {
+    const auto& [number, page] = *next;
+    for (std::size_t slot = number == page_of(from) ? slot_of(from) : 0; slot < IndexPage::capacity;
+         ++slot) {
       if (page.live()[slot]) return (number * IndexPage::capacity) + slot;
     }
   }
@@ -40,6 +42,27 @@ void MessageIndex::charge_to(Quota& quota) {
            [&quota](Offset, const Entry& entry) { quota.add(1, entry.body_size); });
 }
 
+std::uint64_t MessageIndex::body_bytes() {
+  if (body_bytes_) return *body_bytes_;
+  std::uint64_t sum = 0;
+  for_each([](const IndexPage&) { return true; },
+           [&sum](Offset, const Entry& entry) { sum += entry.body_size; });
+  return body_bytes_.emplace(sum);
+}
+
+Offset MessageIndex::first_within(std::uint64_t size) {
+  Offset offset = first();
+  for (std::uint64_t left = body_bytes(); left > size; offset = first_from(offset + 1)) {
+    left -= find(offset)->body_size;
+  }
+  return offset;
+}
+
+void MessageIndex::uncount(const Entry& entry) {
+  if (quota_ != nullptr) quota_->remove(1, entry.body_size);
+  if (body_bytes_) *body_bytes_ -= entry.body_size;
+}
+
 void MessageIndex::append(Offset offset, const Entry& entry) {
   KOINE_CHECK(offset >= end_);
   IndexPage* page = open_page(page_of(offset));
@@ -50,6 +73,7 @@ void MessageIndex::append(Offset offset, const Entry& entry) {
   page->set(slot_of(offset), entry);
   use_->add(entry.extent());
   if (quota_ != nullptr) quota_->add(1, entry.body_size);
+  if (body_bytes_) *body_bytes_ += entry.body_size;
   end_ = offset + 1;
 }
 
@@ -71,7 +95,7 @@ void MessageIndex::erase(Run run) {
     const Entry* entry = find(run.first);
     if (entry == nullptr) return;
     use_->remove(entry->extent());
-    if (quota_ != nullptr) quota_->remove(1, entry->body_size);
+    uncount(*entry);
     recent_->kill(slot_of(run.first));
     // The tail page stays, or a queue that is kept empty would make one for each message.
     if (recent_->live().none() && recent_number_ != page_of(end_))
@@ -83,9 +107,8 @@ void MessageIndex::erase(Run run) {
     const auto page = next++;
     const Run held{page->first * IndexPage::capacity, (page->first + 1) * IndexPage::capacity};
     if (run.first <= held.first && held.end <= run.end) {
-      if (quota_ != nullptr) {
-        page->second.for_each_live(
-            [this](std::size_t, const Entry& entry) { quota_->remove(1, entry.body_size); });
+      if (quota_ != nullptr || body_bytes_) {
+        page->second.for_each_live([this](std::size_t, const Entry& entry) { uncount(entry); });
       }
       use_->retire(std::exchange(page->second, {}));
       drop(page);

@@ -18,11 +18,18 @@ class MessageIndex {
   /// The offset that the next message will take.
   [[nodiscard]] Offset end() const { return end_; }
   /// The lowest retained offset, or `end()`.
-  [[nodiscard]] Offset first() const;
+  [[nodiscard]] Offset first() const { return first_from(0); }
+  /// The same, of the offsets that are `from` or higher.
+  [[nodiscard]] Offset first_from(Offset from) const;
   [[nodiscard]] OffsetSet retained() const;
 
   /// Counts what is retained against `quota`, from now on. Requires: `quota` outlives its use.
   void charge_to(Quota& quota);
+  /// The size of the bodies that are retained. The first call counts them, and from then on every
+  /// change pays for keeping the count.
+  [[nodiscard]] std::uint64_t body_bytes();
+  /// The lowest offset from which on the bodies have at most that size.
+  [[nodiscard]] Offset first_within(std::uint64_t size);
 
   /// Requires: `offset >= end()`.
   void append(Offset offset, const Entry& entry);
@@ -63,11 +70,13 @@ class MessageIndex {
 
   /// Null if there is no such page.
   IndexPage* open_page(std::uint64_t number);
+  void uncount(const Entry& entry);
   void close_all();
   void drop(Pages::iterator page);
 
   SegmentUse* use_;
   Quota* quota_ = nullptr;
+  std::optional<std::uint64_t> body_bytes_;
   Pages pages_;
   /// Oldest first.
   std::vector<Pages::iterator> open_;

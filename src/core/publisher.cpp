@@ -2,20 +2,22 @@
 
 #include <algorithm>
 
+#include "core/partitioning.h"
+
 namespace koine {
 namespace {
 
-constexpr std::uint8_t normal_priority_max = 4;
 /// After the filters of groups have spent this much, other clients get a turn.
 constexpr std::uint64_t filter_effort_per_turn = 1'000'000;
 
-Quota::Excess overflow_of(const Queue& queue, std::size_t body_size) {
+Quota::Excess overflow_of(const Queue& queue, std::size_t body_size, std::uint64_t count = 1) {
   const QueueRules& rules = queue.rules;
   const Group* work = queue.work_group();
-  if (work == nullptr || rules.overflow.value_or(Overflow::DropOldest) == Overflow::DropOldest) {
+  if (work == nullptr || queue.awaits_workers() ||
+      rules.overflow.value_or(Overflow::DropOldest) == Overflow::DropOldest) {
     return Quota::Excess::None;
   }
-  if (rules.max_messages && work->ready_count() >= *rules.max_messages) {
+  if (rules.max_messages && work->ready_count() + count > *rules.max_messages) {
     return Quota::Excess::Messages;
   }
   const bool is_over =
@@ -43,8 +45,9 @@ bool has_ready_consumer(const Queue& queue) {
 }
 
 /// Whether it is full only because its consumers have not had their turn yet.
-bool is_about_to_drain(const Queue& queue, std::size_t body_size) {
-  return is_full(queue, body_size) && is_listed<AwaitingDispatch>(*queue.work_group()) &&
+bool is_about_to_drain(const Queue& queue, std::size_t body_size, std::uint64_t count = 1) {
+  return overflow_of(queue, body_size, count) != Quota::Excess::None &&
+         is_listed<AwaitingDispatch>(*queue.work_group()) &&
          queue.work_group()->ready_count() > 0 && queue.work_group()->has_ready_consumer();
 }
 
@@ -55,17 +58,11 @@ void pause_if_crowded(Queue& queue, Pausable& publisher) {
   publisher.on_pause();
 }
 
-Partition& choose_partition(Queue& queue, std::uint8_t priority) {
-  const std::size_t last = queue.partitions.size() - 1;
-  if (last == 0) return queue.partitions.front();
-  switch (queue.spec.order) {
-    case PartitionOrder::RoundRobin:
-    case PartitionOrder::ByKey: break;
-    case PartitionOrder::Priority: return queue.partitions[std::min<std::size_t>(priority, last)];
-    case PartitionOrder::TwoToOne:
-      return queue.partitions[priority > normal_priority_max ? last : 0];
+void tell_watchers(Partition& partition, const Entry& entry) {
+  for (auto next = partition.watchers.begin(); next != partition.watchers.end();) {
+    Watcher& watcher = *next++;
+    if (!watcher.on_appended(entry.size)) unlist<Watching>(watcher);
   }
-  return queue.partitions[queue.next_partition++ % queue.partitions.size()];
 }
 
 }  // namespace
@@ -100,6 +97,19 @@ Answer<PublishReceipt> Publisher::publish(const RawMessage& message,
   return receipt;
 }
 
+Answer<void> Publisher::check_room(const Queue& queue, std::uint64_t count,
+                                   std::size_t body_size) const {
+  if (is_about_to_drain(queue, body_size, count)) {
+    context_.agenda.is_awaited = true;
+    return Error::Busy;
+  }
+  if (overflow_of(queue, body_size, count) != Quota::Excess::None ||
+      (queue.quota && queue.quota->excess_with(body_size, count) != Quota::Excess::None)) {
+    return Error::LimitReached;
+  }
+  return {};
+}
+
 Answer<PublishReceipt> Publisher::send(Queue& queue, const RawMessage& message,
                                        const PublishOptions& options) {
   const Answer<StoredMessage> stored = to_stored(message, options);
@@ -128,6 +138,7 @@ Answer<StoredMessage> Publisher::to_stored(const RawMessage& message,
   StoredMessage stored{
       message, context_.now.wall,   options.time_to_live, options.priority, options.origin,
       {},      options.ordering_key};
+  if (options.delay > Millis(0)) stored.partition = options.partition;
   if (stored.time_to_live) stored.time_to_live = std::clamp(*stored.time_to_live, {}, duration_max);
   return stored;
 }
@@ -206,7 +217,7 @@ void Publisher::place(const StoredMessage& message, std::span<Queue* const> queu
   for (Queue* queue : queues) {
     const std::optional<Entrance> entrance = approach(*queue, message, options, receipt);
     if (!entrance) continue;
-    const Partition& partition = choose_partition(*queue, message.priority);
+    const Partition& partition = *entrance->partition;
     targets_.push_back({partition.id, partition.index.end()});
     entrances_.push_back(*entrance);
     if (!entrance->is_refused) accept(*queue, options);
@@ -216,7 +227,7 @@ void Publisher::place(const StoredMessage& message, std::span<Queue* const> queu
   effort_ += std::exchange(message_effort_, 0);
   receipt.unwanted = options.immediate && targets_.empty();
   if (targets_.empty()) return;
-  receipt.partition = static_cast<std::uint32_t>(targets_[0].partition - entrances_[0].queue->id);
+  receipt.partition = entrances_[0].partition->slot;
   receipt.offset = targets_[0].offset;
   const Entry entry = context_.recorder.store(message);
   context_.recorder.record(record::Published{entry, targets_});
@@ -239,11 +250,16 @@ std::optional<Publisher::Entrance> Publisher::approach(Queue& queue, const Store
   const std::size_t size = message.raw.body.size();
   Quota::Excess excess = excess_over_quota(queue, size);
   if (excess == Quota::Excess::None && queue.is_watched) excess = overflow_of(queue, size);
-  if (excess == Quota::Excess::None) return Entrance{&queue};
+  const auto enter = [&](bool is_refused) {
+    return Entrance{options.partition ? &queue.partitions[*options.partition]
+                                      : &choose_partition(queue, message),
+                    is_refused};
+  };
+  if (excess == Quota::Excess::None) return enter(false);
   receipt.refused = true;
   receipt.is_over_bytes = excess == Quota::Excess::Bytes;
   if (turns_away(queue, message)) return stay_out();
-  return Entrance{&queue, true};
+  return enter(true);
 }
 
 bool Publisher::poll_groups(const Queue& queue, const RawMessage& message) {
@@ -260,15 +276,17 @@ bool Publisher::poll_groups(const Queue& queue, const RawMessage& message) {
 
 void Publisher::finish_placing(const Entry& entry, const PublishOptions& options) {
   for (const auto [group, index] : abstentions_) {
-    const auto [partition, offset] = targets_[index];
-    context_.recorder.record_settled(group->lanes[partition - group->queue->id], Run::of(offset));
+    context_.recorder.record_settled(group->lanes[entrances_[index].partition->slot],
+                                     Run::of(targets_[index].offset));
   }
   for (std::size_t index = 0; index < targets_.size(); ++index) {
-    const auto [queue, is_refused] = entrances_[index];
-    const std::size_t slot = targets_[index].partition - queue->id;
+    const auto [partition, is_refused] = entrances_[index];
+    Queue* const queue = partition->queue;
+    const std::size_t slot = partition->slot;
     for (const auto& group : queue->groups) context_.agenda.wake(*group);
-    if (queue->spec.kind == QueueKind::Log)
-      logs_.on_appended(queue->partitions[slot], entry.body_size);
+    if (queue->spec.kind == QueueKind::Log) logs_.on_appended(*partition);
+    if (queue->is_ageing) ageing_.on_appended(*partition);
+    tell_watchers(*partition, entry);
     Group* work = queue->is_watched ? queue->work_group() : nullptr;
     if (work == nullptr) continue;
     if (work->is_choosy() && !work->lanes[slot].holds(targets_[index].offset)) continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ageing.h"
 #include "core/logs.h"
 #include "core/publishing.h"
 #include "core/router.h"
@@ -10,8 +11,8 @@ namespace koine {
 /// Puts messages into the queues of their route. Each is stored once, however many it enters.
 class Publisher {
  public:
-  Publisher(const Context& context, Logs& logs)
-      : context_(context), logs_(logs), router_(context.state, context.codecs) {}
+  Publisher(const Context& context, Logs& logs, Ageing& ageing)
+      : context_(context), logs_(logs), ageing_(ageing), router_(context.state, context.codecs) {}
 
   /// Fails as `publish` would, without doing anything.
   [[nodiscard]] Answer<void> check_exchange(std::string_view name) const {
@@ -26,6 +27,9 @@ class Publisher {
 
   /// Requires: its size was admitted by the recorder.
   Answer<PublishReceipt> publish(const RawMessage& message, const PublishOptions& options);
+  /// Whether the queue would take all of so many messages, with that size of bodies in all. Fails
+  /// with `LimitReached` if not, or with `Busy` if its consumers are about to make room.
+  Answer<void> check_room(const Queue& queue, std::uint64_t count, std::size_t body_size) const;
   /// Like `publish`, straight to one queue.
   Answer<PublishReceipt> send(Queue& queue, const RawMessage& message,
                               const PublishOptions& options);
@@ -42,7 +46,7 @@ class Publisher {
  private:
   /// A queue that a message enters.
   struct Entrance {
-    Queue* queue = nullptr;
+    Partition* partition = nullptr;
     /// It is dead-lettered at once.
     bool is_refused = false;
   };
@@ -72,6 +76,7 @@ class Publisher {
 
   const Context& context_;
   Logs& logs_;
+  Ageing& ageing_;
   Router router_;
   std::vector<record::Target> targets_;
   /// One for each target.

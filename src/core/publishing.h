@@ -56,6 +56,8 @@ struct PublishOptions {
   bool is_for_list = false;
   /// See `PartitionOrder::ByKey`. At most `name_size_max` bytes.
   std::string_view ordering_key;
+  /// For a message that is sent to one queue. Requires: the queue has it.
+  std::optional<std::uint32_t> partition;
 };
 
 struct PublishReceipt {

@@ -61,6 +61,10 @@ void Queue::resume_publishers() {
 }
 
 Group* Queue::find_group(std::string_view group_name) const {
+  return group_name == keeper_name ? nullptr : find_any_group(group_name);
+}
+
+Group* Queue::find_any_group(std::string_view group_name) const {
   for (const auto& group : groups) {
     if (group->name == group_name) return group.get();
   }

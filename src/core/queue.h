@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/container/btree_map.h>
+#include <boost/container/stable_vector.hpp>
 
 #include <map>
 #include <memory>
@@ -29,12 +30,14 @@ struct Group : ListHook<AwaitingDispatch>, ListHook<AwaitingLoader> {
   std::string name;
   bool durable = true;
   /// One for each partition.
-  std::vector<Lane> lanes;
+  boost::container::stable_vector<Lane> lanes;
   /// If there are any, it gets only the messages that one of them takes.
   std::vector<Filter> filters;
   /// See `Topology::plan_groups`.
   bool is_planned = false;
   GroupRules rules;
+  /// It is deleted then, or as soon after as it has no consumer.
+  std::optional<WallTime> expiry;
 
   // Kept by `Roster` and `Dispatcher`.
   List<Consumer, InGroup> consumers;
@@ -74,7 +77,7 @@ struct Group : ListHook<AwaitingDispatch>, ListHook<AwaitingLoader> {
   void remove_ready_bytes(std::uint32_t size) {
     if (ready_bytes) *ready_bytes -= size;
   }
-  [[nodiscard]] std::size_t slot_of(const Lane& lane) const { return lane.id - id; }
+  [[nodiscard]] bool is_keeper() const { return name == keeper_name; }
 };
 
 [[nodiscard]] std::vector<FilterSource> sources_of(std::span<const Filter> filters);
@@ -86,13 +89,19 @@ struct Queue : Destination, ListHook<AsList> {
       : Destination(Kind::Queue, its_id, its_name), spec(std::move(its_spec)), rules(spec.rules) {}
 
   QueueSpec spec;
-  std::vector<Partition> partitions;
+  boost::container::stable_vector<Partition> partitions;
+  /// How many of them came after the queue was made, and so have ids that follow no pattern.
+  std::uint32_t added_partition_count = 0;
   std::vector<std::unique_ptr<Group>> groups;
 
   /// See `record::QueueRetired`.
   bool is_retired = false;
   /// See `record::QueueMadeDurable`.
   bool was_made_durable = false;
+  /// See `record::WorkBegun`.
+  bool is_worked = false;
+  /// A queue that has this has a group called `keeper_name`.
+  std::optional<Keeping> keeping;
   ListState list;
   /// What doors keep about it. The core does not read them.
   Notes notes;
@@ -119,8 +128,15 @@ struct Queue : Destination, ListHook<AsList> {
   std::size_t next_partition = 0;
   /// Whether `Retention` may have work here, even with no consumer.
   bool is_watched = false;
+  /// Whether `Ageing` looks after it, and whether that has a timer running.
+  bool is_ageing = false;
+  bool has_ageing_timer = false;
   Instant last_used;
   List<Pausable, Paused> paused;
+
+  /// It was made as a log, and its work group only keeps the oldest place for a first worker. No
+  /// rule about length or dead letters holds for that group yet.
+  [[nodiscard]] bool awaits_workers() const { return spec.implicit && keeping && !is_worked; }
 
   /// Whether it outlives the broker. Only then does anything wait for its records to be durable.
   [[nodiscard]] bool is_kept() const {
@@ -131,7 +147,9 @@ struct Queue : Destination, ListHook<AsList> {
   }
   [[nodiscard]] bool has_doomed() const;
   void resume_publishers();
+  /// Never the keeper.
   [[nodiscard]] Group* find_group(std::string_view group_name) const;
+  [[nodiscard]] Group* find_any_group(std::string_view group_name) const;
   [[nodiscard]] std::size_t consumer_count() const;
 };
 

@@ -30,11 +30,11 @@ class Quota {
     if (shared_) shared_->remove(messages_, bytes_);
   }
 
-  /// Which limit one more message would pass.
-  [[nodiscard]] Excess excess_with(std::uint64_t body_size) const {
-    if (messages_ >= limits_.messages) return Excess::Messages;
+  /// Which limit `count` more messages, with that size of bodies in all, would pass.
+  [[nodiscard]] Excess excess_with(std::uint64_t body_size, std::uint64_t count = 1) const {
+    if (messages_ + count > limits_.messages) return Excess::Messages;
     if (bytes_ + body_size > limits_.bytes) return Excess::Bytes;
-    return shared_ ? shared_->excess_with(body_size) : Excess::None;
+    return shared_ ? shared_->excess_with(body_size, count) : Excess::None;
   }
 
   void add(std::uint64_t messages, std::uint64_t bytes) {

@@ -215,6 +215,34 @@ struct GroupRulesChanged {
   GroupRules rules;
 };
 
+struct KeepingChanged {
+  Id queue = 0;
+  Keeping keeping;
+};
+
+/// The queue's work group has had its first consumer, or its first pull.
+struct WorkBegun {
+  Id queue = 0;
+};
+
+struct GroupExpirySet {
+  Id group = 0;
+  std::optional<WallTime> expiry;
+};
+
+/// Every retained message from here on is fresh again, unless it waits to be dead-lettered.
+struct Rewound {
+  Id lane = 0;
+  Offset from = 0;
+};
+
+struct PartitionAdded {
+  Id queue = 0;
+  Id partition = 0;
+  /// One for each of the queue's groups, oldest first.
+  std::vector<Id> lanes;
+};
+
 // The rest appear only in checkpoints.
 
 /// The lane's fresh messages, in their order.
@@ -254,13 +282,12 @@ struct TakenRestored {
 };
 
 /// New kinds go at the end.
-using Record =
-    std::variant<QueueCreated, QueueDeleted, GroupCreated, GroupDeleted, ExchangeCreated,
-                 ExchangeDeleted, Bound, Unbound, Published, Moved, Delivered, Settled, Failed,
-                 HorizonMoved, Doomed, Delayed, Undelayed, TimeMarked, Trimmed, IdsRestored,
-                 PartitionRestored, PageRestored, FreshRestored, TakenRestored, QueueRetired,
-                 QueueMadeDurable, GroupFiltered, Remembered, QueueRulesChanged, QueueNoted,
-                 ListChanged, ListRenamed, Placed, ArrangementRestored, KeyChanged, Deferred,
-                 Amended, GroupRulesChanged>;
+using Record = std::variant<
+    QueueCreated, QueueDeleted, GroupCreated, GroupDeleted, ExchangeCreated, ExchangeDeleted, Bound,
+    Unbound, Published, Moved, Delivered, Settled, Failed, HorizonMoved, Doomed, Delayed, Undelayed,
+    TimeMarked, Trimmed, IdsRestored, PartitionRestored, PageRestored, FreshRestored, TakenRestored,
+    QueueRetired, QueueMadeDurable, GroupFiltered, Remembered, QueueRulesChanged, QueueNoted,
+    ListChanged, ListRenamed, Placed, ArrangementRestored, KeyChanged, Deferred, Amended,
+    GroupRulesChanged, KeepingChanged, WorkBegun, GroupExpirySet, Rewound, PartitionAdded>;
 
 }  // namespace koine::record

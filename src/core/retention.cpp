@@ -92,7 +92,7 @@ void Retention::advance() {
 
 Retention::Outcome Retention::drop_overflow(Group& group) const {
   const QueueRules& rules = group.queue->rules;
-  if (&group != group.queue->work_group() ||
+  if (&group != group.queue->work_group() || group.queue->awaits_workers() ||
       rules.overflow.value_or(Overflow::DropOldest) != Overflow::DropOldest) {
     return Outcome::Done;
   }

@@ -19,7 +19,7 @@ bool is_particular(const ConsumerSpec& spec) {
 }
 
 Taste taste_of(const ConsumerSpec& spec, ConsumerId id) {
-  return {spec.priority, spec.filter, spec.not_from, is_particular(spec) ? id : 0};
+  return {spec.priority, spec.filter, spec.not_from, is_particular(spec) ? id : 0, spec.partition};
 }
 
 std::size_t filter_size_of(const Taste& taste) { return taste.filter.source().text.size(); }
@@ -27,7 +27,7 @@ std::size_t filter_size_of(const Taste& taste) { return taste.filter.source().te
 auto sort_key_of(const Taste& taste) {
   const FilterSource& filter = taste.filter.source();
   return std::tuple(-std::int64_t{taste.priority}, filter.language, std::string_view(filter.text),
-                    taste.not_from, taste.owner);
+                    taste.not_from, taste.owner, taste.partition);
 }
 
 /// The selection with that taste, or else where it belongs.
@@ -47,7 +47,7 @@ bool has_room_for(Group& group, const Taste& taste) {
 void join_selection(Consumer& consumer, ConsumerId owner) {
   Group& group = *consumer.group;
   const ConsumerSpec& spec = consumer.spec;
-  const Taste taste{spec.priority, spec.filter, spec.not_from, owner};
+  const Taste taste{spec.priority, spec.filter, spec.not_from, owner, spec.partition};
   auto place = place_of(group, taste);
   if (place == group.selections.end() || (*place)->taste != taste) {
     place = group.selections.insert(place, std::make_unique<Selection>());
@@ -109,6 +109,10 @@ Answer<Consumer*> Roster::add(Group& group, const ConsumerSpec& spec, Sink& sink
   if (spec.key_use == KeyUse::Locks) group.key_holders.lock(consumer);
   // There, `KeyOrder` decides who has a key.
   if (queue.spec.order == PartitionOrder::ByKey) consumer.spec.key_use = KeyUse::None;
+  if (spec.shares_keys && consumer.spec.key_use == KeyUse::Keeps) {
+    group.key_holders.deal_in(consumer);
+    group.has_freed_keys = true;
+  }
   if (spec.is_listener) {
     consumer.listener_priorities = &queue.listener_priorities[spec.filter.source().text];
     consumer.listener_priorities->insert(spec.priority);
@@ -133,6 +137,7 @@ Answer<Consumer*> Roster::enrol(Group& group, const ConsumerSpec& spec, Sink& si
       !has_room_for(group, taste_of(spec, next_id_))) {
     return Error::LimitReached;
   }
+  context_.mark_worked(group);
   Consumer& consumer = *(consumers_[next_id_] = std::make_unique<Consumer>());
   consumer.id = next_id_++;
   filter_bytes_ += filter_size;

@@ -20,6 +20,7 @@ std::size_t found_max_in(const Group& group) {
 bool is_willing(const Selection& selection, const Searcher::Lead& place,
                 const StoredMessage& message) {
   if (selection.taste.not_from != 0 && selection.taste.not_from == message.origin) return false;
+  if (!selection.taste.covers(place.lane->slot())) return false;
   const Consumer* owner = selection.owner;
   if (owner == nullptr) return true;
   return owner->spec.key_use != KeyUse::Locks &&
@@ -39,7 +40,7 @@ void Searcher::prepare(Group& group) {
         (has_freed_keys && !has_one_key)) {
       selection->searches.clear();
     }
-    selection->searches.resize(2 * group.lanes.size());
+    selection->searches.resize(2 * (selection->taste.partition ? 2 : group.lanes.size()));
   }
   for (Lane& lane : group.lanes) {
     const Offset lowest = std::exchange(lane.lowest_newly_returned, UINT64_MAX);
@@ -55,6 +56,7 @@ void Searcher::prepare(Group& group) {
 std::optional<Searcher::Lead> Searcher::lead_of(Group& group, Selection& selection) {
   for (std::size_t rank = 0; rank < group.lanes.size(); ++rank) {
     Lane& lane = group.lanes[lane_by_rank(group, rank)];
+    if (!selection.taste.covers(lane.slot())) continue;
     for (const bool is_fresh : {false, true}) {
       Lead lead{&selection, &lane, rank, is_fresh};
       const OffsetSet& ready = lead.offsets();
@@ -108,7 +110,8 @@ Searcher::Pass Searcher::look_on(const Lead& lead) {
 
 void Searcher::note(const Lead& place, Takers takers, std::size_t found_max) {
   // The group ends with its consumers, so nobody else will ever want the message.
-  if (takers.empty() && !place.lane->group->durable) {
+  if (const Group& group = *place.lane->group;
+      takers.empty() && !group.durable && !group.key_holders.has_passing()) {
     context_.recorder.record_settled(*place.lane, Run::of(place.offset));
   }
   for (Selection* taker : takers) {
@@ -137,6 +140,7 @@ std::optional<Searcher::Takers> Searcher::takers_of(const Lead& place,
     takers_.push_back(locker->selection);
     return takers_;
   }
+  if (group.key_holders.is_passing(*place.lane, message.ordering_key)) return takers_;
   if (!group.filter_set) {
     std::vector<Filter> filters;
     filters.reserve(group.selections.size());
@@ -154,7 +158,7 @@ std::optional<Searcher::Takers> Searcher::takers_of(const Lead& place,
     if (is_willing(selection, place, message)) takers_.push_back(&selection);
   }
   effort_ += matching->size();
-  if (const Consumer* keeper = group.key_holders.keeper_of(message.ordering_key);
+  if (const Consumer* keeper = group.key_holders.keeper_of(*place.lane, message.ordering_key);
       keeper != nullptr && std::ranges::count(takers_, keeper->selection) > 0) {
     takers_.assign(1, keeper->selection);
   }

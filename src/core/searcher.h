@@ -28,7 +28,9 @@ class Searcher {
     [[nodiscard]] OffsetSet& offsets() const { return is_fresh ? lane->fresh : lane->returned; }
     /// That of any selection of the group, through the same messages.
     [[nodiscard]] Search& search_of(Selection& whose) const {
-      return whose.searches[(2 * lane->group->slot_of(*lane)) + (is_fresh ? 1 : 0)];
+      std::size_t pair = lane->slot();
+      if (whose.taste.partition) pair = whose.taste.covers(lane->slot()) ? 0 : 1;
+      return whose.searches[(2 * pair) + (is_fresh ? 1 : 0)];
     }
     [[nodiscard]] auto order() const { return std::tuple(rank, is_fresh, offset); }
   };

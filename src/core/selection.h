@@ -23,10 +23,12 @@ struct Taste {
   ClientId not_from = 0;
   /// Its only consumer, if messages are kept for that one or from it.
   ConsumerId owner = 0;
+  std::optional<std::uint32_t> partition;
 
   [[nodiscard]] bool is_selective() const {
-    return !filter.takes_everything() || not_from != 0 || owner != 0;
+    return !filter.takes_everything() || not_from != 0 || owner != 0 || partition;
   }
+  [[nodiscard]] bool covers(std::uint32_t slot) const { return partition.value_or(slot) == slot; }
   bool operator==(const Taste&) const = default;
 };
 
@@ -40,7 +42,8 @@ struct Selection {
   std::size_t members = 0;
   /// While there is one, no lower priority gets a message that the selection takes.
   std::size_t strict_members = 0;
-  /// For each lane, that of its returned and that of its fresh messages. Kept by `Searcher`.
+  /// For each lane, that of its returned and that of its fresh messages. All the lanes that it does
+  /// not cover share one pair, which means nothing. Kept by `Searcher`.
   std::vector<Search> searches;
   /// It left a message to a strict consumer, and so looks again when one goes.
   bool has_deferred = false;

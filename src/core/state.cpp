@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/group_notes.h"
 #include "core/list_name.h"
 
 namespace koine {
@@ -61,13 +62,45 @@ bool State::apply(const record::QueueCreated& record) {
     return false;
   }
   auto queue = std::make_unique<Queue>(record.queue, record.name, record.spec);
-  queue->partitions.reserve(count);
-  for (Id id = record.queue; id < record.queue + count; ++id) {
-    queue->partitions.push_back({id, queue.get(), MessageIndex(use_)});
-    partitions_[id] = &queue->partitions.back();
-  }
+  for (Id id = record.queue; id < record.queue + count; ++id) add_partition(*queue, id);
   (is_for_delays ? delay_queue_ : queues_by_name_[queue->name]) = queue.get();
   queues_[record.queue] = std::move(queue);
+  return true;
+}
+
+void State::add_partition(Queue& queue, Id id) {
+  const auto slot = static_cast<std::uint32_t>(queue.partitions.size());
+  partitions_[id] = &queue.partitions.emplace_back(id, queue, slot, use_);
+}
+
+Lane& State::add_lane(Group& group, Id id) {
+  Partition& partition = group.queue->partitions[group.lanes.size()];
+  Lane& lane = group.lanes.emplace_back();
+  lane.id = id;
+  lane.group = &group;
+  lane.partition = &partition;
+  lanes_[id] = &lane;
+  return lane;
+}
+
+bool State::apply(const record::PartitionAdded& record) {
+  Queue* queue = find_queue(record.queue);
+  if (queue == nullptr || queue == delay_queue_ || queue->partitions.size() == partitions_max ||
+      record.lanes.size() != queue->groups.size()) {
+    return false;
+  }
+  std::set<Id> ids(record.lanes.begin(), record.lanes.end());
+  ids.insert(record.partition);
+  if (ids.size() <= record.lanes.size() ||
+      !std::ranges::all_of(ids, [this](Id id) { return claim_ids(id, 1); })) {
+    return false;
+  }
+  add_partition(*queue, record.partition);
+  ++queue->spec.partitions;
+  ++queue->added_partition_count;
+  for (std::size_t index = 0; index < record.lanes.size(); ++index) {
+    add_lane(*queue->groups[index], record.lanes[index]);
+  }
   return true;
 }
 
@@ -115,6 +148,26 @@ bool State::apply(const record::QueueRulesChanged& record) {
   Queue* queue = find_queue(record.queue);
   if (queue == nullptr) return false;
   queue->rules = queue->spec.rules = record.rules;
+  return true;
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): likewise.
+bool State::apply(const record::KeepingChanged& record) {
+  Queue* queue = find_queue(record.queue);
+  const auto is_valid = [](Millis time) { return time >= Millis(0) && time <= duration_max; };
+  if (queue == nullptr || queue == delay_queue_ || queue->spec.kind == QueueKind::Log ||
+      !is_valid(record.keeping.keep_for) || !is_valid(record.keeping.max_age.value_or(Millis()))) {
+    return false;
+  }
+  queue->keeping = record.keeping;
+  return true;
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): likewise.
+bool State::apply(const record::WorkBegun& record) {
+  Queue* queue = find_queue(record.queue);
+  if (queue == nullptr) return false;
+  queue->is_worked = true;
   return true;
 }
 
@@ -166,17 +219,12 @@ bool State::apply(const record::GroupCreated& record) {
   group.queue = queue;
   group.name = record.name;
   group.durable = record.spec.durable;
-  group.lanes = std::vector<Lane>(queue->partitions.size());
-  for (std::size_t index = 0; index < group.lanes.size(); ++index) {
-    Lane& lane = group.lanes[index];
-    lane.id = group.id + index;
-    lane.group = &group;
-    lane.partition = &queue->partitions[index];
+  for (Id id = group.id; id < group.id + queue->partitions.size(); ++id) {
+    Lane& lane = add_lane(group, id);
     if (record.spec.start == GroupStart::Oldest) {
       lane.fresh = lane.partition->index.retained();
       if (record.spec.from > 0) lane.fresh.erase({0, record.spec.from});
     }
-    lanes_[lane.id] = &lane;
   }
   return true;
 }
@@ -202,6 +250,14 @@ bool State::apply(const record::GroupRulesChanged& record) {
   const Lane* first = find_lane(record.group);
   if (first == nullptr || record.rules.message_ttl > duration_max) return false;
   first->group->rules = record.rules;
+  return true;
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): likewise.
+bool State::apply(const record::GroupExpirySet& record) {
+  const Lane* first = find_lane(record.group);
+  if (first == nullptr || first->group->name.empty()) return false;
+  first->group->expiry = record.expiry;
   return true;
 }
 

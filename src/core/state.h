@@ -52,6 +52,7 @@ class State {
   [[nodiscard]] std::size_t private_list_count() const { return private_list_count_; }
   [[nodiscard]] std::size_t binding_count() const { return binding_count_; }
   /// An estimate of the memory of all notes and amendments.
+  [[nodiscard]] std::size_t lane_count() const { return lanes_.size(); }
   [[nodiscard]] std::size_t remarks_size() const { return remarks_size_; }
   [[nodiscard]] Id next_id() const { return next_id_; }
   /// Changes whenever a message might be routed differently.
@@ -67,11 +68,15 @@ class State {
   bool apply(const record::QueueMadeDurable& record);
   bool apply(const record::QueueRulesChanged& record);
   bool apply(const record::QueueNoted& record);
+  bool apply(const record::KeepingChanged& record);
+  bool apply(const record::WorkBegun& record);
+  bool apply(const record::PartitionAdded& record);
   bool apply(const record::ListChanged& record);
   bool apply(const record::ListRenamed& record);
   bool apply(const record::GroupCreated& record);
   bool apply(const record::GroupFiltered& record);
   bool apply(const record::GroupRulesChanged& record);
+  bool apply(const record::GroupExpirySet& record);
   bool apply(const record::GroupDeleted& record);
   bool apply(const record::ExchangeCreated& record);
   bool apply(const record::ExchangeDeleted& record);
@@ -79,6 +84,7 @@ class State {
   bool apply(const record::Unbound& record);
   bool apply(const record::Moved& record);
   bool apply(const record::Placed& record);
+  bool apply(const record::Rewound& record);
   bool apply(const record::Failed& record);
   bool apply(const record::Deferred& record);
   bool apply(const record::Amended& record);
@@ -104,6 +110,8 @@ class State {
     constexpr std::size_t overhead = 128;
     return overhead + first.size() + second.size();
   }
+  void add_partition(Queue& queue, Id id);
+  Lane& add_lane(Group& group, Id id);
   void drop_amendments(Lane& lane, Run run);
   void give_up_name(Queue& queue);
   void remove_binding(Destination& destination, Destination::Bindings::iterator binding);

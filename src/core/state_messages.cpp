@@ -20,7 +20,7 @@ void free_settled(Lane& lane, Run run) {
   if (lane.group->queue->spec.kind == QueueKind::Log) return;
   MessageIndex& index = lane.partition->index;
   const auto& groups = lane.group->queue->groups;
-  const std::size_t slot = lane.group->slot_of(lane);
+  const std::size_t slot = lane.slot();
   if (groups.size() == 1) {
     index.erase(run);
   } else if (run.size() == 1) {
@@ -59,7 +59,7 @@ bool State::apply(const record::Published& record) {
     }
     partition->index.append(offset, record.entry);
     const Queue& queue = *partition->queue;
-    for (const auto& group : queue.groups) group->lanes[id - queue.id].append(offset);
+    for (const auto& group : queue.groups) group->lanes[partition->slot].append(offset);
   }
   return consistent;
 }
@@ -144,6 +144,26 @@ bool State::apply(const record::ArrangementRestored& record) {
   return true;
 }
 
+bool State::apply(const record::Rewound& record) {
+  Lane* lane = find_lane(record.lane);
+  if (lane == nullptr || lane->group->name.empty()) return false;
+  const Run rest{record.from, UINT64_MAX};
+  OffsetSet again = lane->partition->index.retained();
+  for (std::size_t reason = 0; lane->doomed && reason < death_reason_count; ++reason) {
+    (*lane->doomed)[reason].for_each_run(rest, [&again](Run run) {
+      again.erase(run);
+      return true;
+    });
+  }
+  again.for_each_run(rest, [&](Run run) {
+    lane->forget(run);
+    drop_amendments(*lane, run);
+    lane->fresh.insert(run);
+    return true;
+  });
+  return true;
+}
+
 bool State::apply(const record::Failed& record) {
   Lane* lane = find_lane(record.lane);
   if (lane == nullptr || !lane->taken.contains(record.offset)) return false;
@@ -208,7 +228,7 @@ bool State::apply(const record::Trimmed& record) {
   }
   const Run run{0, record.before};
   const Queue& queue = *partition->queue;
-  for (const auto& group : queue.groups) group->lanes[partition->id - queue.id].fresh.erase(run);
+  for (const auto& group : queue.groups) group->lanes[partition->slot].fresh.erase(run);
   partition->index.erase(run);
   // The mark at or before the new first message stays, as the start of its stretch.
   std::vector<TimeMark>& marks = partition->marks;

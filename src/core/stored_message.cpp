@@ -18,7 +18,8 @@ constexpr std::uint8_t has_priority = 2;
 constexpr std::uint8_t has_origin = 4;
 constexpr std::uint8_t has_trail = 8;
 constexpr std::uint8_t has_ordering_key = 16;
-constexpr std::uint8_t known_flags = 31;
+constexpr std::uint8_t has_partition = 32;
+constexpr std::uint8_t known_flags = 63;
 
 std::uint32_t salt(Position position) {
   return static_cast<std::uint32_t>(position ^ (position >> 32));
@@ -32,7 +33,7 @@ char* store_sized(char* to, ByteView bytes) {
 
 void write_stored(Buffer& out, const StoredMessage& message, Position position) {
   const RawMessage& raw = message.raw;
-  char* const start = out.reserve(crc_size + 2 + (9 * varint_size_max) + message.trail.size() +
+  char* const start = out.reserve(crc_size + 2 + (10 * varint_size_max) + message.trail.size() +
                                   message.ordering_key.size() + raw.exchange.size() +
                                   raw.routing_key.size() + raw.head.size() + raw.body.size());
   char* const content = start + crc_size;
@@ -41,13 +42,15 @@ void write_stored(Buffer& out, const StoredMessage& message, Position position) 
   *to++ = static_cast<char>(
       (message.time_to_live ? has_time_to_live : 0) | (message.priority != 0 ? has_priority : 0) |
       (message.origin != 0 ? has_origin : 0) | (message.trail.empty() ? 0 : has_trail) |
-      (message.ordering_key.empty() ? 0 : has_ordering_key));
+      (message.ordering_key.empty() ? 0 : has_ordering_key) |
+      (message.partition ? has_partition : 0));
   to = store_varint(to, message.stored_at.time_since_epoch().count());
   if (message.time_to_live) to = store_varint(to, message.time_to_live->count());
   if (message.priority != 0) *to++ = static_cast<char>(message.priority);
   if (message.origin != 0) to = store_varint(to, message.origin);
   if (!message.trail.empty()) to = store_sized(to, message.trail);
   if (!message.ordering_key.empty()) to = store_sized(to, message.ordering_key);
+  if (message.partition) to = store_varint(to, *message.partition);
   to = store_sized(to, raw.exchange);
   to = store_sized(to, raw.routing_key);
   to = store_sized(to, raw.head);
@@ -72,7 +75,9 @@ bool is_intact(ByteView stored, Position position) {
 std::optional<StoredMessage> parse_stored(ByteView stored) {
   ByteReader reader(stored);
   reader.take(crc_size);
-  StoredMessage message;
+  // Filled in place: a copy of what has just been written field by field stalls the processor.
+  std::optional<StoredMessage> parsed(std::in_place);
+  StoredMessage& message = *parsed;
   message.raw.format = static_cast<Format>(reader.get<std::uint8_t>());
   const auto flags = reader.get<std::uint8_t>();
   message.stored_at = WallTime(Millis(reader.get_varint()));
@@ -81,12 +86,14 @@ std::optional<StoredMessage> parse_stored(ByteView stored) {
   if ((flags & has_origin) != 0) message.origin = reader.get_varint();
   if ((flags & has_trail) != 0) message.trail = reader.get_sized();
   if ((flags & has_ordering_key) != 0) message.ordering_key = reader.get_sized();
+  if ((flags & has_partition) != 0)
+    message.partition = static_cast<std::uint32_t>(reader.get_varint());
   message.raw.exchange = reader.get_sized();
   message.raw.routing_key = reader.get_sized();
   message.raw.head = reader.get_sized();
   message.raw.body = reader.rest();
-  if (!reader.ok() || flags > known_flags) return std::nullopt;
-  return message;
+  if (!reader.ok() || flags > known_flags) parsed.reset();
+  return parsed;
 }
 
 }  // namespace koine

@@ -22,12 +22,14 @@ struct StoredMessage {
   ByteView trail;
   /// At most `name_size_max` bytes. Empty for none.
   std::string_view ordering_key;
+  /// The one that the publisher of a delayed message chose.
+  std::optional<std::uint32_t> partition;
 };
 
 /// The size of a stored message with nothing in it, and the most that is added to a head, a body
 /// and a trail.
 inline constexpr std::size_t stored_size_min = 10;
-inline constexpr std::size_t stored_overhead_max = 6 + (9 * varint_size_max) + (3 * name_size_max);
+inline constexpr std::size_t stored_overhead_max = 6 + (10 * varint_size_max) + (3 * name_size_max);
 
 /// Appends `message`, with a checksum that holds only at `position`.
 void write_stored(Buffer& out, const StoredMessage& message, Position position);

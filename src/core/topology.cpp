@@ -1,6 +1,7 @@
 #include "core/topology.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/list_name.h"
 
@@ -81,6 +82,7 @@ void Topology::watch(Queue& queue) {
   find_tokens(queue);
   retention_.watch(queue);
   logs_.watch(queue);
+  ageing_.watch(queue);
   mark_used(queue);
 }
 
@@ -150,7 +152,7 @@ Answer<Queue*> Topology::create_queue(std::string_view name, const QueueSpec& sp
   if (!is_valid_queue_name(name)) return Error::InvalidName;
   if (state_.find_queue(name) != nullptr) return Error::NameTaken;
   if (state_.named_queue_count() >= context_.limits.queues || spec.partitions == 0 ||
-      spec.partitions > partitions_max) {
+      spec.partitions > partitions_max || !context_.has_room_for_lanes(spec.partitions)) {
     return Error::LimitReached;
   }
   Queue& queue = add_queue(name, spec);
@@ -194,6 +196,23 @@ void Topology::set_rules(Queue& queue, const QueueRules& rules) {
   mark_used(queue);
 }
 
+void Topology::set_keeping(Queue& queue, const Keeping& keeping) {
+  if (queue.keeping == keeping) return;
+  if (!queue.keeping) {
+    recorder_.record(record::GroupCreated{
+        state_.next_id(), queue.id, keeper_name, {.start = GroupStart::Oldest}});
+  }
+  recorder_.record(record::KeepingChanged{queue.id, keeping});
+  ageing_.watch(queue);
+}
+
+void Topology::add_partition(Queue& queue) {
+  record::PartitionAdded added{queue.id, state_.next_id(), std::vector<Id>(queue.groups.size())};
+  std::iota(added.lanes.begin(), added.lanes.end(), added.partition + 1);
+  recorder_.record(added);
+  if (queue.quota) queue.partitions.back().index.charge_to(*queue.quota);
+}
+
 void Topology::cancel_delayed(const Queue& queue) {
   while (!queue.tickets.empty()) cancel_delayed(queue, queue.tickets.begin()->first);
 }
@@ -213,6 +232,10 @@ void Topology::delete_queue(Queue& queue) {
   unused_timers_.cancel(queue.id);
   retention_.forget(queue);
   logs_.forget(queue);
+  ageing_.forget(queue);
+  for (Partition& partition : queue.partitions) {
+    partition.watchers.clear_and_dispose([](Watcher* watcher) { watcher->on_cancelled(); });
+  }
   std::vector<Id> sources;
   add_sources(queue, sources);
   if (queue.has_doomed()) {
@@ -235,10 +258,14 @@ void Topology::disconnect(ClientId client) {
 }
 
 Answer<Group*> Topology::create_group(Queue& queue, std::string_view name, const GroupSpec& spec) {
-  if (!is_valid_name(name)) return Error::InvalidName;
+  if (!is_valid_name(name) || name == keeper_name) return Error::InvalidName;
   if (queue.find_group(name) != nullptr) return Error::NameTaken;
-  if (queue.groups.size() >= context_.limits.groups_per_queue) return Error::LimitReached;
+  if (queue.groups.size() >= context_.limits.groups_per_queue ||
+      !context_.has_room_for_lanes(queue.partitions.size())) {
+    return Error::LimitReached;
+  }
   recorder_.record(record::GroupCreated{state_.next_id(), queue.id, name, spec});
+  if (!queue.is_ageing) ageing_.watch(queue);
   return queue.groups.back().get();
 }
 

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/ageing.h"
 #include "core/logs.h"
 #include "core/policies.h"
 #include "core/retention.h"
@@ -13,7 +14,7 @@ namespace koine {
 class Topology {
  public:
   /// `policies` may be null.
-  Topology(const Context& context, Roster& roster, Retention& retention, Logs& logs,
+  Topology(const Context& context, Roster& roster, Retention& retention, Logs& logs, Ageing& ageing,
            const Policies* policies, const TokenRule& tokens)
       : context_(context),
         state_(context.state),
@@ -21,6 +22,7 @@ class Topology {
         roster_(roster),
         retention_(retention),
         logs_(logs),
+        ageing_(ageing),
         policies_(policies),
         tokens_(tokens) {}
 
@@ -49,6 +51,10 @@ class Topology {
   /// Deletes a private list that is empty, unless somebody waits on it.
   void delete_if_spent(Queue& queue);
   void set_rules(Queue& queue, const QueueRules& rules);
+  /// Requires: the queue is no log, and no time is above `duration_max`.
+  void set_keeping(Queue& queue, const Keeping& keeping);
+  /// Requires: the queue has fewer than `partitions_max`.
+  void add_partition(Queue& queue);
   /// Drops the delayed messages that are bound for this queue alone.
   void cancel_delayed(const Queue& queue);
   /// False if the queue has no such ticket.
@@ -106,6 +112,7 @@ class Topology {
   Roster& roster_;
   Retention& retention_;
   Logs& logs_;
+  Ageing& ageing_;
   const Policies* policies_;
   const TokenRule& tokens_;
   QueueTimers unused_timers_;

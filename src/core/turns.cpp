@@ -37,7 +37,7 @@ std::size_t lane_by_rank(const Group& group, std::size_t rank) {
 void end_turn_of(const Lane& lane, bool was_returned) {
   Group& group = *lane.group;
   if (group.queue->spec.order != PartitionOrder::TwoToOne) {
-    group.next_lane = group.slot_of(lane) + 1;
+    group.next_lane = lane.slot() + 1;
   } else if (!was_returned) {
     group.next_lane = (group.next_lane + 1) % turns_per_round;
   }

@@ -34,12 +34,6 @@ inline constexpr std::uint32_t partitions_max = 1024;
 /// Different pairs of filter and priority among a group's consumers.
 inline constexpr std::size_t selections_per_group_max = 10'000;
 
-/// A queue's notes whose names start with this go when that group does. The size keeps a slash in
-/// the group's name from meaning anything.
-[[nodiscard]] inline std::string group_note_prefix(std::string_view group) {
-  return "group/" + std::to_string(group.size()) + "/" + std::string(group) + "/";
-}
-
 // The specs are stored field by field: see records.h.
 
 enum class QueueKind : std::uint8_t {
@@ -111,6 +105,27 @@ struct QueueSpec {
   bool outlives_owner = false;
   QueueRules rules;
 };
+
+/// Then a work group that has never been used gives up what the named groups have settled.
+inline constexpr Millis unworked_time = std::chrono::hours(24);
+
+/// How long a queue keeps messages for readers that come later, counted from their arrival.
+struct Keeping {
+  /// Until then a message stays although every group has settled it. While nobody but passing
+  /// readers has come, it stays after that too.
+  Millis keep_for{};
+  /// Then it goes, settled or not.
+  std::optional<Millis> max_age;
+  /// Nobody chose `max_age`, so it leaves alone what a work group in use holds.
+  bool spares_work = true;
+  /// Past this size of bodies in a partition, the oldest go, settled or not, but never the last.
+  std::optional<std::uint64_t> partition_bytes;
+
+  bool operator==(const Keeping&) const = default;
+};
+
+/// The group that holds a queue's messages for `Keeping`. No client can reach it.
+inline constexpr std::string_view keeper_name = "$kept";
 
 enum class GroupStart : std::uint8_t { Next, Oldest };
 
@@ -197,6 +212,8 @@ struct HostLimits {
   /// Queues that are only lists, which do not count as queues.
   std::size_t lists = 200'000;
   std::size_t groups_per_queue = 10'000;
+  /// Pairs of a group and a partition, each of which takes about 600 bytes.
+  std::size_t lanes = 1'000'000;
   std::size_t exchanges = 100'000;
   std::size_t bindings = 1'000'000;
   std::size_t consumers = 1'000'000;

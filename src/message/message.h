@@ -12,7 +12,16 @@
 namespace koine {
 
 /// Says which codec reads a message's head. These numbers are stored, so they never change.
-enum class Format : std::uint8_t { Amqp09 = 1, Stomp = 2, Bmq = 3, Redis = 4, Sqs = 5, Amqp10 = 6 };
+enum class Format : std::uint8_t {
+  Amqp09 = 1,
+  Stomp = 2,
+  Bmq = 3,
+  Redis = 4,
+  Sqs = 5,
+  Amqp10 = 6,
+  Kafka = 7,
+  Pulsar = 8
+};
 
 /// A message as its origin door received it, which is also how it is stored. All views are
 /// borrowed.
@@ -26,7 +35,12 @@ struct RawMessage {
   ByteView body;
 };
 
-enum class BodyKind : std::uint8_t { Bytes, Text };
+enum class BodyKind : std::uint8_t {
+  Bytes,
+  Text,
+  /// None at all, which most doors show as an empty one.
+  Null,
+};
 
 /// What every door can say about a message. Doors map to and from this, never to each other.
 struct Message {

@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "core/types.h"
 #include "doors/bmq/commons.h"
+#include "doors/kafka/commons.h"
 #include "server/definitions.h"
 #include "server/tls_context.h"
 
@@ -50,6 +51,8 @@ struct Config {
   /// By the door's name.
   std::map<std::string, DoorConfig, std::less<>> listeners;
   bmq::Settings bmq;
+  kafka::Settings kafka;
+  Advertised pulsar_advertised;
   Users users;
   /// By name.
   std::map<std::string, Policy> policies;

@@ -65,6 +65,29 @@ void add_door(Schema& schema, const std::string& table, DoorConfig& door) {
   });
 }
 
+void add_advertised(Schema& schema, const std::string& table, Advertised& advertised) {
+  const auto add = [&](const std::string& key, std::optional<Endpoint>& field) {
+    schema.add(key, [&field](const Setting& it) -> Result<void> {
+      const Result<std::string> text = it.text();
+      KOINE_TRY(text);
+      field = parse_endpoint(*text);
+      if (!field) return Failure{"must be HOST:PORT, such as \"broker.example.com:9092\""};
+      return {};
+    });
+  };
+  add(table + ".advertised", advertised.plain);
+  add(table + ".tls.advertised", advertised.tls);
+}
+
+void add_kafka(Schema& schema, kafka::Settings& settings) {
+  add_advertised(schema, "listeners.kafka", settings.advertised);
+  schema.add("kafka.default_partitions", [&](const Setting& it) {
+    return assign(settings.default_partitions, it.number(1, partitions_max));
+  });
+  schema.add("kafka.auto_create_topics",
+             [&](const Setting& it) { return assign(settings.auto_create_topics, it.flag()); });
+}
+
 void add_limits(Schema& schema, Config& config) {
   const auto add_count = [&](const std::string& name, auto& field, std::size_t min,
                              std::size_t max) {
@@ -91,6 +114,7 @@ void add_limits(Schema& schema, Config& config) {
   add_count("queues", host.queues, 1, count_max);
   add_count("lists", host.lists, 1, count_max);
   add_count("groups_per_queue", host.groups_per_queue, 1, count_max);
+  add_count("lanes", host.lanes, 1, count_max);
   // The built-in exchanges count.
   add_count("exchanges", host.exchanges, 16, count_max);
   add_count("bindings", host.bindings, 1, count_max);
@@ -144,6 +168,8 @@ Result<Config> load_config(const std::string& file, const std::string& definitio
   schema.add("listeners.bmq.user",
              [&](const Setting& it) { return assign(config.bmq.user, it.text()); });
   add_domain_settings(schema, config.bmq.domains);
+  add_kafka(schema, config.kafka);
+  add_advertised(schema, "listeners.pulsar", config.pulsar_advertised);
   add_user_settings(schema, config);
   add_limits(schema, config);
   add_policy_settings(schema, config);

@@ -31,12 +31,14 @@ Connection::Connection(std::unique_ptr<Stream> stream, const DoorKind& kind, Gat
                        std::function<void(Connection&)> on_event)
     : stream_(std::move(stream)),
       now_(now),
+      handshake_time_(handshake_time),
       on_event_(std::move(on_event)),
       link_(fmt::format("{} client {}", kind.name, stream_->peer()), [this] { on_event_(*this); }),
       door_(kind.open(gate, link_, commons)),
       stage_deadline_(now.instant + handshake_time),
       last_received_(now.instant),
       last_sent_(now.instant) {
+  link_.set_own_end(stream_->own_end());
   if (stream_->is_encrypted()) link_.mark_encrypted();
   log::debug("{} connected", link_.peer());
 }
@@ -132,7 +134,7 @@ void Connection::follow_stage() {
   if (link_.stage() == stage_) return;
   stage_ = link_.stage();
   switch (stage_) {
-    case Link::Stage::Handshake: break;
+    case Link::Stage::Handshake: stage_deadline_ = now_.instant + handshake_time_; break;
     case Link::Stage::Established: stage_deadline_ = never; break;
     case Link::Stage::ClosingSoon: stage_deadline_ = now_.instant + goodbye_time; break;
     case Link::Stage::Closed:

@@ -55,6 +55,7 @@ class Connection : public ListHook<Attention>, public ListHook<Awaiting> {
 
   std::unique_ptr<Stream> stream_;
   const Now& now_;
+  const Duration handshake_time_;
   std::function<void(Connection&)> on_event_;
   Link link_;
   std::unique_ptr<Door> door_;

@@ -7,8 +7,11 @@
 
 #include "access/door.h"
 #include "access/gate.h"
+#include "admin/door.h"
 #include "doors/amqp10/door.h"
 #include "doors/bmq/commons.h"
+#include "doors/kafka/commons.h"
+#include "doors/pulsar/commons.h"
 #include "doors/redis/hub.h"
 #include "doors/sqs/commons.h"
 #include "message/codec.h"
@@ -21,6 +24,9 @@ struct DoorCommons {
   redis::Commons redis;
   sqs::Commons sqs;
   amqp10::Commons amqp10;
+  kafka::Commons kafka;
+  pulsar::Commons pulsar;
+  admin::Commons admin;
 };
 
 struct DoorKind {
@@ -30,7 +36,10 @@ struct DoorKind {
   std::uint16_t default_port = 0;
   std::uint16_t default_tls_port = 0;
   std::unique_ptr<Door> (*open)(Gate&, Link&, DoorCommons&) = nullptr;
+  /// Null if it stores no messages in a format of its own.
   const Codec& (*codec)() = nullptr;
+  /// Empty if it is the plain one with an `s`.
+  std::string_view tls_url_scheme;
 };
 
 [[nodiscard]] std::span<const DoorKind> door_kinds();

@@ -39,6 +39,16 @@ class TcpStream final : public Stream {
     return fmt::format("{}:{}", endpoint.address().to_string(), endpoint.port());
   }
 
+  [[nodiscard]] Endpoint own_end() const override {
+    ErrorCode ignored;
+    const tcp::endpoint endpoint = socket_.local_endpoint(ignored);
+    asio::ip::address address = endpoint.address();
+    if (address.is_v6() && address.to_v6().is_v4_mapped()) {
+      address = asio::ip::make_address_v4(asio::ip::v4_mapped, address.to_v6());
+    }
+    return {address.to_string(), endpoint.port()};
+  }
+
   Transfer read(std::span<char> into) override {
     ErrorCode error;
     const std::size_t count = socket_.read_some(asio::buffer(into.data(), into.size()), error);

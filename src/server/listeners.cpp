@@ -8,9 +8,7 @@ namespace koine {
 namespace {
 
 std::string host_and_port(const LocalAddress& address, std::uint16_t port) {
-  const bool is_v6 = address.text.find(':') != std::string::npos;
-  return is_v6 ? fmt::format("[{}]:{}", address.text, port)
-               : fmt::format("{}:{}", address.text, port);
+  return Endpoint{address.text, port}.text();
 }
 
 /// A stock RabbitMQ's definitions have this user, whom RabbitMQ itself confines to localhost.
@@ -85,9 +83,11 @@ Result<void> open_listener(const ListenerPlan::Listener& listener,
     }
     port = *bound;
   }
+  const std::string scheme = listener.tls && !kind.tls_url_scheme.empty()
+                                 ? std::string(kind.tls_url_scheme)
+                                 : fmt::format("{}{}", kind.url_scheme, suffix);
   opened.push_back(
-      {name, port,
-       fmt::format("{}{}://{}", kind.url_scheme, suffix, host_and_port(addresses.front(), port))});
+      {name, port, fmt::format("{}://{}", scheme, host_and_port(addresses.front(), port))});
   return {};
 }
 

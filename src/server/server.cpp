@@ -32,7 +32,8 @@ class Server {
       : config_(config),
         hosts_(loop_, now_),
         gate_(config.door_limits, config.sync),
-        commons_{bmq::Commons(config.bmq), {.started_at = now_.wall}},
+        commons_{bmq::Commons(config.bmq), {.started_at = now_.wall}, {}, {},
+                 {config.kafka},           {config.pulsar_advertised}},
         connections_(gate_, commons_, now_, config.connection_limits) {}
 
   Result<void> start() {
@@ -51,6 +52,10 @@ class Server {
     const auto listeners = open_listeners(*plan, loop_, connections_);
     KOINE_TRY(listeners);
     if (!has_data) KOINE_TRY(open_data());
+    for (const OpenListener& listener : *listeners) {
+      if (listener.name == "pulsar") commons_.pulsar.port = listener.port;
+      if (listener.name == "pulsars") commons_.pulsar.tls_port = listener.port;
+    }
     announce(*listeners);
     if (config_.ready_file.empty()) return {};
     return write_ready_file(config_.ready_file, *listeners);
@@ -117,7 +122,7 @@ class Server {
     std::string text = fmt::format("Koine {} is ready, with its data in {}\n", version(),
                                    std::filesystem::absolute(config_.data_dir).string());
     for (const OpenListener& listener : listeners) {
-      text += fmt::format("  {:<6} {}\n", listener.name, listener.url);
+      text += fmt::format("  {:<12} {}\n", listener.name, listener.url);
     }
     if (gate_.is_open_to_all()) text += "No user is defined, so any name and password log in.\n";
     if (config_.sync == Sync::Interval) {

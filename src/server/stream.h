@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/bytes.h"
+#include "base/endpoint.h"
 
 namespace koine {
 
@@ -21,6 +22,7 @@ class Stream {
   virtual ~Stream() = default;
 
   [[nodiscard]] virtual std::string peer() const = 0;
+  [[nodiscard]] virtual Endpoint own_end() const = 0;
   [[nodiscard]] virtual bool is_encrypted() const { return false; }
   virtual Transfer read(std::span<char> into) = 0;
   virtual Transfer write(ByteView bytes) = 0;

@@ -28,6 +28,7 @@ class TlsStream final : public Stream {
   }
 
   [[nodiscard]] std::string peer() const override { return peer_; }
+  [[nodiscard]] Endpoint own_end() const override { return socket_->own_end(); }
   [[nodiscard]] bool is_encrypted() const override { return true; }
 
   Transfer read(std::span<char> into) override {

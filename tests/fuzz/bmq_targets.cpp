@@ -31,8 +31,8 @@ void fuzz_bmq_control(ByteView input) {
 
 /// Whatever is taken in must be stored whole, and be readable by an AMQP client.
 void store_bmq_message(const bmq::DataMessage& message) {
-  bmq::Inflater inflater;
-  const auto content = bmq::unpack(message, inflater, 8 * kibibyte);
+  Decompressor decompressor;
+  const auto content = bmq::unpack(message, decompressor, 8 * kibibyte);
   if (!content) return;
   Buffer head;
   bmq::write_stored_head(head, {message.guid, content->properties});

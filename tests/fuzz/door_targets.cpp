@@ -13,6 +13,8 @@
 #include "wire/bmq/data.h"
 #include "wire/bmq/message_codec.h"
 #include "wire/bmq/receipts.h"
+#include "wire/kafka/message_codec.h"
+#include "wire/pulsar/message_codec.h"
 #include "wire/resp/message_codec.h"
 #include "wire/sqs/message_codec.h"
 #include "wire/stomp/message_codec.h"
@@ -26,6 +28,8 @@ void converse(const OpenDoor& open_door, ByteView input, DoorLimits limits) {
   broker.codecs().add(amqp09::codec());
   broker.codecs().add(amqp10::codec());
   broker.codecs().add(bmq::codec());
+  broker.codecs().add(kafka::codec());
+  broker.codecs().add(pulsar::codec());
   broker.codecs().add(resp::codec());
   broker.codecs().add(sqs::codec());
   broker.codecs().add(stomp::codec());

@@ -9,6 +9,7 @@ import pytest
 from amqp_raw import RawClient
 from bmq_socket import MODERN, BmqSocket
 from broker import Broker
+from certificates import make_pems
 from redis_socket import RedisSocket, real_redis
 from shell import Shell
 from sqs_clients import Boto3, endpoint_of
@@ -39,6 +40,12 @@ def start_broker(tmp_path):
 def broker(start_broker):
     """A running broker with the default configuration."""
     return start_broker()
+
+
+@pytest.fixture(scope="session")
+def pems(tmp_path_factory):
+    """A directory of certificates and their keys."""
+    return make_pems(tmp_path_factory.mktemp("pems"))
 
 
 @pytest.fixture

@@ -6,13 +6,17 @@ body and its headers as text. `close` returns once the broker has seen every set
 
 import base64
 
+import confluent_kafka
 import pika
+import pulsar
 import redis
 from azure.servicebus import ServiceBusClient, ServiceBusMessage
 
+import kafka_confluent
 from amqp10_proton import Peer
 from bmq_python import BmqClient
 from broker import PATIENCE_SECONDS
+from pulsar_clients import Topic, open_client, take_one
 from service_bus_config import KEY, connection_string
 from sqs_clients import Boto3, endpoint_of, text
 from stomp_python import StompClient
@@ -206,4 +210,62 @@ class Redis(Door):
         self.client.close()
 
 
-DOORS = {it.__name__: it for it in (Amqp, Artemis, ServiceBus, Stomp, BlazingMq, Sqs, Redis)}
+class Kafka(Door):
+    listener = "kafka"
+
+    def __init__(self, broker):
+        self.settings = {"bootstrap.servers": kafka_confluent.bootstrap(broker.address("kafka"))}
+        self.producer = self.consumer = None
+
+    def send(self, body, headers, key=None):
+        if self.producer is None:
+            self.producer = confluent_kafka.Producer(self.settings)
+        kafka_confluent.send(
+            self.producer, QUEUE, [{"value": body, "headers": headers, "key": key}]
+        )
+
+    def listen(self):
+        group = {"group.id": "g", "enable.auto.commit": False}
+        settings = self.settings | group | kafka_confluent.FROM_START | kafka_confluent.QUICK
+        self.consumer = confluent_kafka.Consumer(settings)
+        self.consumer.subscribe([QUEUE])
+
+    def take(self):
+        [self.last] = kafka_confluent.take(self.consumer, 1)
+        self.consumer.commit(self.last, asynchronous=False)
+        headers = self.last.headers() or []
+        return self.last.value(), {name: it and it.decode(errors="replace") for name, it in headers}
+
+    def close(self):
+        for client in (self.producer, self.consumer):
+            if client is not None:
+                client.close()
+
+
+class Pulsar(Door):
+    listener = "pulsar"
+
+    def __init__(self, broker):
+        self.topic = Topic(broker, open_client(broker), QUEUE)
+        self.producer = None
+
+    def send(self, body, headers, key=None):
+        self.producer = self.producer or self.topic.producer()
+        self.producer.send(body, headers, key)
+
+    def listen(self):
+        self.consumer = self.topic.subscribe(pulsar.ConsumerType.Shared)
+
+    def take(self):
+        self.last = take_one(self.consumer)
+        self.consumer.acknowledge(self.last)
+        return self.last.data(), self.last.properties()
+
+    def close(self):
+        self.topic.client.close()
+
+
+DOORS = {
+    it.__name__: it
+    for it in (Amqp, Artemis, ServiceBus, Stomp, BlazingMq, Sqs, Redis, Kafka, Pulsar)
+}

@@ -18,7 +18,8 @@ MESSAGES = [
 
 
 def test_every_listener_is_in_the_matrix(broker):
-    assert set(broker.ports) == {door.listener for door in DOORS.values()}
+    # These two carry STOMP and Pulsar again, over WebSocket.
+    assert broker.ports.keys() - {"http", "pulsar_http"} == {it.listener for it in DOORS.values()}
 
 
 @pytest.mark.parametrize("leaving", DOORS)

@@ -75,7 +75,7 @@ def test_a_page_cannot_speak_another_protocol_in_its_body(broker, sqs):
         "\r\nRPUSH made smuggled\r\n",
         "AMQP\0\0\x09\x01",
     ]
-    for listener in broker.ports.keys() - {"sqs"}:
+    for listener in broker.ports.keys() - {"sqs", "http", "pulsar_http"}:
         for request in [*map(post, bodies), b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"]:
             assert b"CONNECTED" not in converse(broker, request, listener)
     assert queue.counts() == (0, 0, 0)

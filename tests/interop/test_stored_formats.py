@@ -104,6 +104,13 @@ def test_format_1_survives_export_and_import(format_1):
     require_everything(format_1)
 
 
+def test_a_work_group_that_delivered_in_format_1_is_known_to_be_in_use(format_1):
+    format_1.start()
+    format_1.stop()
+    queues = {line["name"]: line for line in exported(format_1) if line["type"] == "queue"}
+    assert [queues[name].get("worked", True) for name in ("orders", "dead")] == [True, False]
+
+
 def test_format_1_survives_a_repair(format_1):
     (store_of(format_1) / "manifest").unlink()
     assert report(format_1, "repair")["original"]

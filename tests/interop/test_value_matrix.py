@@ -49,6 +49,10 @@ def values_of(door, leaving, draw):
         return amqp10_values(draw, leaving)
     if door == "ServiceBus":
         return [None, True, -1, *TEXTS, 0.5, uuid.UUID(int=5), datetime.datetime.now(datetime.UTC)]
+    if door == "Kafka":
+        return [*plain_values(draw)[3:], None, b"\xff", *TEXTS]
+    if door == "Pulsar":
+        return TEXTS
     return [True, -1, 2**40, "text", b"\xff"] if door == "BlazingMq" else ["text", "007", "é: \\"]
 
 
@@ -57,7 +61,7 @@ def values_of(door, leaving, draw):
 def test_no_value_keeps_a_message_from_arriving(broker, entering, leaving):
     draw = random.Random(f"{SEED} {entering} {leaving}")
     values = values_of(entering, leaving, draw)
-    names = NAMES if entering in {"Amqp", "Artemis", "ServiceBus"} else NAMES[:1]
+    names = NAMES[:1] if entering in {"Stomp", "BlazingMq", "Sqs"} else NAMES
     with closing(DOORS[entering](broker)) as sender:
         for number, value in enumerate(values):
             sender.send(

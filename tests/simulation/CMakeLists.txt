@@ -7,7 +7,7 @@ if(KOINE_SANITIZE)
   add_test(NAME simulation COMMAND koine_simulation --first 1000001 --seeds 8)
 else()
   add_test(NAME simulation COMMAND koine_simulation)
-  foreach(sabotage no-sync no-name-sync early-confirm no-copy-forward)
+  foreach(sabotage no-sync no-name-sync early-confirm no-copy-forward no-rewind early-marks)
     add_test(NAME simulation_catches_${sabotage} COMMAND koine_simulation --sabotage ${sabotage})
   endforeach()
   # Only a long life writes enough to show whether the disk is given back.

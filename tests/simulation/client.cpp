@@ -5,6 +5,9 @@
 namespace koine::test {
 
 bool Client::Reader::deliver(const Delivery& delivery) {
+  require(!partition || delivery.place.partition == *partition,
+          "a consumer of one partition was given a message of partition {}",
+          delivery.place.partition);
   const Model::Version version =
       client.model_.deliver(delivery, spec, filter, client.broker_.now().instant);
   const bool is_leased = !spec.settle_on_delivery;

@@ -25,6 +25,7 @@ class Client {
     std::string queue;
     TakeSpec spec;
     Filter filter;
+    std::optional<std::uint32_t> partition;
     std::unique_ptr<Subscription> subscription;
     bool was_cancelled = false;
   };
@@ -44,6 +45,7 @@ class Client {
   void answer(Model::Version version);
   bool receive(std::size_t size_max = SIZE_MAX);
   [[nodiscard]] bool is_waiting() { return connection_.link().unsent_size() > 0; }
+  [[nodiscard]] bool is_congested() { return connection_.link().is_congested(); }
 
   /// Keeps the letter for `retry` if the host cannot take it now.
   void publish(const Letter& letter);

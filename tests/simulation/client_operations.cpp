@@ -190,14 +190,17 @@ void transact(World& world) {
   client.answer(version);
 }
 
-void subscribe(Client& client, const std::string& queue, const ConsumerSpec& spec) {
+void subscribe(World& world, Client& client, const std::string& queue, const ConsumerSpec& spec) {
   Client::Reader& reader = client.readers.emplace_back(client, queue, spec.take);
   reader.filter = spec.filter;
+  reader.partition = spec.partition;
   // The host takes each consumer for one taker.
   reader.spec.taker = client.handle().new_taker();
   auto subscription = client.handle().subscribe(queue, spec, reader);
   require(bool(subscription), "a consumer of {} was refused", queue);
   reader.subscription = std::move(*subscription);
+  world.model.mark_worked(queue, spec.take.group);
+  world.model.history().end_operation();
 }
 
 void consume(World& world) {
@@ -212,9 +215,12 @@ void consume(World& world) {
   if (world.random.one_in(2) && !world.model.is_keyed(name->queue)) {
     spec.filter = expression(world.random.pick(filters));
   }
+  if (world.random.one_in(4) && !world.model.is_keyed(name->queue)) {
+    spec.partition = any_partition(world, name->queue);
+  }
   // A consumer whose leases run out is given them again for ever, which only costs time.
   if (spec.take.lease_duration) spec.take.lease_duration = *spec.take.lease_duration + 1s;
-  subscribe(world.any_client(), name->queue, spec);
+  subscribe(world, world.any_client(), name->queue, spec);
 }
 
 void cancel(World& world) {
@@ -229,6 +235,8 @@ void pull(World& world) {
   Client::Reader reader(client, name->queue, any_take(world, name->group));
   if (world.random.one_in(2)) reader.spec.taker = client.handle().new_taker();
   for (auto count = reader.spec.taker == 0 ? 1 : world.random.between(1, 10); count > 0; --count) {
+    if (client.is_congested()) return;
+    world.model.mark_worked(name->queue, name->group);
     const Answer<bool> found = client.handle().pull(name->queue, reader.spec, reader);
     world.account_for_losses();
     world.model.history().end_operation();
@@ -356,7 +364,14 @@ std::optional<GroupName> any_group(World& world) {
   if (queue == nullptr) return std::nullopt;
   const auto& groups = world.model.contents().queues.at(*queue).groups;
   if (groups.empty()) return std::nullopt;
-  return GroupName{*queue, world.random.pick(groups).first};
+  const std::string& group = world.random.pick(groups).first;
+  if (group == keeper_name) return std::nullopt;
+  return GroupName{*queue, group};
+}
+
+std::uint32_t any_partition(World& world, const std::string& queue) {
+  const std::size_t count = world.model.contents().queues.at(queue).ends.size();
+  return static_cast<std::uint32_t>(world.random.below(count));
 }
 
 std::span<const Operation> client_operations() { return of_clients; }
@@ -368,7 +383,7 @@ void drain(World& world, const std::string& queue, const std::string& group) {
     const auto& queues = world.model.contents().queues;
     if (!queues.contains(queue) || !queues.at(queue).groups.contains(group)) return true;
     if (std::exchange(subscribed_in, world.tally["recoveries"]) != world.tally["recoveries"]) {
-      subscribe(world.clients.front(), queue, {.take = {.group = group}});
+      subscribe(world, world.clients.front(), queue, {.take = {.group = group}});
     }
     for (const Place place : world.model.deferred(queue, group)) {
       pull_deferred(world, world.clients.front(), {queue, group}, place);
@@ -387,7 +402,7 @@ void drain(World& world, const std::string& queue, const std::string& group) {
       is_waiting |= client.is_waiting();
     }
     const Contents::Queue& drained = queues.at(queue);
-    return !is_waiting && world.model.contents().places(drained, drained.groups.at(group)).empty();
+    return !is_waiting && world.model.contents().places(drained.groups.at(group)).empty();
   });
   if (subscribed_in == world.tally["recoveries"]) world.clients.front().readers.pop_back();
   if (world.is_disk_full()) ++world.tally["drains on a full disk"];

@@ -19,6 +19,16 @@ void add_taken(const Lane& lane, Contents& contents) {
 
 }  // namespace
 
+Contents::Group Contents::Group::of(const koine::Group& group) {
+  Group seen{.expiry = group.expiry};
+  for (const Lane& lane : group.lanes) seen.lanes.push_back(lane.id);
+  return seen;
+}
+
+std::uint32_t Contents::Group::partition_of(Id lane) const {
+  return static_cast<std::uint32_t>(std::ranges::find(lanes, lane) - lanes.begin());
+}
+
 Contents Contents::of(State& state, WallTime now) {
   Contents contents{.keyed = Keyed::of(state).at(now), .seen_at = now};
   for (const auto& [id, queue] : state.queues()) {
@@ -26,13 +36,15 @@ Contents Contents::of(State& state, WallTime now) {
     Queue& seen = contents.queues[queue->name] = {id, queue->is_kept(),
                                                   queue->spec.order == PartitionOrder::ByKey};
     seen.notes = queue->notes;
+    seen.keeping = queue->keeping;
+    seen.is_worked = queue->is_worked;
     for (const auto& ticket : queue->tickets) seen.tickets.insert(ticket.first);
     for (const Partition& partition : queue->partitions) seen.ends.push_back(partition.index.end());
     for (const auto& [key, binding] : queue->bindings) {
       contents.bindings.insert({queue->name, binding.source->name, binding.key});
     }
     for (const auto& group : queue->groups) {
-      seen.groups[group->name] = group->id;
+      seen.groups[group->name] = Group::of(*group);
       for (const Lane& lane : group->lanes) {
         add_taken(lane, contents);
         lane.fresh.for_each_run(OffsetSet::everything, [&](Run run) {
@@ -76,21 +88,34 @@ std::string Contents::difference_from(const Contents& expected) const {
   }
   if (!has_same_remarks(expected)) return "the deferred or amended messages differ";
   if (queues != expected.queues)
-    return "the queues, or their groups, notes, tickets or offsets differ";
+    return "the queues, or their settings, groups, notes, tickets or offsets differ";
   if (keyed != expected.keyed.at(seen_at)) return "the keys or the private lists differ";
   return bindings != expected.bindings ? "the bindings differ" : "";
 }
 
-std::vector<Place> Contents::places(const Queue& queue, Id group) const {
+std::vector<Place> Contents::places(const Group& group) const {
   std::vector<Place> found;
-  const auto end = held.lower_bound({group + queue.ends.size(), 0});
-  for (auto copy = held.lower_bound({group, 0}); copy != end; ++copy) found.push_back(copy->first);
+  for (const Id lane : group.lanes) {
+    const auto end = held.lower_bound({lane + 1, 0});
+    for (auto copy = held.lower_bound({lane, 0}); copy != end; ++copy) found.push_back(copy->first);
+  }
+  return found;
+}
+
+std::map<Offset, MessageId> Contents::retained(const Queue& queue, std::uint32_t partition) const {
+  std::map<Offset, MessageId> found;
+  for (const auto& [name, group] : queue.groups) {
+    const auto end = held.lower_bound({group.lanes[partition] + 1, 0});
+    for (auto copy = held.lower_bound({group.lanes[partition], 0}); copy != end; ++copy) {
+      found.emplace(copy->first.offset, copy->second);
+    }
+  }
   return found;
 }
 
 void Contents::remove_group(const std::string& queue_name, const std::string& group) {
   Queue& queue = queues.at(queue_name);
-  for (const Place place : places(queue, queue.groups.at(group))) held.erase(place);
+  for (const Place place : places(queue.groups.at(group))) held.erase(place);
   queue.groups.erase(group);
 }
 

@@ -25,17 +25,29 @@ struct Place {
 /// What a host holds, in the plainest form. The ids are the host's own, and so tell a queue or a
 /// group from an earlier one of the same name.
 struct Contents {
+  struct Group {
+    /// One for each partition.
+    std::vector<Id> lanes;
+    std::optional<WallTime> expiry;
+
+    [[nodiscard]] static Group of(const koine::Group& group);
+    [[nodiscard]] std::uint32_t partition_of(Id lane) const;
+    bool operator==(const Group&) const = default;
+  };
+
   struct Queue {
     Id id = 0;
     bool is_kept = true;
     bool is_keyed = false;
     /// The next offset of each partition.
     std::vector<Offset> ends;
-    /// A group's lanes have the ids from its own on.
-    std::map<std::string, Id> groups;
+    /// The keeper is among them.
+    std::map<std::string, Group> groups;
     Notes notes;
     /// Of messages that are delayed beyond the end of the run.
     std::set<Offset> tickets;
+    std::optional<Keeping> keeping;
+    bool is_worked = false;
 
     bool operator==(const Queue&) const = default;
   };
@@ -66,7 +78,10 @@ struct Contents {
   [[nodiscard]] bool has_same_remarks(const Contents& other) const;
 
   /// The copies that a group holds.
-  [[nodiscard]] std::vector<Place> places(const Queue& queue, Id group) const;
+  [[nodiscard]] std::vector<Place> places(const Group& group) const;
+  /// The messages that any group holds.
+  [[nodiscard]] std::map<Offset, MessageId> retained(const Queue& queue,
+                                                     std::uint32_t partition) const;
   void remove_group(const std::string& queue, const std::string& group);
   void remove_queue(const std::string& queue);
 

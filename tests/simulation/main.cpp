@@ -26,17 +26,24 @@ constexpr std::uint64_t seeds_that_meet_all = 200;
 constexpr const char* events_to_meet[] = {
     "amended messages",
     "cancelled schedules",
+    "copies given up by age or size",
     "crashes during recovery",
     "damaged checkpoints",
     "damaged messages reported",
     "deferred messages taken by place",
     "drains on a full disk",
+    "expired groups",
     "failed writes and syncs",
+    "leases released by offset",
+    "messages brought back by a rewind",
+    "messages in added partitions",
+    "messages read by offset",
     "publishers stopped by a full disk",
     "messages that waited for their key",
     "redriven messages",
     "renewed leases",
     "repeats that were dropped",
+    "waits for ageing",
 };
 
 struct Options {

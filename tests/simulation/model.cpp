@@ -1,6 +1,7 @@
 #include "simulation/model.h"
 
 #include <algorithm>
+#include <array>
 
 #include "simulation/violation.h"
 #include "support/number_codec.h"
@@ -17,14 +18,14 @@ std::string Letter::body() const {
 std::vector<Place> Model::ready(const std::string& queue_name, const std::string& group) const {
   const Contents::Queue& queue = contents().queues.at(queue_name);
   if (!queue.groups.contains(group)) return {};
-  std::vector<Place> places = contents().places(queue, queue.groups.at(group));
+  std::vector<Place> places = contents().places(queue.groups.at(group));
   std::erase_if(places, [this](Place place) { return is_out_of_line(place); });
   return places;
 }
 
 std::vector<Place> Model::deferred(const std::string& queue_name, const std::string& group) const {
   const Contents::Queue& queue = contents().queues.at(queue_name);
-  std::vector<Place> places = contents().places(queue, queue.groups.at(group));
+  std::vector<Place> places = contents().places(queue.groups.at(group));
   std::erase_if(places,
                 [this](Place it) { return is_leased(it) || !contents().deferred.contains(it); });
   return places;
@@ -45,7 +46,8 @@ std::size_t Model::held_size() const {
 Model::Version Model::add_queue(const koine::Queue& made) {
   Contents::Queue queue{made.id, made.is_kept(), made.spec.order == PartitionOrder::ByKey,
                         std::vector<Offset>(made.spec.partitions)};
-  if (made.spec.kind == QueueKind::Work) queue.groups[""] = made.find_group("")->id;
+  if (made.spec.kind == QueueKind::Work)
+    queue.groups[""] = Contents::Group::of(*made.find_group(""));
   history_.apply(queue.is_kept,
                  [queue, name = made.name](Contents& it) { it.queues[name] = queue; });
   return queue.is_kept ? history_.version() : 0;
@@ -57,15 +59,16 @@ Model::Version Model::remove_queue(const std::string& queue) {
 
 Model::Version Model::add_group(const Group& made, GroupStart start) {
   const std::string& queue_name = made.queue->name;
-  return change(queue_name, [queue_name, name = made.name, id = made.id, start](Contents& it) {
+  const Contents::Group group = Contents::Group::of(made);
+  return change(queue_name, [queue_name, name = made.name, group, start](Contents& it) {
     Contents::Queue& queue = it.queues.at(queue_name);
     for (const auto& [other_name, other] : queue.groups) {
       if (start != GroupStart::Oldest) break;
-      for (const Place place : it.places(queue, other)) {
-        it.held[{id + (place.lane - other), place.offset}] = it.held.at(place);
+      for (const Place place : it.places(other)) {
+        it.held[{group.lanes[other.partition_of(place.lane)], place.offset}] = it.held.at(place);
       }
     }
-    queue.groups[name] = id;
+    queue.groups[name] = group;
   });
 }
 
@@ -84,7 +87,7 @@ Model::Version Model::unbind(const Contents::Binding& binding) {
 Model::Version Model::purge(const std::string& queue, bool takes_leased) {
   const Contents::Queue& purged = contents().queues.at(queue);
   const std::vector<Place> places =
-      takes_leased ? contents().places(purged, purged.groups.at("")) : ready(queue, "");
+      takes_leased ? contents().places(purged.groups.at("")) : ready(queue, "");
   return change(queue, [places, queue, takes_leased](Contents& it) {
     for (const Place place : places) it.held.erase(place);
     if (takes_leased) it.queues.at(queue).tickets.clear();
@@ -115,6 +118,7 @@ Model::Version Model::pop(Place place, ByteView element) {
   require(contents().held.contains(place) && !is_leased(place) &&
               letter(contents().held.at(place)).body() == element,
           "a list showed offset {} of lane {} wrongly", place.offset, place.lane);
+  mark_worked(*queue_of(place.lane), "");
   return drop(place);
 }
 
@@ -132,7 +136,7 @@ Model::Version Model::publish(const Letter& letter) {
   letters_[letter.id] = letter;
   Version version = 0;
   for (const std::string& name : route(letter)) {
-    version = std::max(version, append(name, letter.id));
+    version = std::max(version, append(name, letter.id, letter.partition));
   }
   return stored_in_[letter.id] = version;
 }
@@ -151,14 +155,25 @@ Model::Version Model::publish_once(const Letter& letter, char identity, WallTime
   });
 }
 
-Model::Version Model::append(const std::string& name, MessageId id) {
+std::uint32_t Model::choose_partition(const Contents::Queue& queue, MessageId id) {
+  // What Kafka's partitioner makes of the keys "0" to "3".
+  constexpr std::array<std::size_t, 4> hashes{971027396, 154038159, 648968168, 999318143};
+  if (queue.ends.size() == 1) return 0;
+  const std::string& key = letter(id).ordering_key;
+  const std::size_t number = key.empty() ? next_partition_[queue.id]++ : hashes.at(std::stoul(key));
+  return static_cast<std::uint32_t>(number % queue.ends.size());
+}
+
+Model::Version Model::append(const std::string& name, MessageId id,
+                             std::optional<std::uint32_t> named) {
   const Contents::Queue& queue = contents().queues.at(name);
   if (queue.groups.empty()) return 0;
-  const std::size_t partition = next_partition_[queue.id]++ % queue.ends.size();
+  const std::uint32_t partition = named ? *named : choose_partition(queue, id);
+  arrivals_[{queue.id, partition, queue.ends[partition]}] = now_.wall;
   return change(name, [name, partition, id](Contents& it) {
     Contents::Queue& target = it.queues.at(name);
     const Offset offset = target.ends[partition]++;
-    for (const auto& group : target.groups) it.held[{group.second + partition, offset}] = id;
+    for (const auto& group : target.groups) it.held[{group.second.lanes[partition], offset}] = id;
   });
 }
 
@@ -167,7 +182,7 @@ void Model::redrive(Place place, const std::string& destination) {
           "offset {} of lane {} was redriven, though it was not ready", place.offset, place.lane);
   const MessageId id = contents().held.at(place);
   redriven_.emplace(id, destination);
-  append(destination, id);
+  append(destination, id, std::nullopt);
   drop(place);
 }
 
@@ -202,7 +217,8 @@ Model::Version Model::deliver(const Delivery& delivery, const TakeSpec& spec, co
               delivery.ordering_key == due.ordering_key,
           "message {} was not delivered as it was published", due.id);
   require(!is_leased(place), "message {} was delivered while it was leased", due.id);
-  require(delivery.redelivered || !seen_.contains(place), "message {} came again unmarked", due.id);
+  require(delivery.redelivered || !seen_.contains(place) || rewound_.contains(place),
+          "message {} came again unmarked", due.id);
   require(takes(filter, due.id), "message {} passed a filter that it fails", due.id);
   require(delivery.is_deferred == contents().deferred.contains(place) &&
               decode_amended_headers(delivery.amended_headers) == contents().amendment_of(place),
@@ -214,14 +230,13 @@ Model::Version Model::deliver(const Delivery& delivery, const TakeSpec& spec, co
   } else {
     check_order(place, filter, delivery.lease.delivery > 1);
   }
-  const bool is_kept = contents().queues.at(queue).is_kept;
   if (spec.settle_on_delivery) {
     drop(place);
   } else {
     leases_[place] = {delivery.lease.delivery, true,
                       spec.lease_duration ? now + *spec.lease_duration : never, spec.taker};
   }
-  return is_kept ? stored_in_.at(due.id) : 0;
+  return version_of(queue, due.id);
 }
 
 bool Model::takes(const Filter& filter, MessageId id) const {
@@ -260,7 +275,9 @@ const std::string& Model::key_at(Place place) const {
 
 bool Model::is_stale(const LeaseToken& lease) const {
   const Place place{lease.lane, lease.offset};
-  return !contents().held.contains(place) || leases_.at(place).delivery != lease.delivery;
+  const auto latest = leases_.find(place);
+  return !contents().held.contains(place) || latest == leases_.end() ||
+         latest->second.delivery != lease.delivery;
 }
 
 Model::Version Model::settle(const LeaseToken& lease, Settlement settlement) {
@@ -285,12 +302,16 @@ void Model::expire_leases(Instant now) {
 
 void Model::account_for_losses(const State& state, std::uint64_t count) {
   std::vector<Place> lost;
+  std::set<MessageId> messages;
   for (const auto& [place, id] : contents().held) {
     if (state.find_lane(place.lane)->holds(place.offset)) continue;
     require(damaged_.contains(id), "message {} was lost, though nothing had damaged it", id);
     lost.push_back(place);
+    messages.insert(id);
   }
-  require(lost.size() == count, "{} messages were lost and {} reported", lost.size(), count);
+  // A group reports its own copy, and a reader by offset all the copies at once.
+  require(messages.size() <= count && count <= lost.size(), "{} messages were lost and {} reported",
+          lost.size(), count);
   for (const Place place : lost) drop(place);
 }
 
@@ -316,7 +337,7 @@ Model::Version Model::drop(Place place) {
 const std::string* Model::queue_of(Id lane) const {
   for (const auto& [name, queue] : contents().queues) {
     for (const auto& [group_name, group] : queue.groups) {
-      if (lane >= group && lane < group + queue.ends.size()) return &name;
+      if (group.partition_of(lane) < group.lanes.size()) return &name;
     }
   }
   return nullptr;

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/consumer.h"
+#include "core/queue.h"
 #include "simulation/history.h"
 
 namespace koine::test {
@@ -14,6 +15,7 @@ struct Letter {
   std::string key;
   std::size_t body_size = 0;
   std::string ordering_key;
+  std::optional<std::uint32_t> partition;
 
   /// The start of the body, by which it can be found on a disk.
   [[nodiscard]] std::string mark() const;
@@ -31,6 +33,8 @@ class Model {
   static constexpr const char* direct = "direct";
   /// The `TakeSpec::taker` of a pull by place.
   static constexpr std::uint64_t asks_for_deferred = UINT64_MAX;
+
+  explicit Model(const Now& now) : now_(now) {}
 
   [[nodiscard]] const Contents& contents() const { return history_.present(); }
   [[nodiscard]] History& history() { return history_; }
@@ -80,9 +84,37 @@ class Model {
   bool renew(const LeaseToken& lease, Instant deadline);
   void expire_leases(Instant now);
 
+  // By offset: model_offsets.cpp.
+  /// `grown` has one partition more than the model knows of.
+  Version add_partition(const koine::Queue& grown);
+  Version accept(const std::string& queue, Id lane, Run run);
+  Version rewind(const std::string& queue, const std::string& group, std::uint32_t partition,
+                 Offset from);
+  /// Ends the leases that `taker` has, or only that of `place`.
+  void release(std::uint64_t taker, std::optional<Place> place);
+  [[nodiscard]] std::vector<Place> leased_to(std::uint64_t taker) const;
+  /// What showing the message to a client promises.
+  [[nodiscard]] Version version_of(const std::string& queue, MessageId id) const;
+
+  // By time: model_ageing.cpp.
+  Version set_keeping(const koine::Queue& changed, const Keeping& keeping);
+  Version set_expiry(const std::string& queue, const std::string& group,
+                     std::optional<WallTime> expiry);
+  /// The group has been given a consumer, or been pulled from.
+  void mark_worked(const std::string& queue, const std::string& group);
+  /// The copies that the queue's groups may give up by now, with nobody settling them.
+  [[nodiscard]] std::vector<Place> overdue(const std::string& queue) const;
+  /// These two check what the host has just let go, and count it.
+  std::size_t account_for_ageing(const State& state);
+  std::size_t account_for_expiries(const State& state);
+
   /// From now on the host may report the message as lost.
   void mark_damaged(MessageId id) { damaged_.insert(id); }
-  /// Finds the `count` copies that the host has just given up as damaged.
+  /// The host finds out only when the lease has ended.
+  [[nodiscard]] bool may_be_lost_while_leased(Place place) const {
+    return is_leased(place) && damaged_.contains(contents().held.at(place));
+  }
+  /// Finds the copies that the host has just given up as damaged, in `count` reports.
   void account_for_losses(const State& state, std::uint64_t count);
 
   void recover(State& state, WallTime now);
@@ -98,7 +130,10 @@ class Model {
     std::uint64_t taker = 0;
   };
 
-  Version append(const std::string& queue, MessageId id);
+  Version append(const std::string& queue, MessageId id, std::optional<std::uint32_t> named);
+  std::uint32_t choose_partition(const Contents::Queue& queue, MessageId id);
+  void add_overdue(const Contents::Queue& queue, std::uint32_t partition,
+                   std::vector<Place>& places) const;
   Version change(const std::string& queue, History::Change change);
   Version drop(Place place);
   /// Null if the lane has gone.
@@ -110,12 +145,17 @@ class Model {
   void check_key_order(Place place, std::uint64_t taker) const;
   [[nodiscard]] const std::string& key_at(Place place) const;
 
+  const Now& now_;
   History history_;
   std::map<MessageId, Letter> letters_;
   /// The version that stored each message, if any queue keeps it.
   std::map<MessageId, Version> stored_in_;
   std::set<MessageId> damaged_;
   std::set<Place> seen_;
+  /// These come again as if for the first time.
+  std::set<Place> rewound_;
+  /// By queue, partition and offset.
+  std::map<std::tuple<Id, std::uint32_t, Offset>, WallTime> arrivals_;
   /// The queues that each message has been redriven to.
   std::set<std::pair<MessageId, std::string>> redriven_;
   // No restart keeps these.

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "access/log_handle.h"
 #include "simulation/violation.h"
 #include "simulation/world.h"
 
@@ -46,5 +47,16 @@ std::optional<GroupName> any_group(World& world);
 void pull_deferred(World& world, Client& client, const GroupName& name, Place place);
 /// Those that name single messages: browsing, amending, deferral and scheduling.
 std::span<const Operation> placed_operations();
+
+std::uint32_t any_partition(World& world, const std::string& queue);
+LogHandle open_log(Client& client, const std::string& queue, Right right);
+/// Those that go by partition and offset.
+std::span<const Operation> offset_operations();
+/// Every group gives up what lies below `before`.
+void drop_below(World& world, const std::string& queue, std::uint32_t partition, Offset before);
+
+/// Those that have messages and groups go by time.
+std::span<const Operation> ageing_operations();
+void set_keeping(World& world, const std::string& queue, const Keeping& keeping);
 
 }  // namespace koine::test

@@ -30,8 +30,8 @@ void browse_one_partition(World& world) {
   const std::optional<GroupName> name = any_group(world);
   if (!name) return;
   const Contents::Queue& queue = queue_named(world, *name);
-  koine::Place from{static_cast<std::uint32_t>(world.random.below(queue.ends.size()))};
-  const Id lane = queue.groups.at(name->group) + from.partition;
+  koine::Place from{any_partition(world, name->queue)};
+  const Id lane = queue.groups.at(name->group).lanes[from.partition];
   std::vector<std::pair<Offset, std::string>> seen;
   const Answer<bool> is_at_end =
       GroupHandle(world.any_client().handle(), name->queue, name->group)
@@ -43,11 +43,19 @@ void browse_one_partition(World& world) {
   if (!was_taken(is_at_end, "browsing")) return;
   const auto& held = world.model.contents().held;
   auto copy = held.lower_bound({lane, 0});
+  const auto pass_lost_below = [&](Offset offset) {
+    while (copy != held.end() && copy->first < Place{lane, offset} &&
+           world.model.may_be_lost_while_leased(copy->first)) {
+      ++copy;
+    }
+  };
   for (const auto& [offset, body] : seen) {
+    pass_lost_below(offset);
     require(copy != held.end() && copy->first == Place{lane, offset} &&
                 world.model.letter((copy++)->second).body() == body,
             "browsing lane {} showed offset {} wrongly", lane, offset);
   }
+  pass_lost_below(UINT64_MAX);
   require(!*is_at_end || copy == held.end() || copy->first.lane != lane,
           "browsing lane {} ended early", lane);
 }
@@ -82,8 +90,8 @@ constexpr Operation of_places[] = {
 std::span<const Operation> placed_operations() { return of_places; }
 
 void pull_deferred(World& world, Client& client, const GroupName& name, Place place) {
-  const auto partition =
-      static_cast<std::uint32_t>(place.lane - queue_named(world, name).groups.at(name.group));
+  const std::uint32_t partition =
+      queue_named(world, name).groups.at(name.group).partition_of(place.lane);
   Client::Reader reader(client, name.queue,
                         {.group = name.group, .taker = Model::asks_for_deferred});
   const Answer<bool> found = GroupHandle(client.handle(), name.queue, name.group)

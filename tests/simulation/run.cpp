@@ -16,8 +16,8 @@ constexpr std::size_t overhead_segments = 30;
 /// reaches states that an even mix never would, such as a deep backlog or a long life.
 std::vector<const Operation*> draw_mix(Random& random) {
   std::vector<const Operation*> mix;
-  for (const auto operations :
-       {client_operations(), keyed_operations(), placed_operations(), fault_operations()}) {
+  for (const auto operations : {client_operations(), keyed_operations(), placed_operations(),
+                                offset_operations(), ageing_operations(), fault_operations()}) {
     for (const Operation& operation : operations) {
       const bool is_rare = operation.weight < 5;
       mix.insert(mix.end(), operation.weight * random.between(is_rare ? 0 : 1, 3), &operation);
@@ -37,12 +37,28 @@ void cancel_schedules(World& world) {
   }
 }
 
+/// Leaves `Ageing` nothing to do, and so has it look seldom.
+void keep_for_ever(World& world) {
+  for (const auto& [name, queue] : std::map(world.model.contents().queues)) {
+    if (queue.keeping && queue.keeping->keep_for != duration_max)
+      set_keeping(world, name, {duration_max});
+  }
+}
+
+/// The host looks at what ages or expires every minute, for as long as there is any.
+bool is_at_rest(World& world) {
+  Host& host = world.broker.host();
+  const Instant next_look = std::min(host.ageing().deadline(), host.group_expiry().deadline());
+  return host.deadline() == next_look && next_look > world.broker.now().instant + 5s;
+}
+
 void await_rest(World& world) {
   for (Client& client : world.clients) client.readers.clear();
   world.await("the broker came to rest", [&] {
     // Again each time, as a crash may undo it.
     cancel_schedules(world);
-    return world.broker.host().deadline() == never;
+    keep_for_ever(world);
+    return is_at_rest(world);
   });
 }
 
@@ -63,7 +79,12 @@ void finish(World& world) {
   check_disk_use(world.model.held_size());
   clear_keys_and_lists(world);
   for (const auto& [name, queue] : std::map(world.model.contents().queues)) {
-    for (const auto& [group, id] : queue.groups) drain(world, name, group);
+    for (const auto& [group, lanes] : queue.groups) {
+      if (group != keeper_name) drain(world, name, group);
+    }
+    for (std::uint32_t partition = 0; queue.keeping && partition < queue.ends.size(); ++partition) {
+      drop_below(world, name, partition, queue.ends[partition]);
+    }
   }
   await_rest(world);
   world.check_contents();

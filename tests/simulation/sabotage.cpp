@@ -184,6 +184,39 @@ class NoRelease final : public PassingJournal {
   mutable std::set<SegmentId> shown_;
 };
 
+/// The host acts on each record as it is, and the journal gets what `Forge` makes of it, if any.
+template <std::optional<record::Record> (*Forge)(const record::Record&)>
+class Forger final : public PassingJournal {
+ public:
+  using PassingJournal::PassingJournal;
+
+  Position append(Epoch epoch, Position at, const Batch& batch,
+                  std::function<void(Outcome)> done) override {
+    copy_ = copy_of(batch);
+    copy_.records.clear();
+    std::ignore = record::read_each(batch.records.view(), [this](const record::Record& record) {
+      if (const auto forged = Forge(record)) record::write(copy_.records, *forged);
+      return true;
+    });
+    return PassingJournal::append(epoch, at, copy_, std::move(done));
+  }
+
+ private:
+  Batch copy_;
+};
+
+std::optional<record::Record> without_rewinds(const record::Record& record) {
+  if (std::holds_alternative<record::Rewound>(record)) return std::nullopt;
+  return record;
+}
+
+/// After a recovery, messages seem a second older than they are.
+std::optional<record::Record> with_early_marks(const record::Record& record) {
+  const auto* mark = std::get_if<record::TimeMarked>(&record);
+  if (mark == nullptr) return record;
+  return record::TimeMarked{mark->partition, mark->offset, mark->time - std::chrono::seconds(1)};
+}
+
 template <typename Wrapper>
 void wrap_disk(TestBrokerOptions& options) {
   options.wrap_disk = [](Disk& real) { return std::make_unique<Wrapper>(real); };
@@ -200,6 +233,8 @@ constexpr Sabotage all[] = {
     {"early-confirm", "recovery broke a promise", wrap_journal<EarlyConfirm>},
     {"no-copy-forward", "though nothing had damaged it", wrap_journal<NoCopyForward>},
     {"no-release", "of the disk", wrap_journal<NoRelease>},
+    {"no-rewind", "recovery broke a promise", wrap_journal<Forger<without_rewinds>>},
+    {"early-marks", "before its time", wrap_journal<Forger<with_early_marks>>},
 };
 
 }  // namespace

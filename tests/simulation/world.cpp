@@ -91,12 +91,29 @@ void World::turn_host() {
   const bool has_asked = host.deadline() <= now;
   const std::vector<std::uint64_t> before = fingerprint();
   model.expire_leases(now);
+  let_go_by_time();
   host.advance();
   account_for_losses();
   const bool has_worked = fingerprint() != before;
   require(has_asked || !has_worked, "the host's deadline slept through work");
   idle_turns_ = has_worked || host.deadline() > now ? 0 : idle_turns_ + 1;
   require(idle_turns_ < idle_turns_max, "the host's deadline spins");
+}
+
+void World::let_go_by_time() {
+  Host& host = broker.host();
+  if (host.ageing().deadline() <= broker.now().instant) {
+    host.ageing().advance();
+    if (const std::size_t count = model.account_for_ageing(host.state())) {
+      tally["copies given up by age or size"] += count;
+    }
+  }
+  if (host.group_expiry().deadline() <= broker.now().instant) {
+    host.group_expiry().advance();
+    if (const std::size_t count = model.account_for_expiries(host.state())) {
+      tally["expired groups"] += count;
+    }
+  }
 }
 
 std::vector<std::uint64_t> World::fingerprint() {
@@ -108,6 +125,10 @@ std::vector<std::uint64_t> World::fingerprint() {
                                    broker.commits().submitted(),
                                    broker.reads().submitted(),
                                    broker.housekeeping().submitted()};
+  // A timer that finds nothing to do has still been dealt with.
+  for (const Instant timer : {host.ageing().deadline(), host.group_expiry().deadline()}) {
+    print.push_back(timer.time_since_epoch().count());
+  }
   for (const Client& client : clients) print.push_back(client.delivery_count());
   return print;
 }

@@ -51,8 +51,8 @@ class World {
   [[nodiscard]] Position sealed_end() const { return sealed_end_; }
 
   Random random;
-  Model model;
   TestBroker broker;
+  Model model{broker.now()};
   std::list<Client> clients;
   /// The broker may fail for a reason that it was given.
   bool has_injected_fault = false;
@@ -61,6 +61,8 @@ class World {
 
  private:
   bool step_actor(std::size_t actor);
+  /// Runs ahead of the rest of a turn, so that the model has heard of it before any delivery.
+  void let_go_by_time();
   /// Changes whenever a turn of the host does anything.
   [[nodiscard]] std::vector<std::uint64_t> fingerprint();
 

@@ -4,6 +4,6 @@ target_include_directories(koine_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests
 target_link_libraries(koine_test_support PUBLIC koine_access koine_journal_file)
 
 if(KOINE_TESTS)
-  add_library(koine_test_fixture STATIC broker_test.cpp)
+  add_library(koine_test_fixture STATIC broker_test.cpp log_test.cpp)
   target_link_libraries(koine_test_fixture PUBLIC koine_test_support GTest::gtest)
 endif()

@@ -1,14 +1,10 @@
 #include "doors/amqp09/handshake.h"
 
+#include "access/credentials.h"
 #include "base/version.h"
 
 namespace koine::amqp09 {
 namespace {
-
-struct Credentials {
-  std::string user;
-  std::string password;
-};
 
 Table server_properties(const Profile& profile) {
   Table capabilities;
@@ -41,14 +37,6 @@ bool has_capability(const Table& client_properties, std::string_view name) {
   const auto* capabilities = typed_field<Table>(client_properties, "capabilities");
   const bool* flag = capabilities != nullptr ? typed_field<bool>(*capabilities, name) : nullptr;
   return flag != nullptr && *flag;
-}
-
-std::optional<Credentials> parse_plain(ByteView response) {
-  const std::size_t first = response.find('\0');
-  const std::size_t second = response.find('\0', first + 1);
-  if (first == ByteView::npos || second == ByteView::npos) return std::nullopt;
-  return Credentials{std::string(response.substr(first + 1, second - first - 1)),
-                     std::string(response.substr(second + 1))};
 }
 
 std::optional<Credentials> parse_amqplain(ByteView response) {
@@ -101,7 +89,7 @@ Verdict Handshake::on(const ConnectionStartOk& method) {
                             method.mechanism);
   }
   const std::optional<Credentials> credentials = method.mechanism == "PLAIN"
-                                                     ? parse_plain(method.response.bytes)
+                                                     ? parse_sasl_plain(method.response.bytes)
                                                      : parse_amqplain(method.response.bytes);
   if (!credentials) {
     return connection_error(ReplyCode::SyntaxError, "the {} response is malformed",

@@ -1,6 +1,7 @@
 #include "doors/amqp10/artemis_subscription.h"
 
 #include "access/group_handle.h"
+#include "core/group_notes.h"
 
 namespace koine::amqp10::artemis {
 namespace {

@@ -16,11 +16,11 @@ bool Poster::post(const DataMessage& put, const Target* target) {
     refuse(put, AckStatus::Unknown, "its queue is not open for writing");
     return true;
   }
-  if (inflater_.total_size() - inflated_before_turn_ >= inflated_size_per_turn) {
+  if (decompressor_.total_size() - inflated_before_turn_ >= inflated_size_per_turn) {
     session_.link.wake();
     return false;
   }
-  const Result<Content, ContentError> content = unpack(put, inflater_, payload_size_max_);
+  const Result<Content, ContentError> content = unpack(put, decompressor_, payload_size_max_);
   if (!content) {
     if (content.error() == ContentError::TooLarge) {
       refuse_as_too_large(put);
@@ -83,8 +83,8 @@ void Poster::refuse(const DataHeader& put, AckStatus status, std::string_view re
 }
 
 void Poster::end_turn() {
-  inflated_before_turn_ = inflater_.total_size();
-  inflater_.trim();
+  inflated_before_turn_ = decompressor_.total_size();
+  decompressor_.trim();
   head_.clear();
   head_.trim(64 * kibibyte);
 }

@@ -25,7 +25,7 @@ class Poster {
 
   Session& session_;
   const std::size_t payload_size_max_;
-  Inflater inflater_;
+  Decompressor decompressor_;
   std::uint64_t inflated_before_turn_ = 0;
   Buffer head_;
   bool has_logged_a_refusal_ = false;

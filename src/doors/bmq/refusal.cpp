@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/text.h"
-
 namespace koine::bmq {
 
 Refusal to_refusal(Error error, std::string_view queue) {
@@ -33,11 +31,6 @@ Refusal to_refusal(Error error, std::string_view queue) {
     case Error::DiskFull: return {.is_stall = true};
   }
   KOINE_UNREACHABLE();
-}
-
-std::string in_quotes(std::string_view text) {
-  constexpr std::size_t shown_size_max = 300;
-  return fmt::format("'{}'", printable(shortened(text, shown_size_max)));
 }
 
 }  // namespace koine::bmq

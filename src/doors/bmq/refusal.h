@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.h"
 #include "core/error.h"
 #include "wire/bmq/control.h"
 
@@ -20,8 +21,5 @@ template <typename T = void>
 using Handled = Result<T, Refusal>;
 
 [[nodiscard]] Refusal to_refusal(Error error, std::string_view queue);
-
-/// A client's text, made fit for a message.
-[[nodiscard]] std::string in_quotes(std::string_view text);
 
 }  // namespace koine::bmq

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/text.h"
-
 namespace koine::stomp {
 
 Refusal to_refusal(Error error, std::string_view subject) {
@@ -53,11 +51,6 @@ Refusal missing_header(std::string_view name) { return {fmt::format("missing hea
 
 Refusal bad_header(std::string_view name, std::string_view value, std::string_view expected) {
   return {fmt::format("header '{}' is {} but must be {}", name, in_quotes(value), expected)};
-}
-
-std::string in_quotes(std::string_view text) {
-  constexpr std::size_t shown_size_max = 300;
-  return fmt::format("'{}'", printable(shortened(text, shown_size_max)));
 }
 
 }  // namespace koine::stomp

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.h"
 #include "core/error.h"
 #include "wire/stomp/parser.h"
 
@@ -24,9 +25,6 @@ using Handled = Result<void, Refusal>;
 [[nodiscard]] Refusal missing_header(std::string_view name);
 [[nodiscard]] Refusal bad_header(std::string_view name, std::string_view value,
                                  std::string_view expected);
-
-/// A client's text, made fit for a message.
-[[nodiscard]] std::string in_quotes(std::string_view text);
 
 template <typename T>
 Handled to_handled(const Answer<T>& answer, std::string_view subject) {

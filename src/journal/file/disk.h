@@ -35,6 +35,9 @@ class File {
   virtual Io<std::size_t> read_some(std::uint64_t offset, std::span<char> into) = 0;
   virtual Io<std::size_t> write_some(std::uint64_t offset, ByteView bytes) = 0;
 
+  /// A hint that this will be read soon, which may start to fetch it.
+  virtual void expect_read(std::uint64_t /*offset*/, std::size_t /*size*/) {}
+
   /// Makes the contents and the size durable, but not the name.
   virtual Io<void> sync() = 0;
   /// Grows the file to at least `size`, with space that a later write cannot be refused.

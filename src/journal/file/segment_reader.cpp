@@ -10,6 +10,8 @@ constexpr std::size_t call_size_max = mebibyte;
 constexpr std::size_t cached_gap_max = 4 * kibibyte;
 constexpr std::size_t direct_gap_max = 128 * kibibyte;
 
+constexpr std::size_t dense_size_min = 256 * kibibyte;
+
 bool is_loss(std::error_code error) {
   return error == std::errc::io_error || error == std::errc::no_such_file_or_directory ||
          error == std::errc::bad_message;
@@ -68,6 +70,7 @@ void SegmentReader::read(Read& read) {
   std::size_t total = 0;
   for (const Extent& extent : read.extents) total += extent.size;
   read.bytes.reserve(total);
+  expect_sequel(read.extents, total);
   for (std::span<const Extent> rest = read.extents; !rest.empty();) {
     const Position start = rest.front().position;
     const std::size_t gap_max =
@@ -83,6 +86,18 @@ void SegmentReader::read(Read& read) {
       return;
     }
     rest = rest.subspan(count);
+  }
+}
+
+// Writes pass the page cache by, so a backlog comes from the disk, and the kernel's own read-ahead
+// is short and starts anew in each file. A dense read that enters a segment will go on to the next.
+void SegmentReader::expect_sequel(std::span<const Extent> extents, std::size_t total) const {
+  if (total < dense_size_min || extents.back().end() - extents.front().position > 2 * total) return;
+  const SegmentId entered = store_.segment_of(extents.back().end());
+  if (entered == store_.segment_of(extents.front().position) || entered + 1 >= direct_from_) return;
+  if (auto next = store_.disk().open(file_format::segment_name(entered + 1), Disk::Mode::Read)) {
+    (*next)->expect_read(store_.file_offset_of(store_.start_of(entered + 1)),
+                         store_.segment_size());
   }
 }
 

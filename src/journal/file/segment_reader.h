@@ -24,6 +24,7 @@ class SegmentReader {
 
  private:
   Io<void> read_in_segment(Position position, std::span<char> into);
+  void expect_sequel(std::span<const Extent> extents, std::size_t total) const;
   Io<void> read_together(std::span<const Extent> extents, Buffer& out);
 
   Store store_;

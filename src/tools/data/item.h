@@ -35,6 +35,11 @@ struct GroupRule {
   GroupRules rules;
 };
 
+struct GroupExpiry {
+  std::string group;
+  WallTime expiry;
+};
+
 struct Pair {
   std::string name;
   std::string value;
@@ -53,6 +58,10 @@ struct Queue {
   /// What doors keep about it.
   std::vector<Pair> notes;
   std::vector<GroupRule> group_rules;
+  std::optional<Keeping> keeping;
+  /// If not, the work group gives up in time what the other groups have settled.
+  bool is_worked = true;
+  std::vector<GroupExpiry> group_expiries;
 };
 
 /// Until then, the queue takes a message of this identity for a repeat.
@@ -91,6 +100,8 @@ struct Content {
   std::uint8_t priority = 0;
   std::optional<Trail> trail;
   std::optional<std::string> ordering_key;
+  /// See `StoredMessage::partition`.
+  std::optional<std::uint32_t> chosen_partition;
 };
 
 /// A group that has not settled a message.

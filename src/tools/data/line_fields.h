@@ -24,8 +24,8 @@ inline constexpr auto value_types = std::to_array<std::string_view>(
 template <typename Enum>
 inline constexpr std::array<std::string_view, 0> names_of{};
 template <>
-inline constexpr auto names_of<Format> =
-    std::to_array<std::string_view>({"", "amqp09", "stomp", "bmq", "redis", "sqs", "amqp10"});
+inline constexpr auto names_of<Format> = std::to_array<std::string_view>(
+    {"", "amqp09", "stomp", "bmq", "redis", "sqs", "amqp10", "kafka", "pulsar"});
 template <>
 inline constexpr auto names_of<QueueKind> =
     std::to_array<std::string_view>({"work", "topic", "log"});
@@ -97,6 +97,19 @@ void fields(auto& io, Is<item::GroupRule> auto& rule) {
   io("expired_to", expired_to);
 }
 
+void fields(auto& io, Is<item::GroupExpiry> auto& expiry) {
+  io.required("group", expiry.group);
+  io.required("expires_at_ms", expiry.expiry);
+}
+
+void fields(auto& io, Is<Keeping> auto& keeping) {
+  auto& [keep_for, max_age, spares_work, partition_bytes] = keeping;
+  io.required("keep_for_ms", keep_for);
+  io("max_age_ms", max_age);
+  io("spares_work_group", spares_work);
+  io("partition_bytes", partition_bytes);
+}
+
 void fields(auto& io, Is<item::Pair> auto& pair) {
   io.required("name", pair.name);
   io.required("value", pair.value);
@@ -122,6 +135,9 @@ void fields(auto& io, Is<item::Queue> auto& queue) {
   io("next_offsets", queue.next_offsets);
   io("group_filters", queue.group_filters);
   io("group_rules", queue.group_rules);
+  io("group_expiries", queue.group_expiries);
+  io("keeping", queue.keeping);
+  io("worked", queue.is_worked);
   io("notes", queue.notes);
 }
 
@@ -185,6 +201,7 @@ void fields(auto& io, Is<item::Content> auto& content) {
   io("priority", content.priority);
   io("trail", content.trail);
   io("ordering_key", content.ordering_key);
+  io("chosen_partition", content.chosen_partition);
   io.raw("head", content.head);
   io.raw("body", content.body);
 }

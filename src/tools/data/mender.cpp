@@ -98,10 +98,32 @@ void Mender::mend(const record::KeyChanged& record) {
 
 void Mender::mend(const record::GroupCreated& record) {
   const Queue* queue = state_.find_queue(record.queue);
-  if (const Group* namesake = queue != nullptr ? queue->find_group(record.name) : nullptr) {
+  if (const Group* namesake = queue != nullptr ? queue->find_any_group(record.name) : nullptr) {
     apply_change(record::GroupDeleted{namesake->id});
   }
   apply_change(record);
+}
+
+void Mender::mend(const record::PartitionAdded& record) {
+  // Lanes go by the order of the groups, and a hole may have made or deleted any but the work
+  // group.
+  record::PartitionAdded added{record.queue, record.partition};
+  if (const Queue* queue = state_.find_queue(record.queue)) {
+    for (const auto& group : queue->groups) {
+      const bool is_known = group.get() == queue->work_group() && !record.lanes.empty();
+      added.lanes.push_back(is_known ? record.lanes.front() : next_made_up_id_++);
+      harm_[record.partition].lacks_settlements |= !is_known;
+    }
+  }
+  apply_change(added);
+}
+
+void Mender::mend(const record::KeepingChanged& record) {
+  if (!apply(record)) return;
+  const Queue& queue = *state_.find_queue(record.queue);
+  if (queue.find_any_group(keeper_name) == nullptr) {
+    add_group(queue, keeper_name, {.start = GroupStart::Oldest});
+  }
 }
 
 void Mender::mend(const record::ExchangeCreated& record) {
@@ -123,7 +145,7 @@ void Mender::mend(const record::Published& record) {
     if (queue.spec.kind == QueueKind::Topic && queue.groups.empty()) add_group(queue, "rescued");
     reach(*partition, offset);
     harm_[id].unseen = 0;
-    if (is_rescued(queue)) harm_[id].suspect_end = offset + 1;
+    if (is_rescued(queue) || harm_[id].lacks_settlements) harm_[id].suspect_end = offset + 1;
   }
   std::ignore = apply(record);
 }
@@ -131,6 +153,8 @@ void Mender::mend(const record::Published& record) {
 void Mender::mend(const record::Delivered& record) {
   Lane* lane = state_.find_lane(record.lane);
   if (lane == nullptr) return;
+  // Without that record, the work group would give up in time what it has not had.
+  if (lane->group->name.empty()) std::ignore = apply(record::WorkBegun{lane->group->queue->id});
   reach(*lane->partition, record.first + record.count);
   std::ignore = apply(record);
 }
@@ -162,8 +186,8 @@ Partition* Mender::rescue(Id partition) {
   return state_.find_partition(partition);
 }
 
-void Mender::add_group(const Queue& queue, std::string_view name) {
-  apply_change(record::GroupCreated{next_made_up_id_, queue.id, name});
+void Mender::add_group(const Queue& queue, std::string_view name, const GroupSpec& spec) {
+  apply_change(record::GroupCreated{next_made_up_id_, queue.id, name, spec});
   next_made_up_id_ += queue.partitions.size();
 }
 

@@ -16,6 +16,8 @@ class Mender {
     Offset suspect_end = 0;
     /// How many offsets the holes may have given out since the last that is known.
     std::uint64_t unseen = 0;
+    /// Some group's settlements cannot be told from another's, and so do not count.
+    bool lacks_settlements = false;
   };
 
   explicit Mender(std::size_t segment_size) : state_(segment_size) {}
@@ -35,6 +37,8 @@ class Mender {
  private:
   void mend(const record::QueueCreated& record);
   void mend(const record::GroupCreated& record);
+  void mend(const record::PartitionAdded& record);
+  void mend(const record::KeepingChanged& record);
   void mend(const record::ExchangeCreated& record);
   void mend(const record::Bound& record);
   void mend(const record::Published& record);
@@ -43,7 +47,7 @@ class Mender {
   void mend(const record::Doomed& record);
   void mend(const record::ListRenamed& record);
   void mend(const record::KeyChanged& record);
-  /// Any other record only removes or counts, so one that has lost its subject does not matter.
+  /// Any other record changes only its subject, so one that has lost that does not matter.
   void mend(const record::Record& record) { std::ignore = apply(record); }
 
   [[nodiscard]] bool apply(const record::Record& record) { return state_.apply(record); }
@@ -51,7 +55,7 @@ class Mender {
   /// Gives the queue this name, and says what to call it in the state.
   std::string claim_name(Id queue, std::string_view name);
   Partition* rescue(Id partition);
-  void add_group(const Queue& queue, std::string_view name);
+  void add_group(const Queue& queue, std::string_view name, const GroupSpec& spec = {});
   /// The offsets below `end` have been given out.
   void reach(Partition& partition, Offset end);
 

@@ -46,6 +46,18 @@ void mark_arrival(Partition& log, Offset offset, WallTime time) {
   }
 }
 
+/// The last mark covers the message that has just been added, as `Ageing` expects.
+void mark_age(Partition& partition, WallTime time) {
+  std::vector<TimeMark>& marks = partition.marks;
+  const Offset end = partition.index.end();
+  const TimeMark last = marks.empty() ? TimeMark{} : marks.back();
+  const TimeMark before = marks.size() < 2 ? TimeMark{} : marks[marks.size() - 2];
+  if (marks.size() >= 2 && end < before.offset + mark_messages && time < before.time + mark_time) {
+    marks.pop_back();
+  }
+  marks.push_back({end, std::max(time, last.time)});
+}
+
 class Builder final : public StoreBuilder {
  public:
   explicit Builder(const Store& store) : state_(store.segment_size()), log_(store) {}
@@ -110,7 +122,25 @@ class Builder final : public StoreBuilder {
     for (const auto& [name, value] : given.notes) {
       if (!queue.notes.contains(name)) apply(record::QueueNoted{queue.id, name, value});
     }
+    KOINE_TRY(add_ageing(queue, given));
     return add_group_rules(queue, given.group_rules);
+  }
+
+  Result<void> add_ageing(const Queue& queue, const item::Queue& given) {
+    if (given.is_worked) apply(record::WorkBegun{queue.id});
+    if (given.keeping && !queue.keeping) {
+      if (!try_apply(record::KeepingChanged{queue.id, *given.keeping})) {
+        return about("queue", given.name, R"(cannot have "keeping")");
+      }
+      apply(record::GroupCreated{
+          state_.next_id(), queue.id, keeper_name, {.start = GroupStart::Oldest}});
+    }
+    for (const auto& [name, expiry] : given.group_expiries) {
+      const Group* group = name.empty() ? nullptr : queue.find_group(name);
+      if (group == nullptr) return about("group", name, "does not exist");
+      apply(record::GroupExpirySet{group->id, expiry});
+    }
+    return {};
   }
 
   Result<void> add_group_rules(const Queue& queue, const std::vector<item::GroupRule>& given) {
@@ -182,13 +212,15 @@ class Builder final : public StoreBuilder {
     Partition& partition = queue->partitions[given.partition];
     const Offset offset = std::max(given.offset, partition.index.end());
     partition.index.append(offset, *entry);
-    if (is_log) mark_arrival(partition, offset, given.content.stored_at.value_or(now_));
+    const WallTime arrival = given.content.stored_at.value_or(now_);
+    if (is_log) mark_arrival(partition, offset, arrival);
+    if (queue->keeping) mark_age(partition, arrival);
     if (!given.held_by) {
       for (const auto& group : queue->groups) hold(group->lanes[given.partition], offset, {});
       return {};
     }
     for (const item::Holder& holder : *given.held_by) {
-      Group* group = queue->find_group(holder.group);
+      Group* group = queue->find_any_group(holder.group);
       if (group == nullptr) return about("group", holder.group, "does not exist");
       Lane& lane = group->lanes[given.partition];
       if (lane.holds(offset)) return about("group", holder.group, "is named twice");
@@ -283,7 +315,8 @@ class Builder final : public StoreBuilder {
          .time_to_live = content.time_to_live,
          .priority = content.priority,
          .trail = trail,
-         .ordering_key = ordering_key});
+         .ordering_key = ordering_key,
+         .partition = content.chosen_partition});
   }
 
   State state_;

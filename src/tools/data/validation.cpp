@@ -11,6 +11,8 @@
 #include "wire/amqp09/properties.h"
 #include "wire/amqp10/sections.h"
 #include "wire/bmq/message_codec.h"
+#include "wire/kafka/message_codec.h"
+#include "wire/pulsar/message_codec.h"
 #include "wire/sqs/stored_head.h"
 #include "wire/stomp/stored_head.h"
 
@@ -52,6 +54,8 @@ bool is_valid_head(Format format, ByteView head) {
     }
     case Format::Sqs: return sqs::parse_stored_head(head).has_value();
     case Format::Amqp10: return amqp10::is_sound_head(head);
+    case Format::Kafka: return kafka::is_sound_head(head);
+    case Format::Pulsar: return pulsar::is_sound_head(head);
     case Format::Redis: return head.empty();
     case Format::Bmq: {
       const std::optional<bmq::StoredHead> stored = bmq::parse_stored_head(head);
@@ -73,8 +77,12 @@ Result<void> validate(item::Content& content) {
     if (content.head.empty() && !content.body.empty() && !amqp10::is_encoded_body(content.body)) {
       content.head = amqp10::data_opening;
     }
+  } else if (content.head.empty() && content.format == Format::Kafka) {
+    Buffer head;
+    kafka::write_stored_head(head, {.value = content.body});
+    content.head = head.view();
   } else if (content.head.empty() && content.format != Format::Redis) {
-    // These are the flags of a head that has nothing in it. BlazingMQ's needs a GUID.
+    // These are the flags of a head that has nothing in it. BlazingMQ's and Pulsar's need more.
     content.head.assign(content.format == Format::Amqp09 ? 2 : 1, '\0');
   }
   KOINE_TRY(require_key("exchange", content.exchange));
@@ -91,6 +99,7 @@ Result<void> validate_as_list(const item::Queue& queue) {
   KOINE_TRY(require(!is_private || (queue.spec.kind == QueueKind::Work && queue.groups.empty() &&
                                     queue.spec.partitions == 1),
                     "a private list is a work queue with one partition and no named group"));
+  KOINE_TRY(require(!is_private || !queue.keeping, R"(a private list cannot have "keeping")"));
   if (!is_hidden_name(queue.name)) return require_name("name", queue.name);
   const ListKey key = list_key_of(queue.name);
   std::string name;
@@ -102,7 +111,13 @@ Result<void> validate_as_list(const item::Queue& queue) {
 Result<void> validate(const item::Queue& queue) {
   const QueueSpec& spec = queue.spec;
   KOINE_TRY(validate_as_list(queue));
-  for (const std::string& group : queue.groups) KOINE_TRY(require_name("groups", group));
+  for (const std::string& group : queue.groups) {
+    KOINE_TRY(require_name("groups", group));
+    KOINE_TRY(require(group != keeper_name, R"(the group "$kept" comes with "keeping" alone)"));
+  }
+  for (const item::GroupExpiry& group : queue.group_expiries) {
+    KOINE_TRY(require_time("expires_at_ms", group.expiry));
+  }
   KOINE_TRY(require_key("dead_letter_exchange", spec.rules.dead_letter_exchange.value_or("")));
   KOINE_TRY(require_key("dead_letter_key", spec.rules.dead_letter_key.value_or("")));
   KOINE_TRY(require(spec.durable && (!spec.exclusive || spec.outlives_owner),

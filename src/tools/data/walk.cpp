@@ -32,6 +32,7 @@ item::Content content_of(const StoredMessage& stored) {
                         stored.priority};
   if (!stored.trail.empty()) content.trail = decode_trail(stored.trail);
   if (!stored.ordering_key.empty()) content.ordering_key = stored.ordering_key;
+  content.chosen_partition = stored.partition;
   return content;
 }
 
@@ -75,10 +76,13 @@ class Walk {
   Result<void> give_queue(const Queue& queue) {
     item::Queue given{mender_.name_of(queue), queue.spec};
     given.spec.durable = true;
+    given.keeping = queue.keeping;
+    given.is_worked = queue.is_worked;
     if (queue.list != ListState{}) given.list = queue.list;
     for (const auto& group : queue.groups) {
       if (!group->durable) continue;
-      if (!group->name.empty()) given.groups.push_back(group->name);
+      if (!group->name.empty() && !group->is_keeper()) given.groups.push_back(group->name);
+      if (group->expiry) given.group_expiries.push_back({group->name, *group->expiry});
       if (group->is_planned || !group->filters.empty()) {
         given.group_filters.push_back({group->name, sources_of(group->filters), group->is_planned});
       }
@@ -140,7 +144,7 @@ class Walk {
   Result<void> give_message(const Partition& partition, Offset offset, const Entry& entry,
                             QueueReport& summary, OffsetSet& damaged) {
     const Queue& queue = *partition.queue;
-    const auto slot = static_cast<std::uint32_t>(partition.id - queue.id);
+    const std::uint32_t slot = partition.slot;
     std::vector<item::Holder> holders = holders_of(queue, slot, offset);
     if (holders.empty() && queue.spec.kind != QueueKind::Log) return {};
     auto content = read(entry, summary, offset, damaged);
@@ -233,7 +237,7 @@ class Walk {
       return true;
     });
     lost.for_each_run(OffsetSet::everything, [&](Run run) {
-      summary.lost.push_back({partition.id - partition.queue->id, run});
+      summary.lost.push_back({partition.slot, run});
       return true;
     });
   }

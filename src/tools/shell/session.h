@@ -114,7 +114,7 @@ class Session {
 
   Outbox outbox_;
   std::vector<bmq::Confirm> confirms_;
-  bmq::Inflater inflater_;
+  Decompressor decompressor_;
   std::uint64_t received_ = 0;
   std::uint64_t posted_size_ = 0;
   /// Posts that asked for no ACK, and that the broker is not yet known to have read.

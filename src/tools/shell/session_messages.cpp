@@ -96,7 +96,7 @@ bool Session::on_push(const bmq::Event& event) {
     const auto ids = push ? bmq::parse_subscription_ids(push->options) : std::nullopt;
     if (!ids) return false;
     rest.remove_prefix(push->size);
-    const auto unpacked = bmq::unpack(*push, inflater_, bmq::event_size_max);
+    const auto unpacked = bmq::unpack(*push, decompressor_, bmq::event_size_max);
     if (!unpacked) log_.error(fmt::format("Message {} is damaged", bmq::to_hex(push->guid)));
     const bmq::Content content = unpacked ? *unpacked : bmq::Content{};
     for (const std::uint32_t id : *ids) {

@@ -107,14 +107,15 @@ std::optional<std::vector<std::uint32_t>> parse_subscription_ids(ByteView option
   return ids;
 }
 
-Result<Content, ContentError> unpack(const DataMessage& message, Inflater& inflater,
+Result<Content, ContentError> unpack(const DataMessage& message, Decompressor& decompressor,
                                      std::size_t payload_size_max) {
   if (message.compression > Compression::Zlib) return ContentError::Damaged;
   bool is_compressed = message.compression == Compression::Zlib;
   Content content{.payload = message.content};
   const auto inflate = [&](std::size_t size_max) -> Result<void, ContentError> {
     if (!std::exchange(is_compressed, false)) return {};
-    const Result<ByteView, ContentError> inflated = inflater.inflate(content.payload, size_max);
+    const Result<ByteView, ContentError> inflated =
+        decompressor.expand(Packing::Zlib, content.payload, size_max);
     if (!inflated) return inflated.error();
     content.payload = *inflated;
     return {};

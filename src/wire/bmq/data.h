@@ -57,8 +57,8 @@ struct Content {
   ByteView payload;
 };
 
-/// The result points into the message or into `inflater`.
-Result<Content, ContentError> unpack(const DataMessage& message, Inflater& inflater,
+/// The result points into the message or into `decompressor`.
+Result<Content, ContentError> unpack(const DataMessage& message, Decompressor& decompressor,
                                      std::size_t payload_size_max);
 
 struct Put {

@@ -1,5 +1,7 @@
 #include "wire/http/message.h"
 
+#include <boost/beast/http/rfc7230.hpp>
+
 #include <algorithm>
 
 namespace koine::http {
@@ -31,6 +33,10 @@ bool equals_in_any_case(std::string_view left, std::string_view right) {
     return letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter;
   };
   return std::ranges::equal(left, right, {}, lower, lower);
+}
+
+bool has_token(std::string_view list, std::string_view token) {
+  return boost::beast::http::token_list(list).exists(token);
 }
 
 }  // namespace koine::http

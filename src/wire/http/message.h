@@ -36,4 +36,7 @@ struct Incoming {
 
 [[nodiscard]] bool equals_in_any_case(std::string_view left, std::string_view right);
 
+/// Whether a list with commas has it, in any case.
+[[nodiscard]] bool has_token(std::string_view list, std::string_view token);
+
 }  // namespace koine::http

@@ -25,6 +25,8 @@ class Writer {
   void add(std::string_view name, std::string_view value);
   /// Adds Content-Length and the body, which is given in pieces.
   void finish(std::initializer_list<ByteView> body);
+  /// For a response with status 101, which has no Content-Length.
+  void finish_switching() { out_.append("\r\n"); }
   /// For the answer to a HEAD request.
   void finish_without_body(std::size_t body_size);
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "message/text_headers.h"
 #include "wire/sqs/body_encoding.h"
 #include "wire/sqs/characters.h"
 #include "wire/sqs/stored_head.h"
@@ -13,25 +14,7 @@
 namespace koine::sqs {
 namespace {
 
-struct TextProperty {
-  std::string_view name;
-  std::optional<std::string> Message::* neutral;
-};
-
-/// A longer one is only a header.
-constexpr std::size_t lifted_size_max = 255;
 constexpr std::string_view group_header = "message-group-id";
-
-// Not the user id, which other doors check against the sender's login.
-constexpr std::array<TextProperty, 7> text_properties{{
-    {"content-type", &Message::content_type},
-    {"content-encoding", &Message::content_encoding},
-    {"correlation-id", &Message::correlation_id},
-    {"reply-to", &Message::reply_to},
-    {"type", &Message::type},
-    {"message-id", &Message::message_id},
-    {"app-id", &Message::app_id},
-}};
 
 double to_double(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
@@ -76,10 +59,7 @@ class MessageCodec final : public Codec {
         continue;
       }
       message.headers.push_back({std::string(attribute->name), value_of(*attribute)});
-      if (attribute->is_binary() || attribute->value.size() > lifted_size_max) continue;
-      for (const TextProperty& text : text_properties) {
-        if (attribute->name == text.name) message.*text.neutral = attribute->value;
-      }
+      if (!attribute->is_binary()) lift_property(message, attribute->name, attribute->value);
     }
     if (!head->group_id.empty() && find_field(message.headers, group_header) == nullptr) {
       message.headers.push_back({std::string(group_header), {std::string(head->group_id)}});

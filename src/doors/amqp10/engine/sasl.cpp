@@ -1,5 +1,6 @@
 #include "doors/amqp10/engine/sasl.h"
 
+#include "access/credentials.h"
 #include "wire/amqp10/reader.h"
 
 namespace koine::amqp10 {
@@ -32,11 +33,9 @@ std::optional<Principal> Sasl::principal() const {
 }
 
 Sasl::Step Sasl::check_plain(ByteView response) {
-  const std::size_t first = response.find('\0');
-  const std::size_t second = response.find('\0', first + 1);
-  if (first == ByteView::npos || second == ByteView::npos) return conclude(false);
-  const auto principal = client_.gate.log_in(login_, response.substr(first + 1, second - first - 1),
-                                             response.substr(second + 1));
+  const std::optional<Credentials> credentials = parse_sasl_plain(response);
+  if (!credentials) return conclude(false);
+  const auto principal = client_.gate.log_in(login_, credentials->user, credentials->password);
   if (!principal && principal.error() == LoginDenial::Pending) return Step::Stall;
   if (principal) principal_ = *principal;
   return conclude(static_cast<bool>(principal));

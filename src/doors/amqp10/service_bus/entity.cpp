@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/find.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "core/group_notes.h"
 #include "wire/amqp10/item.h"
 #include "wire/amqp10/writer.h"
 

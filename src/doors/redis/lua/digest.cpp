@@ -1,15 +1,15 @@
 #include "doors/redis/lua/digest.h"
 
 #include <fmt/format.h>
-#include <openssl/sha.h>
 
-#include <array>
+#include <bit>
+
+#include "base/digest.h"
 
 namespace koine::redis::lua {
 
 std::string digest_of(ByteView bytes) {
-  std::array<unsigned char, SHA_DIGEST_LENGTH> digest{};
-  SHA1(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
+  const auto digest = std::bit_cast<std::array<unsigned char, sizeof(Sha1Digest)>>(sha1(bytes));
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 

@@ -45,13 +45,13 @@ TEST(BmqData, PutMatchesItsVector) {
   EXPECT_EQ(out.view(), put_event);
 
   const DataMessage put = *parse_put(whole_event(put_event).body);
-  Inflater inflater;
-  const Content content = *unpack(put, inflater, 5);
+  Decompressor decompressor;
+  const Content content = *unpack(put, decompressor, 5);
   EXPECT_TRUE(put.wants_ack);
   EXPECT_EQ(put.guid, guid);
   EXPECT_EQ(content.properties.to_table(), x_is_one);
   EXPECT_EQ(content.payload, "alice");
-  EXPECT_EQ(unpack(put, inflater, 4).error(), ContentError::TooLarge);
+  EXPECT_EQ(unpack(put, decompressor, 4).error(), ContentError::TooLarge);
 }
 
 TEST(BmqData, PushMatchesItsVector) {
@@ -113,26 +113,26 @@ TEST(BmqData, BothStylesSurviveCompression) {
     Buffer out;
     write_put(out, {0, guid, false, Compression::Zlib, style, area, payload});
     EXPECT_LT(out.size(), kibibyte);
-    Inflater inflater;
+    Decompressor decompressor;
     DataMessage put = *parse_put(out.view());
-    const Content content = *unpack(put, inflater, payload.size());
+    const Content content = *unpack(put, decompressor, payload.size());
     EXPECT_EQ(content.payload, payload);
     EXPECT_EQ(content.properties.to_table(), every_type);
     Buffer restyled;
     content.properties.write(restyled, PropertyStyle::New);
     EXPECT_EQ(restyled.view(), area_of(every_type));
-    EXPECT_EQ(unpack(put, inflater, payload.size() - 1).error(), ContentError::TooLarge);
+    EXPECT_EQ(unpack(put, decompressor, payload.size() - 1).error(), ContentError::TooLarge);
     put.content.remove_suffix(1);
-    EXPECT_EQ(unpack(put, inflater, payload.size()).error(), ContentError::Damaged);
+    EXPECT_EQ(unpack(put, decompressor, payload.size()).error(), ContentError::Damaged);
   }
 }
 
 TEST(BmqData, InflatingStopsAtTheLimit) {
   Buffer bomb;
   deflate_to(bomb, std::string(mebibyte, '\0'));
-  Inflater inflater;
-  EXPECT_EQ(inflater.inflate(bomb.view(), 100).error(), ContentError::TooLarge);
-  EXPECT_EQ(inflater.total_size(), 101);
+  Decompressor decompressor;
+  EXPECT_EQ(decompressor.expand(Packing::Zlib, bomb.view(), 100).error(), ContentError::TooLarge);
+  EXPECT_EQ(decompressor.total_size(), 101);
 }
 
 TEST(BmqProperties, OtherValuesWidenOrBecomeTextOrAreLeftOut) {

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "access/door.h"
+#include "access/gate.h"
+#include "doors/kafka/commons.h"
+
+namespace koine::kafka {
+
+/// Requires: all three outlive the door.
+[[nodiscard]] std::unique_ptr<Door> open_door(Gate& gate, Link& link, Commons& commons);
+
+}  // namespace koine::kafka
