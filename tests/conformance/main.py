@@ -11,8 +11,12 @@ import amqplib_suite
 import differential_suite
 import go_suite
 import java_suite
+import kafka_module_suites
+import kafka_suites
 import laravel_suite
 import network
+import pulsar_go_suite
+import pulsar_suites
 import qpid_suite
 import results_table
 from broker import KOINE, Broker
@@ -29,6 +33,10 @@ SUITES = {
         differential_suite.SUITE,
         laravel_suite.SUITE,
         *amqp10_suites.SUITES,
+        *kafka_suites.SUITES,
+        *kafka_module_suites.SUITES,
+        *pulsar_suites.SUITES,
+        pulsar_go_suite.SUITE,
     )
 }
 

@@ -13,8 +13,11 @@ COPY_GOAL = "org.apache.maven.plugins:maven-dependency-plugin:2.8:copy-dependenc
 GO_VERDICT = re.compile(r"^--- (PASS|FAIL|SKIP): (\w+) ", re.MULTILINE)
 
 
-def install_jars(home: Path, *artifacts: str) -> None:
-    """Each is `group:artifact:version`. They go into `home`, with all that they depend on."""
+def install_jars(home: Path, *artifacts: str, bom: str | None = None) -> None:
+    """Each is `group:artifact:version`. They go into `home`, with all that they depend on.
+
+    `bom` names a POM that chooses the versions of those dependencies.
+    """
     require_program("javac", "default-jdk-headless")
     if is_installed(home):
         return
@@ -24,10 +27,16 @@ def install_jars(home: Path, *artifacts: str) -> None:
         f"<dependency>{coordinates.format(*artifact.split(':'))}</dependency>"
         for artifact in artifacts
     )
+    managed = ""
+    if bom:
+        managed = (
+            f"<dependencyManagement><dependencies><dependency>{coordinates.format(*bom.split(':'))}"
+            "<type>pom</type><scope>import</scope></dependency></dependencies></dependencyManagement>"
+        )
     with installing(home):
         (home / "pom.xml").write_text(
             f"<project><modelVersion>4.0.0</modelVersion>{coordinates.format('koine', 'checks', 1)}"
-            f"<dependencies>{dependencies}</dependencies></project>"
+            f"{managed}<dependencies>{dependencies}</dependencies></project>"
         )
         call("mvn", "--batch-mode", COPY_GOAL, f"-DoutputDirectory={home}", cwd=home)
 
