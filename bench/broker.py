@@ -4,6 +4,7 @@ import socket
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
 import usage
@@ -17,6 +18,13 @@ FRAME_HEADER_SIZE = 7
 CONNECTION_START = b"\x00\x0a\x00\x0a"
 
 
+def free_ports(count: int) -> list[int]:
+    # All are held at once, so that they differ.
+    with ExitStack() as held:
+        listeners = [held.enter_context(socket.create_server((LOOPBACK, 0))) for _ in range(count)]
+        return [listener.getsockname()[1] for listener in listeners]
+
+
 class Broker(ABC):
     """Keeps all its files in `directory`. It may be started again on the same data."""
 
@@ -28,6 +36,7 @@ class Broker(ABC):
         self.port = 0
         self.redis_port = 0
         self.sqs_port = 0
+        self.kafka_port = 0
         self.pid = 0
         self.ready_seconds = 0.0
         self._children: list[Child] = []
@@ -43,6 +52,10 @@ class Broker(ABC):
     @property
     def sqs_url(self) -> str:
         return f"http://{LOOPBACK}:{self.sqs_port}"
+
+    @property
+    def bootstrap(self) -> str:
+        return f"{LOOPBACK}:{self.kafka_port}"
 
     def start(self) -> None:
         """Returns once a client has received connection.start."""
@@ -71,7 +84,7 @@ class Broker(ABC):
 
     @abstractmethod
     def _launch(self) -> None:
-        """Sets `port` and fills `_children`, with the server itself last."""
+        """Sets the ports that it has and fills `_children`, with the server itself last."""
 
     def _wait_until(self, condition: Callable[[], bool]) -> None:
         started = time.monotonic()

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from workspace import WORK, BenchError, say
+from workspace import ROOT, WORK, BenchError, say
 
 CONDA_PROGRAMS = ("micromamba", "mamba", "conda")
 
@@ -23,6 +23,13 @@ def cached(name: str, fill: Callable[[Path], None]) -> Path:
             raise BenchError(f"could not fetch {name}: {error}") from error
         stamp.write_text(str(directory))
     return directory
+
+
+def require_packages(*packages: str) -> None:
+    """Installs those of Debian's packages that are missing."""
+    script = 'source scripts/lib/setup.sh && require_packages "$@"'
+    if subprocess.run(["bash", "-c", script, "bash", *packages], cwd=ROOT, check=False).returncode:
+        raise BenchError(f"could not install {', '.join(packages)}")
 
 
 def from_conda_forge(name: str, package: str) -> Path | None:

@@ -20,3 +20,4 @@ class Koine(Broker):
         self._wait_until(ready_file.exists)
         ports = json.loads(ready_file.read_text())
         self.port, self.redis_port, self.sqs_port = ports["amqp"], ports["redis"], ports["sqs"]
+        self.kafka_port = ports["kafka"]

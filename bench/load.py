@@ -1,4 +1,4 @@
-"""One run of `koine bench`, with the CPU that both sides spent on it."""
+"""One run of a load generator, with the CPU that both sides spent on it."""
 
 import json
 import subprocess
@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import usage
 from broker import Broker
@@ -39,11 +40,13 @@ class Run:
 
 def run_load(broker: Broker, url: str, label: str, arguments: Sequence[str]) -> Run:
     options = ["--json", "--quiet", f"--timeout={ANSWER_SECONDS_MAX}", *arguments]
+    return run_generator(broker, label, [KOINE, "bench", url, *options])
+
+
+def run_generator(broker: Broker, label: str, command: Sequence[str | Path]) -> Run:
+    """The command reports as `koine bench --json` does. It may leave out latency and broker."""
     with subprocess.Popen(
-        [KOINE, "bench", url, *options],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as client:
         try:
             samples = _sample_cpu(broker.pid, client)
@@ -57,10 +60,10 @@ def run_load(broker: Broker, url: str, label: str, arguments: Sequence[str]) -> 
     result = json.loads(output)
     seconds = result["seconds"]
     started = result["started_at_unix_ms"] / 1000
-    latency = result["delivery_latency_ms"]
+    latency = result.get("delivery_latency_ms")
     return Run(
         label=label,
-        broker=result["broker"],
+        broker=result.get("broker", broker.name),
         seconds=seconds,
         rate=result["messages_per_second"],
         delivery_p99_ms=latency["p99"] if latency else None,

@@ -1,4 +1,4 @@
-"""Measures Koine, beside RabbitMQ or Redis where a bar is a ratio, and prints Markdown.
+"""Measures Koine, beside RabbitMQ, Redis or Kafka where a bar is a ratio, and prints Markdown.
 
 Exits with 1 if a bar is missed or a measurement fails.
 """
@@ -45,7 +45,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--runs", type=positive(int), default=FULL_REPEATS, help="runs to take the median of")
     add("--scale", type=positive(float), default=1, help="multiplies the scale group's counts")
     rival = parser.add_mutually_exclusive_group()
-    rival.add_argument("--koine-only", action="store_true", help="leave RabbitMQ and Redis out")
+    rival.add_argument("--koine-only", action="store_true", help="leave the other brokers out")
     rival.add_argument(
         "--rabbitmq",
         type=Path,

@@ -2,10 +2,9 @@
 
 import os
 import socket
-from contextlib import ExitStack
 from pathlib import Path
 
-from broker import LOOPBACK, Broker
+from broker import LOOPBACK, Broker, free_ports
 from child import Child
 from rabbitmq_install import Installation
 
@@ -20,7 +19,7 @@ class RabbitMQ(Broker):
         self._installation = installation
 
     def _launch(self) -> None:
-        self.port, distribution_port, epmd_port = _free_ports(3)
+        self.port, distribution_port, epmd_port = free_ports(3)
         (self.directory / "rabbitmq.conf").write_text(
             f"listeners.tcp.1 = {LOOPBACK}:{self.port}\n"
             f"distribution.listener.interface = {LOOPBACK}\n"
@@ -59,13 +58,6 @@ class RabbitMQ(Broker):
             "RABBITMQ_MNESIA_BASE": str(self.data_directory),
             "RABBITMQ_LOG_BASE": str(self.directory / "log"),
         }
-
-
-def _free_ports(count: int) -> list[int]:
-    # All are held at once, so that they differ.
-    with ExitStack() as held:
-        listeners = [held.enter_context(socket.create_server((LOOPBACK, 0))) for _ in range(count)]
-        return [listener.getsockname()[1] for listener in listeners]
 
 
 def _listens(port: int) -> bool:

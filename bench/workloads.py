@@ -4,6 +4,7 @@ from typing import Protocol
 
 from comparisons import OverAmqp10, OverSqs, SideBySide, Start, median_p99
 from delay_case import Delays
+from kafka_case import ProduceAndConsume
 from list_cases import PushAndPop, RemoveNearEnds
 from outcome import Row, at_least, at_most
 from rig import Rig
@@ -133,5 +134,16 @@ LISTS: tuple[Workload, ...] = (
     ),
 )
 
+LOGS: tuple[Workload, ...] = (
+    ProduceAndConsume("kafka", "1 KiB, acks=all", KIB, produce=at_least(1), consume=at_least(1)),
+)
+
 BESIDE_RABBITMQ = SPEED + ROUTING
-GROUPS = {"speed": SPEED, "routing": ROUTING, "scale": SCALE, "filters": FILTERS, "lists": LISTS}
+GROUPS = {
+    "speed": SPEED,
+    "routing": ROUTING,
+    "scale": SCALE,
+    "filters": FILTERS,
+    "lists": LISTS,
+    "logs": LOGS,
+}

@@ -1,10 +1,11 @@
 """Where the benchmark keeps its files, and how it speaks to the user."""
 
+import os
 import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-KOINE = ROOT / "build/release/koine"
+KOINE = Path(os.environ.get("KOINE", ROOT / "build/release/koine")).absolute()
 # Both brokers keep their data here, so that they write to the same file system.
 WORK = ROOT / "build/bench"
 
