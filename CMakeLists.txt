@@ -6,6 +6,7 @@ option(KOINE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitize
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/SdkDependencies.cmake)
 include(cmake/Folder.cmake)
 
 add_subdirectory(src)
@@ -17,4 +18,5 @@ else()
   # The simulation needs no test framework, so the optimised build can make it when asked.
   add_subdirectory(tests/support EXCLUDE_FROM_ALL)
   add_subdirectory(tests/simulation EXCLUDE_FROM_ALL)
+  add_subdirectory(tests/probe EXCLUDE_FROM_ALL)
 endif()

@@ -14,6 +14,8 @@ koine_folder(wire/sqs koine_message simdjson::simdjson)
 koine_folder(wire/stomp koine_message)
 koine_folder(wire/websocket koine_base ${wslay})
 koine_folder(filter koine_message)
+koine_folder(envelope koine_message nlohmann_json::nlohmann_json)
+target_include_directories(koine_envelope PUBLIC ${PROJECT_SOURCE_DIR}/include)
 koine_folder(journal koine_base)
 koine_folder(journal/file koine_journal)
 koine_folder(core/keys koine_base absl::btree)
@@ -37,6 +39,7 @@ koine_folder(server koine_admin koine_journal_file koine_doors_amqp09 koine_door
              koine_doors_kafka koine_doors_pulsar_web koine_doors_redis koine_doors_sqs koine_doors_stomp
              Threads::Threads nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::re2
              tomlplusplus::tomlplusplus)
+add_subdirectory(sdk)
 koine_folder(tools/client koine_base)
 koine_folder(tools/bench koine_tools_client koine_wire_amqp09 koine_wire_amqp10 koine_wire_http
              koine_wire_sqs Threads::Threads nlohmann_json::nlohmann_json)

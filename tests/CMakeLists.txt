@@ -8,6 +8,7 @@ if(KOINE_SANITIZE)
   add_subdirectory(fuzz)
 endif()
 add_subdirectory(simulation)
+add_subdirectory(probe)
 
 file(GLOB_RECURSE unclaimed_sources CONFIGURE_DEPENDS unit/*.cpp)
 if(NOT KOINE_SANITIZE)

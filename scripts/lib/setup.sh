@@ -12,6 +12,8 @@ build_packages=(
   libabsl-dev libedit-dev libsimdjson-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev
   liblua5.1-0-dev lua-bitop-dev lua-cjson-dev
   liblz4-dev libprotozero-dev libsnappy-dev libwslay-dev libzstd-dev
+  libcurl4-openssl-dev libhiredis-dev libpq-dev libqpid-proton11-dev librabbitmq-dev
+  librdkafka-dev libsqlite3-dev
 )
 # llvm-19 holds the symbolizer that gives a sanitizer's report its file names and lines.
 sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19 libgtest-dev libgmock-dev)

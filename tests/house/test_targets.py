@@ -10,7 +10,7 @@ PROGRAM = re.compile(r"^\s*file\(GLOB \w+ CONFIGURE_DEPENDS ([\w/]+)/\*\.cpp\)",
 
 
 def folders_without_a_target(tree):
-    cmake = (tree / "src/CMakeLists.txt").read_text()
+    cmake = "\n".join(path.read_text() for path in (tree / "src").rglob("CMakeLists.txt"))
     targets = {*LIBRARY.findall(cmake), *PROGRAM.findall(cmake)}
     paths = [source.path for source in read_sources(tree)]
     return {posixpath.dirname(path) for path in paths if path.endswith(".cpp")} - targets

@@ -1,0 +1,49 @@
+koine_folder(sdk/transport koine_envelope Threads::Threads)
+foreach(part AMQP AMQP10 KAFKA PULSAR REDIS SQS STOMP OTLP POSTGRES SQLITE)
+  target_compile_definitions(koine_sdk_transport PUBLIC KOINE_SDK_${part}=$<BOOL:${KOINE_SDK_${part}}>)
+endforeach()
+koine_folder(sdk/net koine_sdk_transport OpenSSL::SSL)
+koine_folder(sdk/memory koine_sdk_transport)
+set(parts koine_sdk_memory)
+
+if(KOINE_SDK_SQS OR KOINE_SDK_OTLP)
+  koine_folder(sdk/http koine_sdk_transport PkgConfig::curl)
+endif()
+
+if(KOINE_SDK_AMQP)
+  koine_folder(sdk/amqp koine_sdk_transport PkgConfig::rabbitmq)
+  list(APPEND parts koine_sdk_amqp)
+endif()
+
+if(KOINE_SDK_AMQP10)
+  koine_folder(sdk/amqp10 koine_sdk_net koine_wire_amqp10 PkgConfig::proton)
+  list(APPEND parts koine_sdk_amqp10)
+endif()
+
+if(KOINE_SDK_KAFKA)
+  koine_folder(sdk/kafka koine_sdk_transport PkgConfig::rdkafka)
+  list(APPEND parts koine_sdk_kafka)
+endif()
+
+if(KOINE_SDK_PULSAR)
+  koine_folder(sdk/pulsar koine_sdk_net koine_wire_pulsar)
+  list(APPEND parts koine_sdk_pulsar)
+endif()
+
+if(KOINE_SDK_REDIS)
+  koine_folder(sdk/redis koine_sdk_net PkgConfig::hiredis)
+  list(APPEND parts koine_sdk_redis)
+endif()
+
+if(KOINE_SDK_SQS)
+  koine_folder(sdk/sqs koine_sdk_http)
+  list(APPEND parts koine_sdk_sqs)
+endif()
+
+if(KOINE_SDK_STOMP)
+  koine_folder(sdk/stomp koine_sdk_net koine_wire_stomp)
+  list(APPEND parts koine_sdk_stomp)
+endif()
+
+koine_folder(sdk ${parts})
+add_library(koine::sdk ALIAS koine_sdk)

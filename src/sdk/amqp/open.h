@@ -1,0 +1,9 @@
+#pragma once
+
+#include "sdk/transport/transport.h"
+
+namespace koine::sdk {
+
+OpenTransport open_amqp;
+
+}  // namespace koine::sdk

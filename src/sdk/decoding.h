@@ -1,0 +1,16 @@
+#pragma once
+
+#include "base/text.h"
+#include "envelope/codec.h"
+#include "sdk/transport/warning.h"
+
+namespace koine::sdk {
+
+inline void warn_of_dropped_keys(const envelope::Decoded& decoded) {
+  for (const std::string_view pointer : decoded.dropped) {
+    warn("dropped the key {} from job {}: an envelope may not have it in that form", pointer,
+         in_quotes(decoded.envelope.meta.id));
+  }
+}
+
+}  // namespace koine::sdk

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "base/buffer.h"
+#include "sdk/transport/url.h"
+
+namespace koine::sdk {
+
+/// A TCP connection, in TLS if the URL asks for it, whose calls all end in time.
+class Stream {
+ public:
+  /// Tries each endpoint in turn. A certificate that is not trusted, or not the host's, is
+  /// `Refused`.
+  static Outcome<Stream> connect(std::span<const Endpoint> endpoints, const Url& url);
+
+  Stream(Stream&&) noexcept;
+  Stream& operator=(Stream&&) noexcept;
+  ~Stream();
+
+  /// The one that answered.
+  [[nodiscard]] const Endpoint& endpoint() const;
+
+  Outcome<void> write(ByteView bytes);
+
+  /// Appends what has come. False if nothing does within `wait`. The end of the stream is `Lost`.
+  Outcome<bool> read(Buffer& input, Millis wait);
+
+  /// The same, for an answer that must come by `deadline`.
+  Outcome<void> read_by(Buffer& input, Instant deadline);
+
+ private:
+  class Socket;
+  explicit Stream(std::unique_ptr<Socket> socket);
+
+  std::unique_ptr<Socket> socket_;
+};
+
+}  // namespace koine::sdk

@@ -1,0 +1,24 @@
+#include "sdk/payload.h"
+
+#include <fmt/format.h>
+
+#include "koine/error.h"
+
+namespace koine::sdk {
+
+void require_schemas_for(const Cipher* cipher, const Schemas* schemas) {
+  if (cipher != nullptr && schemas == nullptr) {
+    throw Error("a cipher needs `schemas`, which mark the fields to encrypt");
+  }
+}
+
+void require_valid(const Schemas* schemas, std::string_view urn, std::string_view data) {
+  if (schemas == nullptr) return;
+  const std::vector<std::string> violations = schemas->violations(urn, data);
+  if (!violations.empty()) {
+    throw Error(
+        fmt::format("the data of {} breaks its schema: {}", urn, fmt::join(violations, "; ")));
+  }
+}
+
+}  // namespace koine::sdk

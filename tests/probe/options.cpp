@@ -1,0 +1,33 @@
+#include "options.h"
+
+#include "probe.h"
+
+namespace koine::sdk::probe {
+
+ProducerOptions producer_options(const Json& order) {
+  ProducerOptions options;
+  options.queue = order.value("queue", options.queue);
+  options.reconnect_for = millis(order, "reconnect_for_ms", options.reconnect_for);
+  return options;
+}
+
+WorkerOptions worker_options(const Json& order) {
+  const std::map<std::string, UnknownUrn> strategies{{"fail", UnknownUrn::Fail},
+                                                     {"delete", UnknownUrn::Delete},
+                                                     {"release", UnknownUrn::Release},
+                                                     {"dead_letter", UnknownUrn::DeadLetter}};
+  WorkerOptions options;
+  options.queue = order.value("queue", options.queue);
+  options.concurrency = order.value("concurrency", options.concurrency);
+  options.max_attempts = order.value("max_attempts", options.max_attempts);
+  options.backoff = {millis(order, "backoff_ms"), order.value("backoff_multiplier", 1.0),
+                     millis(order, "backoff_max_ms"), order.value("jitter", false)};
+  options.dead_letter = order.value("dead_letter", false);
+  options.dead_letter_queue = order.value("dead_letter_queue", "");
+  options.on_unknown_urn = strategies.at(order.value("on_unknown_urn", "fail"));
+  options.unknown_urn_release_delay = millis(order, "unknown_urn_release_delay_ms");
+  options.shutdown_timeout = millis(order, "shutdown_timeout_ms", options.shutdown_timeout);
+  return options;
+}
+
+}  // namespace koine::sdk::probe
