@@ -114,7 +114,18 @@ create_venv() {
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
     --requirement "$root/tests/interop/requirements.txt" >&2 || return
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-deps \
-    --target "$venv/query-client" "$query_client" >&2
+    --target "$venv/query-client" "$query_client" >&2 || return
+  fetch_babelqueue_suite
+}
+
+# Only the source archive of BabelQueue's Python SDK has its conformance suite.
+fetch_babelqueue_suite() {
+  local suite=$venv/babelqueue-suite
+  "$venv/bin/python" -m pip download --quiet --disable-pip-version-check --no-deps \
+    --constraint "$root/tests/interop/requirements.txt" --no-binary babelqueue --dest "$suite" \
+    babelqueue >&2 || return
+  tar --extract --file "$suite"/*.tar.gz --directory "$suite" --strip-components 3 \
+    --wildcards '*/tests/conformance'
 }
 
 # Makes $venv from the system's Python: the one on PATH may be of any age or lack `venv`.
