@@ -12,8 +12,6 @@
 namespace koine::envelope {
 namespace {
 
-constexpr std::string_view application = "babelqueue";
-
 /// The header in which a binding carries each field, if it does.
 struct HeaderNames {
   std::string_view job;
@@ -120,7 +118,7 @@ void project_properties(Message& message, const Envelope& envelope, Binding bind
   }
   if (binding == RabbitMq) {
     message.content_encoding = "utf-8";
-    message.app_id = application;
+    message.app_id = application_id;
   }
 }
 
@@ -147,19 +145,24 @@ Table binding_headers(const Envelope& envelope, const Labels& labels, const Head
   add_number(names.created_at, envelope.meta.created_at);
   if (is_envelope || labels.attempts)
     add_number(names.attempts, labels.attempts.value_or(envelope.attempts));
-  if (is_envelope) add_text(names.application, application);
+  if (is_envelope) add_text(names.application, application_id);
   return headers;
 }
 
 }  // namespace
 
-bool is_binding_header(std::string_view name) {
+bool is_projected_header(std::string_view name) {
   static constexpr std::array names{
-      "bq-job",         "bq-trace-id", "bq-message-id", "bq-schema-version", "bq-source-lang",
-      "bq-created-at",  "bq-attempts", "bq-delay",      "bq-original-topic", "bq_schema_version",
-      "bq_source_lang", "bq_attempts", "bq_app_id",     "bq_delay",          "x-schema-version",
+      "bq-job",         "bq-trace-id",   "bq-message-id", "bq-schema-version",
+      "bq-source-lang", "bq-created-at", "bq-attempts",   "bq_schema_version",
+      "bq_source_lang", "bq_attempts",   "bq_app_id",     "x-schema-version",
       "x-source-lang",  "x-attempts"};
   return std::ranges::find(names, name) != names.end();
+}
+
+bool is_binding_header(std::string_view name) {
+  return is_projected_header(name) || name == "bq-delay" || name == "bq_delay" ||
+         name == "bq-original-topic";
 }
 
 Labels read_labels(const Message& message, Binding binding) {

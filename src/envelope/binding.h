@@ -22,6 +22,7 @@ enum class Binding : std::uint8_t {
   Stomp
 };
 
+inline constexpr std::string_view application_id = "babelqueue";
 inline constexpr std::string_view replay_header = "bq-replay-bypass";
 
 /// What travels beside a body and may say otherwise than the body does.
@@ -34,6 +35,9 @@ struct Labels {
   /// The text headers that belong to no binding.
   Headers headers;
 };
+
+/// Whether some binding repeats a field of the envelope in this header.
+[[nodiscard]] bool is_projected_header(std::string_view name);
 
 /// Whether some binding owns this header, so that it is not passed on as a free one.
 [[nodiscard]] bool is_binding_header(std::string_view name);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "access/arguments.h"
-#include "doors/amqp09/outgoing_head.h"
 #include "wire/amqp09/content.h"
 
 namespace koine::amqp09 {
@@ -70,7 +69,7 @@ template <typename Method>
 bool Consuming::deliver(Method method, const Delivery& delivery, bool no_ack) {
   const RawMessage& message = delivery.message;
   Session& session = context_.session;
-  const ByteView head = outgoing_head(delivery, context_.host(), converted_head_);
+  const auto [head, body] = contents_.content_of(delivery, context_.host());
   if (header_frame_size(head) > session.frame_max) {
     refusal_ = channel_error(ReplyCode::PreconditionFailed,
                              "the next message has a header frame of {} bytes and frame_max is {}; "
@@ -84,7 +83,7 @@ bool Consuming::deliver(Method method, const Delivery& delivery, bool no_ack) {
   method.exchange = message.exchange;
   method.routing_key = message.routing_key;
   context_.send(method);
-  write_content(session.link.out(), context_.number, head, message.body, session.frame_max);
+  write_content(session.link.out(), context_.number, head, body, session.frame_max);
   if (!no_ack)
     ledger_.add(last_tag_, delivery.lease, std::same_as<Method, BasicGetOk>, message.body.size());
   return true;

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "access/transaction.h"
+#include "doors/amqp09/outgoing.h"
 #include "doors/amqp09/session.h"
 
 namespace koine::amqp09 {
@@ -59,7 +60,7 @@ class Consuming {
   std::uint16_t channel_prefetch_ = 0;
   std::uint32_t channel_prefetch_bytes_ = 0;
   bool flowing_ = true;
-  Buffer converted_head_;
+  ContentMaker contents_;
   /// Found during a delivery, when the channel cannot be closed.
   std::optional<Refusal> refusal_;
 };

@@ -1,5 +1,6 @@
 #include "doors/bmq/outlet.h"
 
+#include "envelope/crossing.h"
 #include "wire/bmq/control_codec.h"
 #include "wire/bmq/message_codec.h"
 
@@ -24,8 +25,8 @@ void Outlet::reply(const Control& control) {
 
 void Outlet::send(Push push, const Delivery& delivery) {
   push.style = dialect_.style;
-  push.properties = properties_for(delivery);
-  push.payload = delivery.message.body;
+  std::string unwrapped;
+  add_content(push, delivery, unwrapped);
   Buffer& out = link_.out();
   write_event(out, EventType::Push, [&] { write_push(out, push); });
   properties_.clear();
@@ -38,13 +39,17 @@ void Outlet::send(Push push, const Delivery& delivery) {
   }
 }
 
-ByteView Outlet::properties_for(const Delivery& delivery) {
+void Outlet::add_content(Push& push, const Delivery& delivery, std::string& unwrapped) {
+  push.payload = delivery.message.body;
   if (delivery.message.format != Format::Bmq) {
-    write_properties(properties_, properties_of(handle_.decode(delivery)), dialect_.style);
+    Message message = handle_.decode(delivery);
+    envelope::unwrap_frame(message, delivery.message.format, unwrapped);
+    push.payload = message.body;
+    write_properties(properties_, properties_of(message), dialect_.style);
   } else if (const std::optional<StoredHead> head = parse_stored_head(delivery.message.head)) {
     head->properties.write(properties_, dialect_.style);
   }
-  return properties_.view();
+  push.properties = properties_.view();
 }
 
 }  // namespace koine::bmq

@@ -38,7 +38,8 @@ class Outlet {
   void note_input() { last_contact_ = handle_.wall_time(); }
 
  private:
-  ByteView properties_for(const Delivery& delivery);
+  /// The body may then be held by `unwrapped`.
+  void add_content(Push& push, const Delivery& delivery, std::string& unwrapped);
 
   Link& link_;
   HostHandle& handle_;

@@ -1,6 +1,7 @@
 #include "doors/kafka/outgoing.h"
 
 #include "access/time_search.h"
+#include "envelope/crossing.h"
 #include "message/text_headers.h"
 #include "wire/kafka/message_codec.h"
 
@@ -13,6 +14,7 @@ const Record& RecordMaker::record_of(const Delivery& delivery) {
   if (record_ && is_as_sent) return *record_;
   Message message = is_as_sent ? handle_.decode(raw) : handle_.decode(delivery);
   if (!record_) {
+    envelope::cross(message, raw.format, envelope::Binding::Kafka, body_);
     // A search by time would miss one that is far ahead of its arrival.
     const bool is_plausible =
         message.timestamp && *message.timestamp <= delivery.stored_at + assumed_timestamp_lead;

@@ -18,6 +18,7 @@ class RecordMaker {
   std::optional<Record> record_;
   std::optional<std::string> key_;
   Buffer headers_;
+  std::string body_;
 };
 
 }  // namespace koine::kafka

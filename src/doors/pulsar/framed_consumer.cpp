@@ -49,19 +49,17 @@ void FramedConsumer::send(const Delivery& delivery) {
     outgoing.metadata.partition_key = outgoing.metadata.ordering_key = std::nullopt;
     encode(head, outgoing.metadata);
   }
-  if (head.size() + raw.body.size() > room && outgoing.metadata.encryption_keys.empty()) {
-    send_in_chunks(command, delivery, outgoing.metadata);
+  if (head.size() + outgoing.body.size() > room && outgoing.metadata.encryption_keys.empty()) {
+    send_in_chunks(command, outgoing.body, outgoing.metadata);
     return;
   }
   --permits_;
-  client().write(command, Content{head, raw.body});
+  client().write(command, Content{head, outgoing.body});
 }
 
 // Every chunk has the message's one id, so acknowledging any settles it.
-void FramedConsumer::send_in_chunks(const Deliver& command, const Delivery& delivery,
-                                    Metadata& metadata) {
+void FramedConsumer::send_in_chunks(const Deliver& command, ByteView body, Metadata& metadata) {
   std::string& head = client().commons.head;
-  const ByteView body = delivery.message.body;
   const std::size_t room = client().chunk_size() + frame_padding - command_room;
   const std::size_t size = std::min(client().chunk_size(), room - std::min(head.size(), room / 2));
   const std::size_t count = std::max<std::size_t>((body.size() + size - 1) / size, 1);

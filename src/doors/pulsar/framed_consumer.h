@@ -20,7 +20,7 @@ class FramedConsumer final : public Consumer {
 
  private:
   void send(const Delivery& delivery) override;
-  void send_in_chunks(const Deliver& command, const Delivery& delivery, Metadata& metadata);
+  void send_in_chunks(const Deliver& command, ByteView body, Metadata& metadata);
 
   const std::uint64_t id_;
   std::int64_t permits_ = 0;

@@ -1,6 +1,7 @@
 #include "doors/pulsar/outgoing.h"
 
 #include "base/utf8.h"
+#include "envelope/crossing.h"
 #include "wire/pulsar/message_codec.h"
 
 namespace koine::pulsar {
@@ -13,16 +14,19 @@ struct PublishTime {
 
 }  // namespace
 
-Outgoing::Outgoing(const HostHandle& handle, const Delivery& delivery) {
+Outgoing::Outgoing(const HostHandle& handle, const Delivery& delivery)
+    : body(delivery.message.body) {
   const RawMessage& raw = delivery.message;
   const bool is_own = raw.format == Format::Pulsar && decode(raw.head, metadata);
   if (is_own && is_as_sent(delivery)) return;
   Message message = handle.decode(delivery);
   if (!is_own) {
+    envelope::cross(message, raw.format, envelope::Binding::Pulsar, unwrapped_);
+    body = message.body;
     metadata = {.producer_name = "koine",
                 .sequence_id = delivery.place.offset,
                 .publish_time = static_cast<std::uint64_t>(publish_time_of(delivery)),
-                .uncompressed_size = raw.body.size()};
+                .uncompressed_size = body.size()};
     if (message.timestamp > WallTime())
       metadata.event_time = message.timestamp->time_since_epoch().count();
   }

@@ -7,7 +7,7 @@
 
 namespace koine::pulsar {
 
-/// The metadata of a message from any door, as a consumer is to see it. It borrows from `delivery`.
+/// A message from any door, as a consumer is to see it. It borrows from `delivery`.
 class Outgoing {
  public:
   Outgoing(const HostHandle& handle, const Delivery& delivery);
@@ -21,9 +21,11 @@ class Outgoing {
   }
 
   Metadata metadata;
+  ByteView body;
 
  private:
   std::deque<std::string> texts_;
+  std::string unwrapped_;
 };
 
 /// Its producer's, if that was a Pulsar client. Else when it arrived.

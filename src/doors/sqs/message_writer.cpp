@@ -5,6 +5,7 @@
 #include "base/base64.h"
 #include "core/trail.h"
 #include "doors/sqs/receipt.h"
+#include "envelope/crossing.h"
 #include "wire/sqs/address.h"
 #include "wire/sqs/body_encoding.h"
 #include "wire/sqs/message_codec.h"
@@ -129,10 +130,12 @@ void add_message(const HostHandle& handle, Commons& commons, const Reception& re
   Buffer& attributes = commons.attributes;
   attributes.clear();
   ByteView body = raw.body;
+  std::string unwrapped;
   if (own) {
     pack_own_attributes(attributes, reception, head);
   } else {
-    const Message neutral = handle.decode(raw);
+    Message neutral = handle.decode(raw);
+    envelope::cross(neutral, raw.format, envelope::Binding::Sqs, unwrapped);
     body = neutral.body;
     pack_attributes_of(attributes, neutral,
                        [&](std::string_view name) { return is_asked_for(reception, name); });

@@ -6,6 +6,7 @@
 #include "access/delivery_headers.h"
 #include "access/gate.h"
 #include "base/text.h"
+#include "envelope/crossing.h"
 #include "wire/stomp/address.h"
 #include "wire/stomp/message_codec.h"
 
@@ -49,7 +50,10 @@ void Outlet::send_message(const Recipient& recipient, DeliveryId id, const Deliv
   if (recipient.acknowledges && version_ == Version::V12) frame.add("ack", id_text);
   frame.add("redelivered", delivery.redelivered ? "true" : "false");
   if (message.format != Format::Stomp) {
-    finish_message(frame, handle_.decode(delivery));
+    Message neutral = handle_.decode(delivery);
+    std::string unwrapped;
+    envelope::cross(neutral, message.format, envelope::Binding::Stomp, unwrapped);
+    finish_message(frame, neutral);
   } else if (may_have_delivery_headers(delivery)) {
     const DeliveryHeaders added = delivery_headers(delivery);
     finish_message(frame, message, added.headers, added.drops_time_to_live);

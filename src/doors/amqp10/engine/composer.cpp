@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "access/delivery_headers.h"
+#include "envelope/crossing.h"
 #include "wire/amqp10/reader.h"
 #include "wire/amqp10/values.h"
 
@@ -16,13 +17,35 @@ void reset(Buffer& buffer) {
   buffer.trim(head_capacity_kept);
 }
 
+envelope::Binding binding_of(Style style) {
+  switch (style) {
+    case Style::Artemis: return envelope::Binding::Artemis;
+    case Style::RabbitMq: return envelope::Binding::RabbitMq;
+    case Style::ServiceBus: return envelope::Binding::ServiceBus;
+  }
+  KOINE_UNREACHABLE();
+}
+
+/// To BabelQueue, Artemis and Service Bus are two brokers, though they share this door.
+bool has_another_binding(const Sections& sections, Style style) {
+  const auto has = [&](std::string_view name) {
+    return !sections.application_properties.find(name).is_null();
+  };
+  return (style != Style::Artemis && has("bq_schema_version")) ||
+         (style != Style::ServiceBus && has("bq-schema-version"));
+}
+
 }  // namespace
 
 Payload Composer::compose(const HostHandle& handle, const Delivery& delivery,
                           const Dresser& dresser) {
-  const RawMessage& raw = delivery.message;
-  const Sections sections = Sections::of(
-      raw.format == Format::Amqp10 ? raw.head : convert(handle, delivery, dresser.style()));
+  RawMessage raw = delivery.message;
+  const bool is_own = raw.format == Format::Amqp10;
+  Sections sections = is_own ? Sections::of(raw.head) : Sections();
+  if (!is_own || has_another_binding(sections, dresser.style())) {
+    raw = convert(handle, delivery, dresser.style());
+    sections = Sections::of(raw.head);
+  }
   DeliveryHeaders added;
   if (may_have_delivery_headers(delivery)) {
     added = delivery_headers(delivery);
@@ -59,12 +82,18 @@ Payload Composer::compose(const HostHandle& handle, const Delivery& delivery,
   return {head_.view(), raw.body, sections.footer};
 }
 
-ByteView Composer::convert(const HostHandle& handle, const Delivery& delivery, Style style) {
+RawMessage Composer::convert(const HostHandle& handle, const Delivery& delivery, Style style) {
   Message message = handle.decode(delivery.message);
+  const bool is_envelope =
+      envelope::cross(message, delivery.message.format, binding_of(style), converted_body_);
+  if (is_envelope && style == Style::Artemis && message.type) {
+    message.headers.push_back(
+        {std::string(envelope::jms_type_annotation), {*std::exchange(message.type, std::nullopt)}});
+  }
   if (!delivery.ordering_key.empty()) message.app_id = delivery.ordering_key;
   reset(converted_);
   write_head(converted_, message, style);
-  return converted_.view();
+  return {.format = Format::Amqp10, .head = converted_.view(), .body = message.body};
 }
 
 void Composer::write_properties(const Item& own, const Delivery& delivery, const Dresser& dresser) {

@@ -23,7 +23,8 @@ class Dresser {
 };
 
 /// Encodes deliveries. A message that came by this door keeps the bytes of its bare message, unless
-/// a consumer has changed its application properties or the dialect gives it an id.
+/// a consumer has changed its application properties, the dialect gives it an id, or it is an
+/// envelope in another dialect's binding.
 class Composer {
  public:
   /// The payload lasts until the next call, and no longer than the delivery.
@@ -31,13 +32,15 @@ class Composer {
                                 const Dresser& dresser);
 
  private:
-  ByteView convert(const HostHandle& handle, const Delivery& delivery, Style style);
+  /// The message as if it had come in by this dialect.
+  RawMessage convert(const HostHandle& handle, const Delivery& delivery, Style style);
   void write_properties(const Item& own, const Delivery& delivery, const Dresser& dresser);
   /// Writes the section `own` with the entries of `added_` in place of any of the same names.
   void merge(Descriptor kind, const Item& own, std::uint32_t added_count);
 
   Buffer head_;
   Buffer converted_;
+  std::string converted_body_;
   Buffer added_;
   std::vector<std::string_view> added_names_;
 };

@@ -106,7 +106,7 @@ class SocketConsumer final : public Door {
     const Outgoing outgoing(*client_.handle, delivery);
     const Metadata& metadata = outgoing.metadata;
     Json message{{"messageId", text_of(feed.topic().id_of(delivery.place))},
-                 {"payload", encode_base64(delivery.message.body)},
+                 {"payload", encode_base64(outgoing.body)},
                  {"properties", Json::object()},
                  {"publishTime", time_text(metadata.publish_time)},
                  {"redeliveryCount", feed.redelivery_count_of(delivery)}};
