@@ -20,7 +20,7 @@ koine_folder(journal koine_base)
 koine_folder(journal/file koine_journal)
 koine_folder(core/keys koine_base absl::btree)
 koine_folder(core koine_core_keys koine_filter koine_journal absl::btree PkgConfig::re2)
-koine_folder(access koine_core koine_wire_http koine_wire_websocket OpenSSL::Crypto
+koine_folder(access koine_core koine_envelope koine_wire_http koine_wire_websocket OpenSSL::Crypto
              nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::sodium)
 koine_folder(doors/amqp09 koine_access koine_wire_amqp09)
 koine_folder(doors/amqp10/engine koine_access koine_wire_amqp10)
@@ -46,13 +46,14 @@ koine_folder(tools/bench koine_tools_client koine_wire_amqp09 koine_wire_amqp10 
 koine_folder(tools/data koine_core koine_journal_file koine_doors_amqp09 koine_wire_amqp10
              koine_wire_stomp koine_wire_bmq koine_wire_kafka koine_wire_pulsar
              koine_wire_sqs nlohmann_json::nlohmann_json)
+koine_folder(tools/jobs koine_tools_client koine::sdk)
 koine_folder(tools/shell koine_tools_client koine_filter koine_wire_bmq PkgConfig::edit
              nlohmann_json::nlohmann_json)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(koine ${cli_sources})
-target_link_libraries(koine PRIVATE koine_server koine_tools_bench koine_tools_data koine_tools_shell
-                      CLI11::CLI11)
+target_link_libraries(koine PRIVATE koine_server koine_tools_bench koine_tools_data koine_tools_jobs
+                      koine_tools_shell CLI11::CLI11)
 # Under this name the program is the shell.
 add_custom_command(TARGET koine POST_BUILD
                    COMMAND ${CMAKE_COMMAND} -E create_symlink koine

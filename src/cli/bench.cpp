@@ -3,11 +3,11 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
-#include <charconv>
 #include <map>
 #include <memory>
 #include <set>
 
+#include "cli/numbers.h"
 #include "tools/bench/payload.h"
 #include "tools/bench/run.h"
 
@@ -19,22 +19,6 @@ struct Arguments {
   bench::Options options;
   bool json = false;
 };
-
-/// CLI11's own range check lets "nan" through, and takes -1 for a huge unsigned number.
-template <typename Number>
-CLI::Option* add_number(CLI::App& command, const std::string& name, Number& number,
-                        std::type_identity_t<Number> min, std::type_identity_t<Number> max,
-                        const std::string& help) {
-  const auto parse = [&number, name, min, max](const std::string& text) {
-    const char* const last = text.data() + text.size();
-    const auto [end, error] = std::from_chars(text.data(), last, number);
-    if (error == std::errc() && end == last && number >= min && number <= max) return;
-    throw CLI::ValidationError(name, fmt::format("must be a number from {} to {}", min, max));
-  };
-  CLI::Option* const option = command.add_option_function<std::string>(name, parse, help);
-  if (number >= min) option->default_str(fmt::format("{}", number));
-  return option->type_name("N");
-}
 
 template <typename Choice>
 CLI::Option* add_choice(CLI::App& command, const std::string& name, Choice& choice,

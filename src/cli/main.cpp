@@ -4,11 +4,13 @@
 #include <exception>
 #include <vector>
 
+#include "base/text.h"
 #include "base/version.h"
 #include "cli/bench.h"
 #include "cli/command.h"
 #include "cli/data.h"
 #include "cli/hash_password.h"
+#include "cli/jobs.h"
 #include "cli/serve.h"
 #include "cli/shell.h"
 
@@ -31,8 +33,9 @@ ExitCode run(int argc, char** argv) {
   CLI::App app("Koine, one message broker for many protocols", "koine");
   app.set_version_flag("--version", fmt::format("koine {}", version()));
   app.require_subcommand(1);
-  std::vector<Command> commands{add_serve(app), add_hash_password(app), add_bench(app),
-                                add_shell(app)};
+  std::vector<Command> commands{add_serve(app), add_send(app), add_receive(app),
+                                add_work(app),  add_move(app), add_hash_password(app),
+                                add_bench(app), add_shell(app)};
   for (Command& command : add_data_commands(app)) commands.push_back(std::move(command));
   try {
     app.parse(argc, argv);
@@ -54,6 +57,6 @@ int main(int argc, char** argv) try {
   if (argc > 0 && koine::cli::is_bmqtool(argv[0])) return koine::cli::run_bmqtool(argc, argv);
   return static_cast<int>(koine::cli::run(argc, argv));
 } catch (const std::exception& error) {
-  fmt::print(stderr, "koine: {}\n", error.what());
+  fmt::print(stderr, "koine: {}\n", koine::printable(error.what()));
   return static_cast<int>(koine::cli::ExitCode::Failed);
 }
