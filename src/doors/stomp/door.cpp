@@ -75,6 +75,11 @@ class StompDoor final : public Door {
       case Command::Commit: return commit_transaction(*session_, frame);
       case Command::Abort: return abort_transaction(*session_, frame);
       case Command::Disconnect: return {};
+      // The parser of a client's frames gives none of these.
+      case Command::Connected:
+      case Command::Message:
+      case Command::Receipt:
+      case Command::Error: break;
     }
     KOINE_UNREACHABLE();
   }

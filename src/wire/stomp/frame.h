@@ -11,7 +11,6 @@ namespace koine::stomp {
 
 inline constexpr ByteView heart_beat = "\n";
 
-/// What a client may send.
 enum class Command : std::uint8_t {
   Connect,
   Stomp,
@@ -24,6 +23,11 @@ enum class Command : std::uint8_t {
   Commit,
   Abort,
   Disconnect,
+  // A server sends these, and a client the others.
+  Connected,
+  Message,
+  Receipt,
+  Error,
 };
 
 /// With its escapes undone.

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t not_found = ByteView::npos;
 constexpr std::size_t command_line_size_max = ByteView("UNSUBSCRIBE\r").size();
 
-constexpr std::array<std::pair<std::string_view, Command>, 11> commands{{
+constexpr std::array<std::pair<std::string_view, Command>, 15> commands{{
     {"SEND", Command::Send},
     {"ACK", Command::Ack},
     {"NACK", Command::Nack},
@@ -24,11 +24,15 @@ constexpr std::array<std::pair<std::string_view, Command>, 11> commands{{
     {"CONNECT", Command::Connect},
     {"STOMP", Command::Stomp},
     {"DISCONNECT", Command::Disconnect},
+    {"MESSAGE", Command::Message},
+    {"RECEIPT", Command::Receipt},
+    {"CONNECTED", Command::Connected},
+    {"ERROR", Command::Error},
 }};
 
-std::optional<Command> find_command(std::string_view word) {
+std::optional<Command> find_command(std::string_view word, Peer sender) {
   for (const auto& [name, command] : commands) {
-    if (name == word) return command;
+    if (name == word && (command >= Command::Connected) == (sender == Peer::Server)) return command;
   }
   return std::nullopt;
 }
@@ -79,7 +83,8 @@ Parser::Outcome Parser::parse(ByteView input) {
 }
 
 std::optional<Flaw> Parser::find_head(ByteView input) {
-  const ByteView window = input.substr(0, head_size_max);
+  const std::size_t size_max = sender_ == Peer::Client ? head_size_max : servers_head_size_max;
+  const ByteView window = input.substr(0, size_max);
   const std::size_t resumed_at = progress_.scanned;
   while (progress_.head_size == 0) {
     const std::size_t start = progress_.line_start;
@@ -97,13 +102,13 @@ std::optional<Flaw> Parser::find_head(ByteView input) {
     return Flaw::UnknownCommand;
   }
   if (has_nul) return Flaw::NulInHead;
-  if (progress_.head_size == 0 && window.size() == head_size_max) return Flaw::HeadTooLarge;
+  if (progress_.head_size == 0 && window.size() == size_max) return Flaw::HeadTooLarge;
   return std::nullopt;
 }
 
 std::optional<Flaw> Parser::end_line(ByteView line) {
   if (progress_.line_start == 0) {
-    const std::optional<Command> command = find_command(without_cr(line));
+    const std::optional<Command> command = find_command(without_cr(line), sender_);
     if (!command) return Flaw::UnknownCommand;
     progress_.command = *command;
     // Before 1.2 a CR is data, unless the command line shows that the client ends lines with it.
@@ -119,7 +124,8 @@ std::optional<Flaw> Parser::split_head(ByteView head) {
   headers_.clear();
   unescaped_.clear();
   Version escapes = version_;
-  if (progress_.command == Command::Connect) escapes = Version::V10;
+  if (progress_.command == Command::Connect || progress_.command == Command::Connected)
+    escapes = Version::V10;
   if (progress_.command == Command::Stomp) escapes = Version::V12;
   if (head.find('\\') == not_found) escapes = Version::V10;
   // Headers point into it, so it must not move while it fills.
@@ -137,7 +143,9 @@ std::optional<Flaw> Parser::split_head(ByteView head) {
 }
 
 std::optional<Flaw> Parser::add_header(ByteView line, Version escapes) {
-  if (headers_.size() == header_count_max) return Flaw::TooManyHeaders;
+  const bool is_clients = sender_ == Peer::Client;
+  if (headers_.size() == (is_clients ? header_count_max : servers_header_count_max))
+    return Flaw::TooManyHeaders;
   const std::size_t colon = line.find(':');
   if (colon == 0 || colon == not_found) return Flaw::BadHeaderLine;
   Header header{line.substr(0, colon), line.substr(colon + 1)};
@@ -146,8 +154,9 @@ std::optional<Flaw> Parser::add_header(ByteView line, Version escapes) {
     const auto value = unescape(header.value, escapes);
     if (name && value) {
       header = {*name, *value};
-    } else if (progress_.command != Command::Stomp) {
-      // Clients disagree on whether STOMP, the other name of CONNECT, has escapes.
+    } else if (is_clients && progress_.command != Command::Stomp) {
+      // Clients disagree on whether STOMP, the other name of CONNECT, has escapes. A server's
+      // message that was refused would only come again.
       return Flaw::BadEscape;
     }
   }
@@ -171,7 +180,7 @@ std::optional<std::string_view> Parser::unescape(std::string_view text, Version 
 
 std::optional<Flaw> Parser::read_content_length() {
   // PHP's client repeats the length of a message in the ACK for it, which has no body.
-  if (progress_.command != Command::Send) return std::nullopt;
+  if (!may_have_body()) return std::nullopt;
   const auto text = frame_so_far().find("content-length");
   if (!text) return std::nullopt;
   progress_.content_length = parse_integer<std::size_t>(*text);
@@ -190,9 +199,13 @@ std::optional<Flaw> Parser::find_body(ByteView input) {
     return std::nullopt;
   }
   progress_.scanned = std::min(input.find('\0', progress_.scanned), input.size());
-  const std::size_t size_max = progress_.command == Command::Send ? body_size_max_ : head_size_max;
+  const std::size_t size_max = may_have_body() ? body_size_max_ : head_size_max;
   if (progress_.scanned - progress_.head_size > size_max) return Flaw::BodyTooLarge;
   return std::nullopt;
+}
+
+bool Parser::may_have_body() const {
+  return progress_.command == Command::Send || sender_ == Peer::Server;
 }
 
 Frame Parser::frame_so_far() const {
