@@ -10,6 +10,7 @@ include(cmake/SdkDependencies.cmake)
 include(cmake/Folder.cmake)
 
 add_subdirectory(src)
+add_subdirectory(bench EXCLUDE_FROM_ALL)
 
 enable_testing()
 if(KOINE_TESTS)

@@ -14,7 +14,7 @@ import rabbitmq_install
 import tables
 from outcome import Row, Verdict
 from rig import FULL_REPEATS, FULL_SECONDS, Rig
-from workloads import BESIDE_RABBITMQ, GROUPS, Workload
+from workloads import BESIDE_RABBITMQ, GROUPS, NEED_RABBITMQ, Workload
 from workspace import WORK, BenchError, say
 
 
@@ -64,7 +64,7 @@ def select(parser: argparse.ArgumentParser, names: Sequence[str]) -> list[Worklo
 
 def make_rig(options: argparse.Namespace, workloads: Sequence[Workload]) -> Rig:
     WORK.mkdir(parents=True, exist_ok=True)
-    if options.koine_only or not any(each in BESIDE_RABBITMQ for each in workloads):
+    if options.koine_only or not any(each in NEED_RABBITMQ for each in workloads):
         rabbitmq = None
     elif options.rabbitmq is not None:
         rabbitmq = rabbitmq_install.find(options.rabbitmq)

@@ -9,6 +9,7 @@ from list_cases import PushAndPop, RemoveNearEnds
 from outcome import Row, at_least, at_most
 from rig import Rig
 from scale_cases import Backlog, Crowd, RateKept, Stragglers
+from sdk_cases import Codec, WorkerOnRabbitMq
 from usage import GIB, KIB
 
 
@@ -138,7 +139,11 @@ LOGS: tuple[Workload, ...] = (
     ProduceAndConsume("kafka", "1 KiB, acks=all", KIB, produce=at_least(1), consume=at_least(1)),
 )
 
+SDK_WORKER = WorkerOnRabbitMq("worker", "C++ worker on RabbitMQ, against Python's", at_least(5))
+SDK: tuple[Workload, ...] = (Codec("codec", "C++ SDK against Python's", at_least(10)), SDK_WORKER)
+
 BESIDE_RABBITMQ = SPEED + ROUTING
+NEED_RABBITMQ = (*BESIDE_RABBITMQ, SDK_WORKER)
 GROUPS = {
     "speed": SPEED,
     "routing": ROUTING,
@@ -146,4 +151,5 @@ GROUPS = {
     "filters": FILTERS,
     "lists": LISTS,
     "logs": LOGS,
+    "sdk": SDK,
 }

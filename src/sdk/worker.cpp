@@ -48,7 +48,11 @@ struct Run {
     Instant give_up_at = never;
     Instant keep_alive_at = instant_now() + keep_alive_period;
     while (!shift.wait_for_end(supervision_period)) {
-      for (; signals && signals_seen < signals->count(); ++signals_seen) shift.stop();
+      for (; signals && signals_seen < signals->count(); ++signals_seen) {
+        shift.stop();
+        if (signals_seen == 0)
+          warn("stopping; a second signal gives back the jobs that are running");
+      }
       const Instant now = instant_now();
       if (shift.stop_count() > 0) give_up_at = std::min(give_up_at, now + options.shutdown_timeout);
       if (shift.stop_count() > 1 || now >= give_up_at) {

@@ -15,9 +15,9 @@ namespace {
 Target choose_target() {
   const char* wanted = std::getenv("KOINE_FUZZ");
   std::string names;
-  for (const auto family :
-       {wire_targets, filter_targets, amqp10_targets, bmq_targets, door_targets, kafka_targets,
-        lua_targets, pulsar_targets, resp_targets, shell_targets, sqs_targets, storage_targets}) {
+  for (const auto family : {wire_targets, filter_targets, amqp10_targets, bmq_targets, door_targets,
+                            kafka_targets, lua_targets, pulsar_targets, resp_targets, shell_targets,
+                            sqs_targets, storage_targets, envelope_targets}) {
     for (const Target& target : family()) {
       if (wanted != nullptr && target.name == wanted) return target;
       names += fmt::format(" {}", target.name);

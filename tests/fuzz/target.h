@@ -18,6 +18,7 @@ struct Target {
 std::vector<Target> wire_targets();
 std::vector<Target> amqp10_targets();
 std::vector<Target> bmq_targets();
+std::vector<Target> envelope_targets();
 std::vector<Target> filter_targets();
 std::vector<Target> door_targets();
 std::vector<Target> kafka_targets();

@@ -59,6 +59,8 @@ Outcome<void> read_options(std::string_view query, Url& url) {
   while (!query.empty()) {
     std::string_view value = take_until(query, '&');
     const std::string_view name = take_until(value, '=');
+    if (name.find('@') != std::string_view::npos)
+      return refused("the URL has an @ in its options; in a password, write ? as %3F");
     // A plus stays one: tokens and keys are full of them.
     if (!name.empty()) url.options[percent_decoded(name)] = percent_decoded(value);
   }
