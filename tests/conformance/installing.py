@@ -10,6 +10,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 WORK = ROOT / "build/conformance"
+RESULTS = WORK / "results"
 
 
 class ConformanceError(Exception):

@@ -8,8 +8,10 @@ import sys
 
 import amqp10_suites
 import amqplib_suite
+import babelqueue_suites
 import differential_suite
 import go_suite
+import interop_report
 import java_suite
 import kafka_module_suites
 import kafka_suites
@@ -20,13 +22,14 @@ import pulsar_suites
 import qpid_suite
 import results_table
 from broker import KOINE, Broker
-from installing import ROOT, WORK, ConformanceError, say
-from suite import Suite
+from installing import RESULTS, ROOT, WORK, ConformanceError, say
+from suite import Suite, Tally
 
 SUITES = {
     suite.name: suite
     for suite in (
         *qpid_suite.SUITES,
+        *babelqueue_suites.SUITES,
         amqplib_suite.SUITE,
         go_suite.SUITE,
         java_suite.SUITE,
@@ -41,6 +44,9 @@ SUITES = {
 }
 
 
+SDK_SUITES = [name for name in SUITES if name.startswith(("sdk-", "babelqueue"))]
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="scripts/conformance",
@@ -48,12 +54,17 @@ def parse_arguments() -> argparse.Namespace:
         "docs/compatibility.md, and exits with 1 if a suite is below its bar.",
     )
     parser.add_argument(
-        "suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (default: all)"
+        "suites",
+        nargs="*",
+        metavar="SUITE",
+        help=f"{', '.join(SUITES)}, or sdk for all of the SDK's (default: all)",
     )
     # scripts/conformance takes this one and passes it on as KOINE.
     parser.add_argument("--koine", metavar="PATH", help="test this program, and build nothing")
     parser.add_argument("--installed", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
+    if "sdk" in arguments.suites:
+        arguments.suites = [name for name in arguments.suites if name != "sdk"] + SDK_SUITES
     if unknown := [name for name in arguments.suites if name not in SUITES]:
         parser.error(f"no such suite: {', '.join(unknown)}")
     return arguments
@@ -66,9 +77,13 @@ def prepare(suites: list[Suite]) -> None:
         raise ConformanceError(f"{KOINE} is not a program")
     for suite in suites:
         suite.install()
+    if "KOINE_PROBE" not in os.environ and any(suite.name in SDK_SUITES for suite in suites):
+        script = "source scripts/lib/presets.sh && build_preset sanitize --target koine_probe"
+        subprocess.run(["bash", "-c", script], cwd=ROOT, check=True)
+    RESULTS.mkdir(parents=True, exist_ok=True)
 
 
-def measure(suite: Suite) -> bool:
+def measure(suite: Suite) -> Tally:
     directory = WORK / "runs" / suite.name
     shutil.rmtree(directory, ignore_errors=True)
     say(f"running {suite.name}; its output is in {directory}")
@@ -88,16 +103,16 @@ def measure(suite: Suite) -> bool:
         sep="\n",
         flush=True,
     )
-    return not shortfalls
+    return tally
 
 
-def holds(suite: Suite) -> bool:
+def try_to_measure(suite: Suite) -> Tally | None:
     """One suite's trouble does not keep the others from running."""
     try:
         return measure(suite)
     except (ConformanceError, AssertionError) as error:
         print(f"{suite.name}: no result: {error}", flush=True)
-        return False
+        return None
 
 
 def main() -> int:
@@ -109,7 +124,9 @@ def main() -> int:
         prepare(suites)
         # Only now, because no registry can be reached from in there.
         network.isolate_if_allowed([sys.executable, *sys.argv, "--installed"])
-    verdicts = [holds(suite) for suite in suites]
+    tallies = {suite.name: try_to_measure(suite) for suite in suites}
+    interop_report.write(SUITES, tallies)
+    verdicts = [tally and not SUITES[name].shortfalls(tally) for name, tally in tallies.items()]
     return 0 if all(verdicts) else 1
 
 
