@@ -14,7 +14,12 @@ if(KOINE_SDK_AMQP)
   pkg_check_modules(rabbitmq REQUIRED IMPORTED_TARGET librabbitmq)
 endif()
 if(KOINE_SDK_AMQP10)
-  pkg_check_modules(proton REQUIRED IMPORTED_TARGET libqpid-proton-core)
+  # Debian's pkg-config file names a folder that is not there, and its core cannot be linked alone.
+  find_path(PROTON_INCLUDE_DIR proton/connection_driver.h REQUIRED)
+  find_library(PROTON_LIBRARY NAMES qpid-proton-core qpid-proton REQUIRED)
+  add_library(Proton::core UNKNOWN IMPORTED)
+  set_target_properties(Proton::core PROPERTIES IMPORTED_LOCATION ${PROTON_LIBRARY}
+                                                INTERFACE_INCLUDE_DIRECTORIES ${PROTON_INCLUDE_DIR})
 endif()
 if(KOINE_SDK_KAFKA)
   pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka)

@@ -16,7 +16,7 @@ if(KOINE_SDK_AMQP)
 endif()
 
 if(KOINE_SDK_AMQP10)
-  koine_folder(sdk/amqp10 koine_sdk_net koine_wire_amqp10 PkgConfig::proton)
+  koine_folder(sdk/amqp10 koine_sdk_net koine_wire_amqp10 Proton::core)
   list(APPEND parts koine_sdk_amqp10)
 endif()
 
