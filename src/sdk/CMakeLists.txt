@@ -11,7 +11,7 @@ if(KOINE_SDK_SQS OR KOINE_SDK_OTLP)
 endif()
 
 if(KOINE_SDK_AMQP)
-  koine_folder(sdk/amqp koine_sdk_transport PkgConfig::rabbitmq)
+  koine_folder(sdk/amqp koine_sdk_net koine_wire_amqp09 PkgConfig::rabbitmq)
   list(APPEND parts koine_sdk_amqp)
 endif()
 
