@@ -54,7 +54,7 @@ class StompSession {
   Stream stream_;
   const Url& url_;
   StompServer server_ = StompServer::Other;
-  stomp::Parser parser_{stomp::Peer::Server};
+  stomp::Parser parser_{stomp::Sender::Server};
   Buffer input_;
   /// Of the frame that was last handed out, which is still in `input_`.
   std::size_t lent_size_ = 0;

@@ -11,15 +11,19 @@ inline constexpr std::int32_t protocol_version = 20;
 
 enum class ServerError : std::uint8_t {
   Unknown = 0,
+  MetadataStore = 1,
+  Persistence = 2,
   Authentication = 3,
   Authorization = 4,
   ConsumerBusy = 5,
   NotReady = 6,
+  HeldByQuota = 7,
   QuotaExceeded = 8,
   Checksum = 9,
   TopicNotFound = 11,
   SubscriptionNotFound = 12,
   ConsumerNotFound = 13,
+  TooManyRequests = 14,
   ProducerBusy = 16,
   IncompatibleSchema = 18,
   NotAllowed = 22,
@@ -65,11 +69,14 @@ struct Connect {
   ByteView auth_data;
   std::int32_t version = 0;
   ByteView auth_method;
+  /// The `host:port` that a proxy is to pass the connection on to.
+  std::optional<ByteView> proxy_to;
   void fields(auto& io) {
     io(1, client_version);
     io(3, auth_data);
     io(4, version);
     io(5, auth_method);
+    io(6, proxy_to);
   }
 };
 
@@ -155,14 +162,18 @@ struct Lookup {
   static constexpr std::uint32_t type = 23;
   ByteView topic;
   std::uint64_t request_id = 0;
+  /// As the redirect said.
+  bool is_authoritative = false;
   void fields(auto& io) {
     io(1, topic);
     io(2, request_id);
+    io(3, is_authoritative);
   }
 };
 
 struct LookupResult {
   static constexpr std::uint32_t type = 24;
+  static constexpr std::uint8_t redirect = 0;
   static constexpr std::uint8_t connect = 1;
   static constexpr std::uint8_t failed = 2;
   std::uint64_t request_id = 0;
@@ -313,11 +324,13 @@ struct Send {
   std::uint64_t sequence_id = 0;
   std::optional<std::uint64_t> transaction;
   std::uint64_t highest_sequence_id = 0;
+  std::optional<bool> is_chunk;
   void fields(auto& io) {
     io(1, producer_id);
     io(2, sequence_id);
     io(4, transaction);
     io(6, highest_sequence_id);
+    io(7, is_chunk);
   }
 };
 
@@ -419,10 +432,13 @@ struct Deliver {
   MessageId id;
   std::uint32_t redelivery_count = 0;
   std::optional<std::uint64_t> epoch;
+  /// As in `MessageId`. Empty if none of the batch has been acknowledged.
+  std::vector<std::uint64_t> ack_set;
   void fields(auto& io) {
     io(1, consumer_id);
     io(2, id);
     io(3, redelivery_count);
+    io(4, ack_set);
     io(5, epoch);
   }
 };

@@ -30,9 +30,9 @@ constexpr std::array<std::pair<std::string_view, Command>, 15> commands{{
     {"ERROR", Command::Error},
 }};
 
-std::optional<Command> find_command(std::string_view word, Peer sender) {
+std::optional<Command> find_command(std::string_view word, Sender sender) {
   for (const auto& [name, command] : commands) {
-    if (name == word && (command >= Command::Connected) == (sender == Peer::Server)) return command;
+    if (name == word && (command >= Command::Connected) == (sender == Sender::Server)) return command;
   }
   return std::nullopt;
 }
@@ -83,7 +83,7 @@ Parser::Outcome Parser::parse(ByteView input) {
 }
 
 std::optional<Flaw> Parser::find_head(ByteView input) {
-  const std::size_t size_max = sender_ == Peer::Client ? head_size_max : servers_head_size_max;
+  const std::size_t size_max = sender_ == Sender::Client ? head_size_max : servers_head_size_max;
   const ByteView window = input.substr(0, size_max);
   const std::size_t resumed_at = progress_.scanned;
   while (progress_.head_size == 0) {
@@ -143,7 +143,7 @@ std::optional<Flaw> Parser::split_head(ByteView head) {
 }
 
 std::optional<Flaw> Parser::add_header(ByteView line, Version escapes) {
-  const bool is_clients = sender_ == Peer::Client;
+  const bool is_clients = sender_ == Sender::Client;
   if (headers_.size() == (is_clients ? header_count_max : servers_header_count_max))
     return Flaw::TooManyHeaders;
   const std::size_t colon = line.find(':');
@@ -205,7 +205,7 @@ std::optional<Flaw> Parser::find_body(ByteView input) {
 }
 
 bool Parser::may_have_body() const {
-  return progress_.command == Command::Send || sender_ == Peer::Server;
+  return progress_.command == Command::Send || sender_ == Sender::Server;
 }
 
 Frame Parser::frame_so_far() const {

@@ -16,7 +16,7 @@ inline constexpr std::size_t header_count_max = 256;
 inline constexpr std::size_t servers_head_size_max = 16 * mebibyte;
 inline constexpr std::size_t servers_header_count_max = 16 * kibibyte;
 
-enum class Peer : std::uint8_t { Client, Server };
+enum class Sender : std::uint8_t { Client, Server };
 
 struct NeedMore {};
 
@@ -41,13 +41,13 @@ struct Malformed {
 /// How many bytes at the front of `input` lie between frames: heart-beats and stray terminators.
 [[nodiscard]] std::size_t gap_size(ByteView input);
 
-/// Decodes one peer's frames. It remembers how far it has looked, so a frame that arrives in pieces
+/// Decodes the frames of a client or of a server. It remembers how far it has looked, so a frame that arrives in pieces
 /// costs no more than one that arrives whole. In steady use it does not allocate.
 class Parser {
  public:
   using Outcome = std::variant<NeedMore, Frame, Malformed>;
 
-  explicit Parser(Peer sender = Peer::Client) : sender_(sender) {}
+  explicit Parser(Sender sender = Sender::Client) : sender_(sender) {}
 
   /// Until this is called it reads 1.0, and takes no body larger than a head.
   void configure(Version version, std::size_t body_size_max);
@@ -81,7 +81,7 @@ class Parser {
   [[nodiscard]] Frame frame_so_far() const;
   [[nodiscard]] bool may_have_body() const;
 
-  Peer sender_;
+  Sender sender_;
   Version version_ = Version::V10;
   std::size_t body_size_max_ = head_size_max;
   Progress progress_;
