@@ -36,7 +36,7 @@ if(KOINE_SDK_REDIS)
 endif()
 
 if(KOINE_SDK_SQS)
-  koine_folder(sdk/sqs koine_sdk_http)
+  koine_folder(sdk/sqs koine_sdk_http koine_wire_sqs)
   list(APPEND parts koine_sdk_sqs)
 endif()
 

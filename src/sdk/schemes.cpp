@@ -43,11 +43,20 @@ const Scheme* find_scheme(std::string_view name) {
   return found != schemes.end() ? found : nullptr;
 }
 
+/// Koine names its SQS door by a plain HTTP address.
+void read_http_as_sqs(Url& url) {
+  if (url.scheme != "http" && url.scheme != "https") return;
+  if (url.scheme == "https") url.tls = true;
+  url.hosts = url.endpoints(url.tls == true ? 443 : 80);
+  url.scheme = "sqs";
+}
+
 }  // namespace
 
 Outcome<Url> parse_broker_url(std::string_view text) {
   Outcome<Url> url = parse_url(text);
   KOINE_TRY(url);
+  read_http_as_sqs(*url);
   const Scheme* scheme = find_scheme(url->scheme);
   if (scheme == nullptr) {
     std::string names;

@@ -23,18 +23,6 @@ double to_double(std::string_view text) {
   return number;
 }
 
-/// A number stays text unless it would be written back the same, so that no digit is lost.
-Value value_of(const Attribute& attribute) {
-  const std::string_view text = attribute.value;
-  if (attribute.is_binary()) return {Binary{std::string(text)}};
-  if (attribute.is_number()) {
-    const auto integer = parse_integer<std::int64_t>(text);
-    if (integer && std::to_string(*integer) == text) return {*integer};
-    if (const double real = to_double(text); fmt::format("{}", real) == text) return {real};
-  }
-  return {std::string(text)};
-}
-
 std::string_view type_for(const Value& value, std::string_view text) {
   if (value.get_if<Binary>() != nullptr || !is_carriable(text)) return "Binary";
   return value.get_if<std::string>() == nullptr && is_number(text) ? "Number" : "String";
@@ -83,6 +71,17 @@ class MessageCodec final : public Codec {
 };
 
 }  // namespace
+
+Value value_of(const Attribute& attribute) {
+  const std::string_view text = attribute.value;
+  if (attribute.is_binary()) return {Binary{std::string(text)}};
+  if (attribute.is_number()) {
+    const auto integer = parse_integer<std::int64_t>(text);
+    if (integer && std::to_string(*integer) == text) return {*integer};
+    if (const double real = to_double(text); fmt::format("{}", real) == text) return {real};
+  }
+  return {std::string(text)};
+}
 
 const Codec& codec() {
   static const MessageCodec instance;
