@@ -11,6 +11,7 @@
 #include "koine/log.h"
 #include "koine/producer.h"
 #include "koine/redrive.h"
+#include "koine/reinjector.h"
 #include "koine/schemas.h"
 #include "koine/tracing.h"
 #include "koine/worker.h"
