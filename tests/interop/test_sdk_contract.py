@@ -132,8 +132,8 @@ def test_a_dead_letter_takes_the_place_of_the_message(probe, target, transport, 
     dead_letters = target.dead_letters_of(queue)
     transport.dead_letter(dead_letters, transport.receive(queue), record := envelope(attempts=3))
     transport.close()
-    assert probe.open(target.url).take(dead_letters)["body"] == record
     assert_empty(probe, target, queue)
+    assert probe.open(target.url).take(dead_letters)["body"] == record
 
 
 def test_a_delay_is_kept_or_refused(target, transport, queue):
@@ -172,6 +172,8 @@ def test_a_failing_job_is_tried_three_times_and_dead_lettered(probe, target, tra
     transport.send(queue, body := envelope({"n": 1}, queue=queue, vendor=[]), headers=HEADERS)
     probe("work", url=target.url, queue=queue, fail_below=99, dead_letter=True)
     delivery = transport.take(target.dead_letters_of(queue))
+    # On Kafka, a member that has stopped receiving holds up the next that joins its group.
+    transport.close()
     probe("stop")
     probe.done()
     jobs = probe.rest("job")
