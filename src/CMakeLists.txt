@@ -37,7 +37,7 @@ koine_folder(doors/stomp koine_access koine_wire_stomp)
 koine_folder(admin koine_doors_stomp)
 koine_folder(server koine_admin koine_journal_file koine_doors_amqp09 koine_doors_amqp10 koine_doors_bmq
              koine_doors_kafka koine_doors_pulsar_web koine_doors_redis koine_doors_sqs koine_doors_stomp
-             Threads::Threads nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::re2
+             koine_envelope Threads::Threads nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::re2
              tomlplusplus::tomlplusplus)
 add_subdirectory(sdk)
 koine_folder(tools/client koine_base)
