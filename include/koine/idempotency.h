@@ -19,7 +19,7 @@ class IdempotencyStore {
 };
 
 /// `url` is `memory://`, `redis://...`, `sqlite://PATH` or `postgresql://...`. An id is kept for
-/// `keep_for`, or for good if that is zero.
+/// `keep_for`, or for good if that is zero. In memory only the last million are kept.
 [[nodiscard]] std::shared_ptr<IdempotencyStore> open_idempotency_store(
     std::string_view url, std::chrono::milliseconds keep_for = {});
 

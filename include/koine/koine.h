@@ -9,6 +9,7 @@
 #include "koine/job.h"
 #include "koine/json.h"
 #include "koine/log.h"
+#include "koine/outbox.h"
 #include "koine/producer.h"
 #include "koine/redrive.h"
 #include "koine/reinjector.h"

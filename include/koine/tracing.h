@@ -42,8 +42,8 @@ class Tracer {
 [[nodiscard]] std::shared_ptr<Tracer> console_tracer(std::ostream& stream);
 
 struct OtlpOptions {
-  /// The collector, to which `/v1/traces` is added. If empty, `OTEL_EXPORTER_OTLP_ENDPOINT`, or
-  /// else `http://localhost:4318`.
+  /// The collector, to which `/v1/traces` is added. If empty, `OTEL_EXPORTER_OTLP_TRACES_ENDPOINT`
+  /// as it is, `OTEL_EXPORTER_OTLP_ENDPOINT`, or else `http://localhost:4318`.
   std::string endpoint;
   /// If empty, `OTEL_SERVICE_NAME`.
   std::string service_name;

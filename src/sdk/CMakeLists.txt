@@ -45,5 +45,30 @@ if(KOINE_SDK_STOMP)
   list(APPEND parts koine_sdk_stomp)
 endif()
 
+koine_folder(sdk/schemas koine_sdk_transport OpenSSL::Crypto)
+koine_folder(sdk/sql koine_sdk_transport)
+koine_folder(sdk/stores koine_sdk_sql)
+koine_folder(sdk/tracing koine_sdk_transport)
+list(APPEND parts koine_sdk_schemas koine_sdk_stores koine_sdk_tracing)
+
+if(KOINE_SDK_REDIS)
+  target_link_libraries(koine_sdk_stores PUBLIC koine_sdk_redis)
+endif()
+
+if(KOINE_SDK_POSTGRES)
+  koine_folder(sdk/postgres koine_sdk_sql PkgConfig::pq)
+  target_link_libraries(koine_sdk_stores PUBLIC koine_sdk_postgres)
+endif()
+
+if(KOINE_SDK_SQLITE)
+  koine_folder(sdk/sqlite koine_sdk_sql PkgConfig::sqlite)
+  target_link_libraries(koine_sdk_stores PUBLIC koine_sdk_sqlite)
+endif()
+
+if(KOINE_SDK_OTLP)
+  koine_folder(sdk/otlp koine_sdk_http)
+  target_link_libraries(koine_sdk_tracing PUBLIC koine_sdk_otlp)
+endif()
+
 koine_folder(sdk ${parts})
 add_library(koine::sdk ALIAS koine_sdk)

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "envelope/storable_id.h"
 #include "sdk/redis/client.h"
 #include "sdk/redis/settings.h"
 
@@ -25,7 +26,9 @@ class RedisIdempotencyStore final : public IdempotencyStore {
   void forget(std::string_view id) override { call({"DEL", key_of(id)}); }
 
  private:
-  static std::string key_of(std::string_view id) { return fmt::format("bq:idemp:{}", id); }
+  static std::string key_of(std::string_view id) {
+    return fmt::format("bq:idemp:{}", envelope::storable_id(id));
+  }
 
   redis::Answer call(const redis::Command& command) {
     const std::scoped_lock lock(mutex_);
