@@ -87,6 +87,23 @@ require_packages() {
   install_packages "${missing[@]}"
 }
 
+# The tests run PostgreSQL themselves, so its package is kept from creating and starting a cluster.
+require_postgres() {
+  compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null && return 0
+  require_packages postgresql-common
+  local settings=/etc/postgresql-common/createcluster.d as_root=(env) status=0
+  [[ -d ${settings%/*} ]] || {
+    require_packages postgresql
+    return
+  }
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" install -D --mode 644 /dev/stdin "$settings/koine.conf" \
+    <<<'create_main_cluster = false' || die "as root, run: apt-get satisfy postgresql"
+  (require_packages postgresql) || status=$?
+  "${as_root[@]}" rm "$settings/koine.conf"
+  return "$status"
+}
+
 # exclusively COMMAND...: keeps two scripts in one checkout from writing to build/ at once.
 exclusively() {
   mkdir -p "$root/build"
@@ -150,6 +167,7 @@ set_up_build() { require_packages "${build_packages[@]}"; }
 set_up_test() {
   require_packages "${build_packages[@]}" "${sanitize_packages[@]}" "${python_packages[@]}" \
     kcat nodejs npm openssl redis-tools
+  require_postgres
   require_venv
   require_node_modules
 }

@@ -12,6 +12,7 @@ from broker import Broker
 from certificates import make_pems
 from redis_socket import RedisSocket, real_redis
 from sdk_brokers import probe, shared_broker, start_probe, target  # noqa: F401
+from sdk_stores import database, postgres, store_url  # noqa: F401
 from shell import Shell
 from sqs_clients import Boto3, endpoint_of
 from stomp_socket import StompSocket
