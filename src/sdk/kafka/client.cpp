@@ -115,10 +115,11 @@ KafkaEvent KafkaClient::poll(Millis wait) {
 void KafkaClient::note_error(rd_kafka_event_t* event) {
   const rd_kafka_resp_err_t code = rd_kafka_event_error(event);
   const std::string_view text = rd_kafka_event_error_string(event);
-  if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
-    if (!cut_off_since_) cut_off_since_ = instant_now();
-    return;
-  }
+  const bool are_all_down = code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN;
+  // A consumer is not always told that all are down, so any failure raises the doubt. While the
+  // first connection is being made, the next broker of the list may still answer.
+  if (!cut_off_since_ && (are_all_down || has_had_answer_)) cut_off_since_ = instant_now();
+  if (are_all_down) return;
   last_error_ = text;
   if (failure_) return;
   // A connection that breaks during the login is reported under the login's code.
@@ -138,6 +139,7 @@ Outcome<void> KafkaClient::verdict() const {
 }
 
 void KafkaClient::note_answer() {
+  has_had_answer_ = true;
   cut_off_since_.reset();
   last_error_.clear();
 }

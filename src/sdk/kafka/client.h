@@ -32,8 +32,7 @@ class KafkaClient {
   /// Fails if a broker has refused us, or the client has broken down.
   [[nodiscard]] Outcome<void> verdict() const;
 
-  /// Whether every connection has failed since a broker last answered. One that was closed for
-  /// being idle counts too.
+  /// Whether a connection has failed since a broker last answered.
   [[nodiscard]] bool seems_cut_off() const { return cut_off_since_.has_value(); }
   void note_answer();
   [[nodiscard]] Fault no_answer() const;
@@ -58,6 +57,7 @@ class KafkaClient {
   std::string brokers_;
   Millis timeout_;
   std::optional<Fault> failure_;
+  bool has_had_answer_ = false;
   std::optional<Instant> cut_off_since_;
   std::string last_error_;
 };
