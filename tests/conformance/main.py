@@ -21,6 +21,7 @@ import pulsar_go_suite
 import pulsar_suites
 import qpid_suite
 import results_table
+import sdk_redis_rabbitmq
 from broker import KOINE, Broker
 from installing import RESULTS, ROOT, WORK, ConformanceError, say
 from suite import Suite, Tally
@@ -30,6 +31,7 @@ SUITES = {
     for suite in (
         *qpid_suite.SUITES,
         *babelqueue_suites.SUITES,
+        *sdk_redis_rabbitmq.SUITES,
         amqplib_suite.SUITE,
         go_suite.SUITE,
         java_suite.SUITE,

@@ -60,7 +60,7 @@ SUITES = (
     Suite(
         "sdk-rabbitmq",
         "The SDK's transport contract and its AMQP 0-9-1 tests, on RabbitMQ 4",
-        44,
+        45,
         install_rabbitmq,
         run_on_rabbitmq,
     ),

@@ -1,6 +1,7 @@
 """What only the SDK's AMQP 0-9-1 transport does. `SDK_BROKERS` points it at RabbitMQ."""
 
 import json
+import time
 import uuid
 from contextlib import closing, suppress
 from decimal import Decimal
@@ -146,6 +147,13 @@ def test_a_deleted_queue_is_made_and_subscribed_to_again(probe, channel, transpo
     assert transport.poll(queue, 0) is None
     channel.basic_publish("", queue, b"again")
     assert transport.take(queue)["body"] == b"again"
+
+
+def test_a_delivery_that_comes_with_the_subscription_is_not_kept_waiting(channel, transport, queue):
+    fill(channel, queue, numbered(1))
+    started = time.monotonic()
+    assert transport.poll(queue, 20_000)["body"] == b"0"
+    assert time.monotonic() - started < 10
 
 
 def test_a_new_window_counts_what_is_held_and_redelivers_nothing(channel, transport, queue):

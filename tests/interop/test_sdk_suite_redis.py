@@ -156,7 +156,7 @@ def test_key_names(probe, server, case):
     assert transport.receive(case["queue"])["body"] == reserved
     transport.close()
     keys, client = case["expect"], server.client
-    assert {it.decode() for it in client.keys()} == set(keys.values())
+    assert {it.decode() for it in client.keys("*")} == set(keys.values())
     assert client.lrange(keys["ready"], 0, -1) == [ready]
     assert client.zrange(keys["delayed"], 0, -1) == [delayed]
     assert (client.zcard(keys["reserved"]), client.llen(keys["notify"])) == (1, 1)

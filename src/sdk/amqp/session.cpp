@@ -67,9 +67,10 @@ Outcome<void> Session::send_settlements() {
 }
 
 Outcome<void> Session::await_delivery(Instant deadline) {
-  do {
+  while (!inbox_.has_ready() && !inbox_.consumer_tag().empty()) {
     KOINE_TRY(exchange(deadline));
-  } while (!inbox_.has_ready() && !inbox_.consumer_tag().empty() && instant_now() < deadline);
+    if (instant_now() >= deadline) break;
+  }
   return {};
 }
 
