@@ -43,8 +43,8 @@ class SdkError(Exception):
 class Probe:
     """One process. It runs one worker at a time, and any number of transports and producers."""
 
-    def __init__(self):
-        self.process = subprocess.Popen([PROBE], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    def __init__(self, command=(PROBE,)):
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.warnings = []
         self._lock = threading.Lock()
         self._lines = defaultdict(queue.SimpleQueue)
