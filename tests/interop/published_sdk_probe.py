@@ -72,7 +72,9 @@ def open_transport(url):
             is_laravel = "laravel" in options
             return RedisTransport(address, laravel_compat=is_laravel, retry_after=retry_after)
         case "kafka":
-            return KafkaTransport(address, retry_tiers_ms=tiers_of(options))
+            return KafkaTransport(
+                address, group_id=options["group"], retry_tiers_ms=tiers_of(options)
+            )
         case "pulsar":
             import pulsar
 
@@ -138,7 +140,7 @@ class Orders:
         return envelope["meta"]["id"]
 
     def publish_keyed(self, url, queue, urn, key, headers):
-        transport = KafkaTransport(url, producer=LabellingProducer(url, key, headers))
+        transport = KafkaTransport(producer=LabellingProducer(url, key, headers))
         job_id = BabelQueue(transport=transport, queue=queue).publish(urn, {})
         transport.close()
         return job_id
@@ -155,7 +157,12 @@ class Orders:
 
     def reinject(self, url, queues):
         address, options = split_options(url)
-        reinjector = RetryReinjector(address, work_topics=queues, retry_tiers_ms=tiers_of(options))
+        reinjector = RetryReinjector(
+            address,
+            work_topics=queues,
+            retry_tiers_ms=tiers_of(options),
+            group_id=options["reinject_group"],
+        )
         thread = threading.Thread(target=reinjector.run)
         thread.start()
         self.cleanup.callback(thread.join)

@@ -1,6 +1,5 @@
 """Runs the legs of BabelQueue's scenarios, each in a process of its own."""
 
-import base64
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -55,15 +54,21 @@ def side_by_side(scenario, cases):
         return {case: pool.submit(scenario, *case) for case in cases}
 
 
-def check_poison_record(body, poison, queue, lang):
+def poison_record(body, queue, lang):
+    """Checks the block of a poison's record, and gives the rest."""
     record = json.loads(body)
     block = record.pop("dead_letter")
-    assert (block["reason"], block["original_queue"], block["lang"]) == ("poison", queue, lang)
-    sent = POISON[poison]
+    expected = {"reason": "poison", "original_queue": queue, "lang": lang}
+    assert expected.items() <= block.items(), body
+    return record
+
+
+def check_poison_record(body, poison, queue, lang):
+    expected = {
+        "noidentity": {"hello": "world", "order_id": 7},
+        "binary": {"raw": "//5icQCA", "raw_encoding": "base64"},
+        "notjson": {"raw": "this is not json"},
+    }
+    assert poison_record(body, queue, lang) == expected[poison], body
     if poison == "noidentity":
-        assert body.startswith(sent[:-1] + b',"dead_letter":{')
-        assert record == json.loads(sent)
-    elif poison == "binary":
-        assert record == {"raw": base64.b64encode(sent).decode(), "raw_encoding": "base64"}
-    else:
-        assert record == {"raw": sent.decode()}
+        assert body.startswith(POISON[poison][:-1] + b',"dead_letter":{'), body
