@@ -22,6 +22,7 @@ import pulsar_suites
 import qpid_suite
 import results_table
 import sdk_redis_rabbitmq
+import sdk_scenarios
 from broker import KOINE, Broker
 from installing import RESULTS, ROOT, WORK, ConformanceError, say
 from suite import Suite, Tally
@@ -32,6 +33,7 @@ SUITES = {
         *qpid_suite.SUITES,
         *babelqueue_suites.SUITES,
         *sdk_redis_rabbitmq.SUITES,
+        *sdk_scenarios.SUITES,
         amqplib_suite.SUITE,
         go_suite.SUITE,
         java_suite.SUITE,
