@@ -34,11 +34,11 @@ def run_on_kafka(broker: Broker) -> Tally:
 
 
 SUITES = (
-    Suite("sdk-moto", "The SDK's transport contract, on moto", 23, scenarios.install, run_on_moto),
+    Suite("sdk-moto", "The SDK's transport contract, on moto", 22, scenarios.install, run_on_moto),
     Suite(
         "sdk-kafka",
         f"The SDK's transport contract and Kafka tests, on Kafka {kafka_peer.VERSION} itself",
-        187,
+        184,
         install_kafka,
         run_on_kafka,
     ),

@@ -23,7 +23,7 @@ class Witness:
     def __init__(self, url):
         self.address = url.removeprefix("kafka://")
         self._settings = {"bootstrap.servers": self.address}
-        self._producer = Producer(self._settings | {"linger.ms": 0})
+        self._producer = Producer(self._settings | {"linger.ms": 0, "enable.idempotence": True})
         self._admin = AdminClient(self._settings)
         self._consumer = self._join("witness")
 
