@@ -34,7 +34,7 @@ bool is_overtaken_by_rebalance(rd_kafka_resp_err_t code) {
          code == RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID || code == RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST;
 }
 
-Outcome<void> unless_expired(Outcome<void> outcome) {
+Outcome<void> unless_expired(const Outcome<void>& outcome) {
   return !outcome && outcome.error().kind == Fault::Kind::Expired ? Outcome<void>() : outcome;
 }
 
