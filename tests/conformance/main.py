@@ -23,6 +23,7 @@ import qpid_suite
 import results_table
 import sdk_redis_rabbitmq
 import sdk_scenarios
+import sdk_sqs_kafka
 from broker import KOINE, Broker
 from installing import RESULTS, ROOT, WORK, ConformanceError, say
 from suite import Suite, Tally
@@ -33,6 +34,7 @@ SUITES = {
         *qpid_suite.SUITES,
         *babelqueue_suites.SUITES,
         *sdk_redis_rabbitmq.SUITES,
+        *sdk_sqs_kafka.SUITES,
         *sdk_scenarios.SUITES,
         amqplib_suite.SUITE,
         go_suite.SUITE,
