@@ -75,7 +75,7 @@ Outcome<void> Client::flush() {
 
 Outcome<bool> Client::wait_for(const Condition& is_met, Millis wait) {
   const Instant deadline = instant_now() + wait;
-  if (failure_) return *failure_;
+  KOINE_TRY(check_alive());
   Outcome<void> outcome = flush();
   // An answer counts even if the connection ended right behind it.
   for (bool is_late = false; !is_met(); is_late = instant_now() >= deadline) {
@@ -93,7 +93,15 @@ Outcome<void> Client::await(const Condition& is_met, std::string_view what) {
   return {};
 }
 
-Outcome<void> Client::poll() { return failure_ ? *failure_ : exchange(Millis::zero()); }
+Outcome<void> Client::poll() {
+  KOINE_TRY(check_alive());
+  return exchange(Millis::zero());
+}
+
+Outcome<void> Client::check_alive() const {
+  // Even after a refusal: only `Lost` has the caller make a new connection.
+  return failure_ ? lost("{}", failure_->message) : Outcome<void>();
+}
 
 Outcome<void> Client::exchange(Millis wait) {
   KOINE_TRY(read(wait));

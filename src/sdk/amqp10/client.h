@@ -48,6 +48,7 @@ class Client {
   Outcome<void> poll();
 
  private:
+  Outcome<void> check_alive() const;
   Outcome<void> exchange(Millis wait);
   Outcome<void> read(Millis wait);
   void handle_events();
