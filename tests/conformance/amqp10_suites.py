@@ -2,33 +2,23 @@
 
 import re
 import shutil
-import socket
-import subprocess
 from pathlib import Path
 
+import real_artemis
+import scenarios
 from broker import HOST, Broker
-from installing import (
-    HERE,
-    ROOT,
-    WORK,
-    ConformanceError,
-    call,
-    installing,
-    is_installed,
-    require_program,
-)
+from installing import HERE, WORK, call, installing, is_installed, require_program
 from service_bus_config import CONFIG, KEY, KEY_NAME, connection_string
-from suite import Suite, Tally, output_of, started
+from suite import Suite, Tally, output_of
 from toolchains import copy_go_module, install_jars, run_checks, tally_go_tests
 
 GO_AMQP, GO_BUS, GO_RABBITMQ = "v1.7.0", "v1.11.0", "v0.4.0"
-JMS, JAVA_BUS, ARTEMIS = "2.10.0", "7.17.19", "2.57.0"
+JMS, JAVA_BUS = "2.10.0", "7.17.19"
 
 GO_AMQP_HOME = WORK / f"go-amqp-{GO_AMQP}"
 GO_CHECKS_HOME = WORK / f"azservicebus-{GO_BUS}-rabbitmq-{GO_RABBITMQ}"
 JMS_HOME = WORK / f"qpid-jms-{JMS}"
 JAVA_BUS_HOME = WORK / f"azure-messaging-servicebus-{JAVA_BUS}"
-ARTEMIS_HOME = WORK / f"artemis-{ARTEMIS}"
 
 
 def java(home: Path, program: str, argument: str) -> list[str | Path]:
@@ -116,37 +106,18 @@ def run_java_bus(broker: Broker) -> Tally:
 
 def install_artemis() -> None:
     install_jms()
-    artifacts = (f"org.apache.artemis:artemis-{it}:{ARTEMIS}" for it in ("server", "amqp-protocol"))
-    install_jars(ARTEMIS_HOME, *artifacts)
-    subprocess.run(
-        ["bash", "-c", "source scripts/lib/setup.sh && set_up_test"], cwd=ROOT, check=True
-    )
+    real_artemis.install()
+    scenarios.install()
 
 
 def run_on_artemis(broker: Broker) -> Tally:
     """Koine takes no part: this shows that the scenarios say what Artemis does."""
-    with socket.create_server((HOST, 0)) as probe:
-        port = probe.getsockname()[1]
-    directories = [broker.directory / name for name in ("artemis", "jms")]
-    for directory in directories:
-        directory.mkdir()
-    with started(java(ARTEMIS_HOME, "EmbeddedArtemis", str(port)), directories[0]) as artemis:
-        assert artemis.stdout
-        if "READY\n" not in artemis.stdout:
-            raise ConformanceError("Artemis did not start")
-        tally = run_checks(java(JMS_HOME, "JmsChecks", f"amqp://{HOST}:{port}"), directories[1])
-        scenarios = ROOT / "tests/interop/test_amqp10_artemis.py"
-        command: list[str | Path] = [
-            ROOT / "build/venv/bin/python",
-            "-m",
-            "pytest",
-            "-rA",
-            scenarios,
-        ]
-        output, _ = output_of(command, broker.directory, {"ARTEMIS_PORT": str(port)})
-    for word, name in re.findall(r"^(PASSED|XFAIL|FAILED|ERROR) \S+::(\S+)", output, re.MULTILINE):
-        (tally.passed if word in {"PASSED", "XFAIL"} else tally.failed).append(name)
-    return tally
+    directory = broker.directory / "jms"
+    directory.mkdir()
+    with real_artemis.running(broker.directory) as port:
+        checks = run_checks(java(JMS_HOME, "JmsChecks", f"amqp://{HOST}:{port}"), directory)
+        environment = {"ARTEMIS_PORT": str(port)}
+        return checks + scenarios.run(["test_amqp10_artemis.py"], broker.directory, environment)
 
 
 SUITES = (
@@ -168,8 +139,8 @@ SUITES = (
     ),
     Suite(
         "artemis",
-        f"Our Artemis scenarios, run on Artemis {ARTEMIS} itself",
-        54,
+        f"Our Artemis scenarios, run on Artemis {real_artemis.VERSION} itself",
+        48,
         install_artemis,
         run_on_artemis,
     ),

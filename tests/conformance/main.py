@@ -21,6 +21,7 @@ import pulsar_go_suite
 import pulsar_suites
 import qpid_suite
 import results_table
+import sdk_artemis
 import sdk_redis_rabbitmq
 import sdk_scenarios
 import sdk_sqs_kafka
@@ -42,6 +43,7 @@ SUITES = {
         differential_suite.SUITE,
         laravel_suite.SUITE,
         *amqp10_suites.SUITES,
+        *sdk_artemis.SUITES,
         *kafka_suites.SUITES,
         *kafka_module_suites.SUITES,
         *pulsar_suites.SUITES,

@@ -5,7 +5,7 @@ import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
 import org.apache.activemq.artemis.core.server.embedded.EmbeddedActiveMQ;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 
-/** Serves AMQP on loopback until its input ends. Usage: EmbeddedArtemis PORT. */
+/** Serves AMQP and STOMP on loopback until its input ends. Usage: EmbeddedArtemis PORT. */
 public class EmbeddedArtemis {
   public static void main(String[] arguments) throws Exception {
     // The dead-letter address is that of the stock broker.xml.
@@ -13,7 +13,7 @@ public class EmbeddedArtemis {
         .setPersistenceEnabled(false)
         .setSecurityEnabled(false)
         .setJMXManagementEnabled(false)
-        .addAcceptorConfiguration("amqp", "tcp://127.0.0.1:" + arguments[0] + "?protocols=AMQP")
+        .addAcceptorConfiguration("all", "tcp://127.0.0.1:" + arguments[0] + "?protocols=AMQP,STOMP")
         .addAddressSetting("#", new AddressSettings().setDeadLetterAddress(SimpleString.of("DLQ")))
         .addQueueConfiguration(QueueConfiguration.of("DLQ").setRoutingType(RoutingType.ANYCAST));
     new EmbeddedActiveMQ().setConfiguration(configuration).start();
