@@ -64,7 +64,6 @@ Outcome<PulsarSettings> PulsarSettings::read(const Url& url) {
       .ensures_subscription = *ensures};
   if (!has_parts(settings.name_space, 2))
     return refused("the path of a Pulsar URL is TENANT/NAMESPACE, or nothing");
-  if (settings.subscription.empty()) return refused("`subscription` needs a name");
   if (settings.retries_by_nack && !settings.is_shared())
     return refused("`retry=nack` needs a shared or key_shared subscription: no other counts them");
   KOINE_TRY(read_credentials(url, settings));
