@@ -83,11 +83,12 @@ void store_stomp_frame(const stomp::Frame& frame) {
   fuzz_stomp_head(head.view());
 }
 
+template <stomp::Sender Side>
 void fuzz_stomp_frames(ByteView input) {
   input.remove_prefix(stomp::gap_size(input));
   for (const auto version : {stomp::Version::V10, stomp::Version::V11, stomp::Version::V12}) {
-    stomp::Parser at_once;
-    stomp::Parser in_pieces;
+    stomp::Parser at_once(Side);
+    stomp::Parser in_pieces(Side);
     at_once.configure(version, kibibyte);
     in_pieces.configure(version, kibibyte);
     const stomp::Parser::Outcome whole = at_once.parse(input);
@@ -115,15 +116,19 @@ std::vector<Target> wire_targets() {
   write_method(frames, 1, BasicConsume{.queue = "orders", .arguments = {table}});
   const std::string method(frames.view().substr(frame_header_size, frames.size() - frame_overhead));
   write_content(frames, 1, head.view(), "body", frame_size_min);
-  return {{"amqp_frames", fuzz_amqp_frames, {std::string(frames.view())}},
-          {"amqp_methods", fuzz_method, {method}},
-          {"amqp_tables", fuzz_table, {table}},
-          {"amqp_properties", fuzz_properties, {std::string(head.view())}},
-          {"stomp_frames",
-           fuzz_stomp_frames,
-           {"SEND\r\ndestination:/exchange/a%2Fb/c\nx\\c:\\n\ncontent-length:2\n\nhi\0"s,
-            "CONNECT\naccept-version:1.0,1.2\n\n\0"s}},
-          {"stomp_heads", fuzz_stomp_head, {"\1\10priority\0015\12expiration\003100"s}}};
+  return {
+      {"amqp_frames", fuzz_amqp_frames, {std::string(frames.view())}},
+      {"amqp_methods", fuzz_method, {method}},
+      {"amqp_tables", fuzz_table, {table}},
+      {"amqp_properties", fuzz_properties, {std::string(head.view())}},
+      {"stomp_frames",
+       fuzz_stomp_frames<stomp::Sender::Client>,
+       {"SEND\r\ndestination:/exchange/a%2Fb/c\nx\\c:\\n\ncontent-length:2\n\nhi\0"s,
+        "CONNECT\naccept-version:1.0,1.2\n\n\0"s}},
+      {"stomp_server_frames",
+       fuzz_stomp_frames<stomp::Sender::Server>,
+       {"MESSAGE\nack:1\nx\\c:\\t\ncontent-length:2\n\nhi\0"s, "CONNECTED\nversion:1.2\n\n\0"s}},
+      {"stomp_heads", fuzz_stomp_head, {"\1\10priority\0015\12expiration\003100"s}}};
 }
 
 }  // namespace koine::fuzz

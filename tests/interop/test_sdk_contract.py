@@ -137,7 +137,8 @@ def test_a_dead_letter_takes_the_place_of_the_message(probe, target, transport, 
 
 
 def test_a_delay_is_kept_or_refused(target, transport, queue):
-    if target.transport in {"redis", "kafka"}:
+    is_rabbitmq_stomp = target.transport == "stomp" and not transport.traits["can_back_off"]
+    if target.transport in {"redis", "kafka"} or is_rabbitmq_stomp:
         with pytest.raises(SdkError, match="delay") as refusal:
             transport.send(queue, envelope(), delay_ms=2000)
         assert refusal.value.kind == "unsupported"

@@ -32,7 +32,8 @@ constexpr std::array<std::pair<std::string_view, Command>, 15> commands{{
 
 std::optional<Command> find_command(std::string_view word, Sender sender) {
   for (const auto& [name, command] : commands) {
-    if (name == word && (command >= Command::Connected) == (sender == Sender::Server)) return command;
+    if (name == word && (command >= Command::Connected) == (sender == Sender::Server))
+      return command;
   }
   return std::nullopt;
 }

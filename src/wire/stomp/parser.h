@@ -41,8 +41,9 @@ struct Malformed {
 /// How many bytes at the front of `input` lie between frames: heart-beats and stray terminators.
 [[nodiscard]] std::size_t gap_size(ByteView input);
 
-/// Decodes the frames of a client or of a server. It remembers how far it has looked, so a frame that arrives in pieces
-/// costs no more than one that arrives whole. In steady use it does not allocate.
+/// Decodes the frames of a client or of a server. It remembers how far it has looked, so a frame
+/// that arrives in pieces costs no more than one that arrives whole. In steady use it does not
+/// allocate.
 class Parser {
  public:
   using Outcome = std::variant<NeedMore, Frame, Malformed>;

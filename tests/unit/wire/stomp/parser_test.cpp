@@ -22,7 +22,10 @@ struct OwnedFrame {
 /// Drives a parser as a door does, from a buffer that moves at every call.
 class Reader {
  public:
-  explicit Reader(Version version = Version::V12) { parser_.configure(version, body_size_max); }
+  explicit Reader(Version version = Version::V12, Sender sender = Sender::Client)
+      : parser_(sender) {
+    parser_.configure(version, body_size_max);
+  }
 
   Reader& feed(std::string_view piece) {
     pending_ += piece;
@@ -82,6 +85,27 @@ TEST(StompParser, GivesTheSameFramesAtEverySplitPoint) {
     reader.feed(conversation.substr(0, split)).feed(conversation.substr(split));
     EXPECT_EQ(reader.frames, conversation_frames) << split;
     EXPECT_FALSE(reader.flaw) << split;
+  }
+}
+
+TEST(StompParser, ReadsAServersFramesAtEverySplitPoint) {
+  const std::string said =
+      "CONNECTED\nserver:a\\cb\n\n\0\n"
+      "MESSAGE\nname:a\\cb\nodd:\\t\ncontent-length:3\n\nx\0y\0"
+      "RECEIPT\n\n\0"
+      "ERROR\n\nwhy\0"
+      "SEND\n"s;
+  const std::vector<OwnedFrame> frames{
+      {Command::Connected, {{"server", "a\\cb"}}, ""},
+      {Command::Message, {{"name", "a:b"}, {"odd", "\\t"}, {"content-length", "3"}}, "x\0y"s},
+      {Command::Receipt, {}, ""},
+      {Command::Error, {}, "why"},
+  };
+  for (std::size_t split = 0; split <= said.size(); ++split) {
+    Reader reader(Version::V12, Sender::Server);
+    reader.feed(said.substr(0, split)).feed(said.substr(split));
+    EXPECT_EQ(reader.frames, frames) << split;
+    EXPECT_EQ(reader.flaw, Flaw::UnknownCommand) << split;
   }
 }
 
