@@ -22,6 +22,8 @@ import pulsar_suites
 import qpid_suite
 import results_table
 import sdk_artemis
+import sdk_pulsar
+import sdk_rabbitmq_stomp
 import sdk_redis_rabbitmq
 import sdk_scenarios
 import sdk_sqs_kafka
@@ -37,6 +39,8 @@ SUITES = {
         *sdk_redis_rabbitmq.SUITES,
         *sdk_sqs_kafka.SUITES,
         *sdk_scenarios.SUITES,
+        sdk_rabbitmq_stomp.SUITE,
+        *sdk_pulsar.SUITES,
         amqplib_suite.SUITE,
         go_suite.SUITE,
         java_suite.SUITE,

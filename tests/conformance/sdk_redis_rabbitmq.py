@@ -31,7 +31,7 @@ def install_rabbitmq() -> None:
 @contextmanager
 def real_rabbitmq(directory: Path) -> Iterator[str]:
     """Its URL."""
-    directory.mkdir()
+    directory.mkdir(exist_ok=True)
     with started(RABBITMQ_PEER, directory) as peer:
         assert peer.stdout is not None
         try:

@@ -211,7 +211,8 @@ def test_no_nack_goes_where_it_might_discard(probe, stand_in, server_name):
     transport.acknowledge(second)
     server.next("DISCONNECT")
     assert server.next("ACK")["id"] == "2"
-    assert server.heard["NACK"].empty() and server.heard["ACK"].empty()
+    assert server.heard["NACK"].empty()
+    assert server.heard["ACK"].empty()
 
 
 def test_rabbitmq_gets_a_prefix_and_no_delay(probe, stand_in):
