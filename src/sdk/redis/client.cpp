@@ -1,7 +1,5 @@
 #include "sdk/redis/client.h"
 
-#include <hiredis/hiredis.h>
-
 #include <algorithm>
 #include <array>
 
@@ -26,7 +24,8 @@ bool is_passing(std::string_view error) {
                                     "UNBLOCKED "};
   return std::ranges::any_of(codes, [error](std::string_view code) {
     // Before version 7, a script's error has the code in its middle.
-    return error.starts_with(code) || error.find(fmt::format(" -{}", code)) != error.npos;
+    return error.starts_with(code) ||
+           error.find(fmt::format(" -{}", code)) != std::string_view::npos;
   });
 }
 

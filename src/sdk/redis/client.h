@@ -1,12 +1,12 @@
 #pragma once
 
+#include <hiredis/hiredis.h>
+
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "sdk/net/stream.h"
-
-struct redisReader;
 
 namespace koine::sdk::redis {
 
