@@ -11,6 +11,7 @@ include(cmake/Folder.cmake)
 
 add_subdirectory(src)
 add_subdirectory(bench EXCLUDE_FROM_ALL)
+add_subdirectory(examples EXCLUDE_FROM_ALL)
 
 enable_testing()
 if(KOINE_TESTS)

@@ -1,0 +1,20 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_target(koine_examples)
+
+function(koine_example name)
+  add_executable(koine_example_${name} cpp/${name}.cpp)
+  set_target_properties(koine_example_${name} PROPERTIES OUTPUT_NAME ${name} UNITY_BUILD OFF)
+  target_link_libraries(koine_example_${name} PRIVATE koine::sdk ${ARGN})
+  add_dependencies(koine_examples koine_example_${name})
+endfunction()
+
+koine_example(produce)
+koine_example(consume)
+koine_example(payments)
+koine_example(redrive)
+koine_example(tracing)
+koine_example(schemas)
+if(KOINE_SDK_SQLITE)
+  # It opens the database and runs its transactions itself.
+  koine_example(outbox PkgConfig::sqlite)
+endif()
