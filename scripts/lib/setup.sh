@@ -164,6 +164,11 @@ require_node_modules() {
 
 set_up_build() { require_packages "${build_packages[@]}"; }
 
+set_up_examples() {
+  require_packages "${build_packages[@]}" "${python_packages[@]}"
+  require_venv
+}
+
 set_up_test() {
   require_packages "${build_packages[@]}" "${sanitize_packages[@]}" "${python_packages[@]}" \
     kcat nodejs npm openssl redis-tools
