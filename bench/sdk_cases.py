@@ -81,7 +81,8 @@ class WorkerOnRabbitMq:
                 # Python goes first, as it leaves nearly all for the other.
                 for side in reversed(runs):
                     runs[side].append(self._work(rig, broker, side))
-        return [ratio_row(self.title, self.bar, *map(median_rate, runs.values()))]
+        ours, theirs = map(median_rate, runs.values())
+        return [ratio_row(self.title, self.bar, ours, theirs)]
 
     def _work(self, rig: Rig, broker: Broker, side: str) -> Run:
         command = [*load_programs()[side], "work", str(rig.seconds), broker.url, "orders"]

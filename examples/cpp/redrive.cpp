@@ -22,17 +22,13 @@ void fail_deliveries(const std::string& url, const std::string& queue, std::size
 
 // A dry run leaves every job where it is.
 std::size_t triage(const std::string& url, const std::string& queue) {
-  const auto show = [](const koine::Envelope& job) {
-    if (!job.dead_letter) return false;
-    std::cout << "[cpp] dead " << job.job << "  id=" << job.meta.id
-              << "  reason=" << job.dead_letter->reason
-              << "  attempts=" << job.dead_letter->attempts << '\n';
-    return true;
-  };
-  const std::size_t count =
-      koine::redrive(url, queue + ".dlq", {.dry_run = true, .select = show}).items.size();
-  std::cout << "[cpp] triaged " << count << " dead-lettered message(s)\n";
-  return count;
+  const koine::RedriveResult result = koine::redrive(url, queue + ".dlq", {.dry_run = true});
+  for (const koine::RedriveItem& item : result.items) {
+    std::cout << "[cpp] dead " << item.urn << "  id=" << item.id << "  reason=" << item.reason
+              << "  attempts=" << item.attempts << '\n';
+  }
+  std::cout << "[cpp] triaged " << result.items.size() << " dead-lettered message(s)\n";
+  return result.items.size();
 }
 
 std::size_t send_back_and_run(const std::string& url, const std::string& queue) {

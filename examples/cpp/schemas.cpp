@@ -25,7 +25,7 @@ int main(int argc, char** argv) try {
       producer.publish("urn:babel:orders:created", order);
       std::cout << "[cpp] order " << order.order_id << " published\n";
       ++published;
-    } catch (const koine::Error& error) {
+    } catch (const koine::InvalidData& error) {
       std::cout << "[cpp] order " << order.order_id << " rejected: " << error.what() << '\n';
       ++rejected;
     }

@@ -11,4 +11,10 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A job's data breaks its schema, so trying again is of no use.
+class InvalidData : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace koine::sdk

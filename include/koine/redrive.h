@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -24,11 +25,14 @@ struct RedriveOptions {
 };
 
 struct RedriveItem {
-  // These four are empty for a message that is no envelope.
+  // These are empty for a message that is no envelope.
   std::string id;
   std::string trace_id;
   std::string urn;
   std::string reason;
+  std::string error;
+  std::int64_t attempts = 0;
+
   std::string from;
   /// Where it went or, in a dry run, would go.
   std::string to;

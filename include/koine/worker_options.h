@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "koine/idempotency.h"
@@ -59,11 +60,11 @@ struct WorkerOptions {
   std::shared_ptr<Tracer> tracer;
 };
 
-/// When `Worker::run` returns of its own accord. Zero is no limit.
+/// When `Worker::run` returns of its own accord.
 struct Until {
   /// It has taken this many deliveries.
-  std::size_t deliveries = 0;
-  /// No job has come or been running for this long.
+  std::optional<std::size_t> deliveries;
+  /// No job has come or been running for this long. Zero is no limit.
   std::chrono::milliseconds idle{};
 };
 

@@ -16,7 +16,7 @@ void require_valid(const Schemas* schemas, std::string_view urn, std::string_vie
   if (schemas == nullptr) return;
   const std::vector<std::string> violations = schemas->violations(urn, data);
   if (!violations.empty()) {
-    throw Error(
+    throw InvalidData(
         fmt::format("the data of {} breaks its schema: {}", urn, fmt::join(violations, "; ")));
   }
 }

@@ -9,7 +9,7 @@ namespace koine::sdk {
 /// Throws `Error` if there is a cipher and no schema to say what it is for.
 void require_schemas_for(const Cipher* cipher, const Schemas* schemas);
 
-/// Throws `Error`, naming every violation, if there are schemas and `data` breaks its own.
+/// Throws `InvalidData`, naming every violation, if there are schemas and `data` breaks its own.
 void require_valid(const Schemas* schemas, std::string_view urn, std::string_view data);
 
 }  // namespace koine::sdk

@@ -63,7 +63,8 @@ class Redrive {
     if (!decoded || envelope::is_gated(labels, traits.binding)) return std::nullopt;
     Envelope& job = decoded->envelope;
     const DeadLetter block = job.dead_letter.value_or(DeadLetter());
-    item = {job.meta.id, job.trace_id, job.job, block.reason, item.from};
+    item = {job.meta.id,  job.trace_id, job.job, block.reason, block.error.value_or(""),
+            job.attempts, item.from};
     if (options_.select && !options_.select(job)) return std::nullopt;
     for (const std::string* candidate :
          {&options_.to_queue, &block.original_queue, &std::as_const(job).meta.queue}) {

@@ -24,8 +24,7 @@ bool Shift::pause(Millis duration) {
 
 bool Shift::begin_receive() {
   const std::scoped_lock lock(mutex_);
-  if (stop_count_ > 0 || (until_.deliveries > 0 && reserved_count_ == until_.deliveries))
-    return false;
+  if (stop_count_ > 0 || reserved_count_ == until_.deliveries) return false;
   ++reserved_count_;
   return true;
 }
@@ -52,9 +51,9 @@ void Shift::end_delivery() {
 }
 
 std::size_t Shift::remaining() const {
-  if (until_.deliveries == 0) return std::numeric_limits<std::size_t>::max();
+  if (!until_.deliveries) return std::numeric_limits<std::size_t>::max();
   const std::scoped_lock lock(mutex_);
-  return until_.deliveries - reserved_count_;
+  return *until_.deliveries - reserved_count_;
 }
 
 void Shift::leave() {

@@ -91,8 +91,7 @@ Outcome<void> Slot::take_one(Lock& lock) {
     // Before the settlement, which would make room for one more. Only a slot that is certain to
     // leave may do so: another's reservation can come back.
     const bool is_last =
-        shift_.stop_count() > 0 ||
-        (shift_.until().deliveries > 0 && shift_.taken_count() == shift_.until().deliveries);
+        shift_.stop_count() > 0 || shift_.taken_count() == shift_.until().deliveries;
     if (is_last) connection_->stop_receiving();
     settle(**received, settlement);
   }

@@ -24,7 +24,8 @@ class Working {
     const auto handler = [this](const Job& job) { handle(job); };
     if (!order.contains("urns")) worker_.otherwise(handler);
     for (const Json& urn : order.value("urns", Json::array())) worker_.on(urn, handler);
-    const Until until{order.value("deliveries", 0U), millis(order, "idle_ms")};
+    Until until{.idle = millis(order, "idle_ms")};
+    if (order.contains("deliveries")) until.deliveries = order["deliveries"].get<std::size_t>();
     thread_ = std::jthread([this, until] { run(until); });
   }
 

@@ -64,7 +64,9 @@ class CommandWorker {
   }
 
   Result<std::size_t> run() {
-    const std::size_t count = worker_.run({options_.limits.count, options_.limits.idle});
+    sdk::Until until{.idle = options_.limits.idle};
+    if (options_.limits.count > 0) until.deliveries = options_.limits.count;
+    const std::size_t count = worker_.run(until);
     const std::scoped_lock lock(mutex_);
     if (failure_) return *failure_;
     return count;

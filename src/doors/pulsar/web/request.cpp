@@ -67,6 +67,10 @@ WebReply error_reply(const Refusal& refusal) {
     case ProducerBusy:
     case ProducerFenced:
     case IncompatibleSchema: return with(409);
+    case MetadataStore:
+    case Persistence:
+    case HeldByQuota:
+    case TooManyRequests:
     case NotReady:
     case QuotaExceeded: return with(503);
     case Unknown:
