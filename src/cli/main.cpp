@@ -33,9 +33,9 @@ ExitCode run(int argc, char** argv) {
   CLI::App app("Koine, one message broker for many protocols", "koine");
   app.set_version_flag("--version", fmt::format("koine {}", version()));
   app.require_subcommand(1);
-  std::vector<Command> commands{add_serve(app), add_send(app), add_receive(app),
-                                add_work(app),  add_move(app), add_hash_password(app),
-                                add_bench(app), add_shell(app)};
+  std::vector<Command> commands{
+      add_serve(app), add_send(app),          add_receive(app), add_work(app, argc, argv),
+      add_move(app),  add_hash_password(app), add_bench(app),   add_shell(app)};
   for (Command& command : add_data_commands(app)) commands.push_back(std::move(command));
   try {
     app.parse(argc, argv);

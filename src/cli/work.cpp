@@ -1,5 +1,7 @@
 #include <CLI/CLI.hpp>
 
+#include <span>
+
 #include "cli/job_options.h"
 #include "cli/jobs.h"
 #include "cli/numbers.h"
@@ -29,18 +31,25 @@ void add_failure_options(CLI::App& command, jobs::WorkOptions& options) {
 
 }  // namespace
 
-Command add_work(CLI::App& app) {
+Command add_work(CLI::App& app, int& argc, char** argv) {
   const auto options = std::make_shared<jobs::WorkOptions>();
   CLI::App& command =
       *app.add_subcommand("work", "Run a command for each BabelQueue job of a queue on any broker");
   command.footer(
+      "End with -- COMMAND [ARGUMENT]...\n"
       "The command reads the job's envelope on standard input, and succeeds by exiting with 0.\n"
       "It also has KOINE_URN, KOINE_ID, KOINE_TRACE_ID, KOINE_QUEUE, KOINE_ATTEMPTS, KOINE_REPLAY\n"
       "and TRACEPARENT.");
   add_url(command, "url", options->from.url);
-  command.add_option("command", options->command, "The command and its arguments, after --")
-      ->required()
-      ->type_name("");
+  const std::span<char*> arguments(argv, argc);
+  const auto dashes = std::ranges::find(arguments, std::string_view("--"));
+  if (dashes != arguments.end() && arguments[1] == command.get_name()) {
+    options->command.assign(dashes + 1, arguments.end());
+    argc = static_cast<int>(dashes - arguments.begin());
+  }
+  command.callback([options] {
+    if (options->command.empty()) throw CLI::RequiredError("After --, a command");
+  });
   add_queue(command, "--queue", options->from.queue, "The queue to take from")->required();
   command.add_option("--urn", options->urns, "Run only jobs with this URN (repeatable)")
       ->type_name("URN")

@@ -189,15 +189,17 @@ Labels read_labels(const Message& message, Binding binding) {
 void project(Message& message, const Envelope* envelope, const Labels& labels, Binding binding) {
   static const Envelope none;
   if (envelope != nullptr) project_properties(message, *envelope, binding);
-  Table headers =
+  const Table bound =
       binding_headers(envelope != nullptr ? *envelope : none, labels, header_names(binding));
+  Table headers = bound;
   for (const auto& [name, text] : labels.headers) {
-    if (!name.empty() && !text.empty() && find_field(headers, name) == nullptr)
+    if (!name.empty() && !text.empty() && find_field(bound, name) == nullptr)
       headers.push_back({name, {text}});
   }
-  const Table ours = headers;
   for (Field& field : message.headers) {
-    if (find_field(ours, field.name) == nullptr) headers.push_back(std::move(field));
+    const bool is_replaced =
+        find_field(bound, field.name) != nullptr || labels.headers.contains(field.name);
+    if (!is_replaced) headers.push_back(std::move(field));
   }
   message.headers = std::move(headers);
 }

@@ -38,8 +38,14 @@ struct Decoded {
   bool is_complete = false;
 };
 
+enum class Extent : std::uint8_t {
+  Whole,
+  /// Checks `data` and the extras but keeps neither, and so costs no more than reading the body.
+  Outline,
+};
+
 /// `body` may hold any bytes at all. The version is not judged here.
-[[nodiscard]] Result<Decoded, Poison> decode(ByteView body);
+[[nodiscard]] Result<Decoded, Poison> decode(ByteView body, Extent extent = Extent::Whole);
 
 /// Fails on what `decode` would refuse or drop.
 [[nodiscard]] Result<std::string> encode(const Envelope& envelope);

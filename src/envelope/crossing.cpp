@@ -1,6 +1,7 @@
 #include "envelope/crossing.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "envelope/header_frame.h"
 
@@ -11,7 +12,7 @@ namespace {
 std::optional<Envelope> envelope_in(ByteView body) {
   if (!trimmed(body).starts_with('{') || body.find(R"("schema_version")") == ByteView::npos)
     return std::nullopt;
-  Result<Decoded, Poison> decoded = decode(body);
+  Result<Decoded, Poison> decoded = decode(body, Extent::Outline);
   if (!decoded || !decoded->envelope.meta.schema_version) return std::nullopt;
   return std::move(decoded->envelope);
 }
@@ -24,9 +25,12 @@ bool names_a_version(const Message& message) {
 
 /// These three between them have every name under which a label travels.
 Labels labels_of_any_binding(const Message& message) {
+  Message projected;
+  std::ranges::copy_if(message.headers, std::back_inserter(projected.headers),
+                       [](const Field& header) { return is_projected_header(header.name); });
   Labels found;
   for (const Binding binding : {Binding::Kafka, Binding::Artemis, Binding::RabbitMq}) {
-    Labels labels = read_labels(message, binding);
+    Labels labels = read_labels(projected, binding);
     if (!found.version) found.version = std::move(labels.version);
     if (!found.attempts) found.attempts = labels.attempts;
     if (!found.route) found.route = std::move(labels.route);

@@ -26,7 +26,8 @@ void drop_repeats(Extras& extras) {
 /// Every occurrence of a repeated key is checked, and the last is kept.
 class Decoder {
  public:
-  Decoder(ByteView body, Decoded& decoded) : json_(body), decoded_(decoded) {}
+  Decoder(ByteView body, Extent extent, Decoded& decoded)
+      : json_(body), extent_(extent), decoded_(decoded) {}
 
   std::optional<Poison> run() {
     const bool is_object = json_.enter_object();
@@ -72,11 +73,11 @@ class Decoder {
     has_data_ = data.is_object();
     if (!has_data_) expect_null(data, "data", "an object");
     if (json_.seen.infinite_number) wrong_type_ = "`data` holds a number that is too large";
-    decoded_.envelope.data = has_data_ ? kept(data) : "{}";
+    decoded_.envelope.data = has_data_ && extent_ == Extent::Whole ? kept(data) : "{}";
   }
 
   void read_meta(sdk::Meta& meta) {
-    if (!json_.enter_object()) return expect_null(json_.value(), "meta", "an object");
+    if (!enter_unless_null("meta")) return;
     while (const std::optional<std::string_view> name = json_.next_name()) {
       if (*name == "id")
         read_text(meta.id, "meta.id");
@@ -96,7 +97,7 @@ class Decoder {
 
   void read_dead_letter() {
     decoded_.envelope.dead_letter.reset();
-    if (!json_.enter_object()) return expect_null(json_.value(), "dead_letter", "an object");
+    if (!enter_unless_null("dead_letter")) return;
     DeadLetter& block = decoded_.envelope.dead_letter.emplace();
     while (const std::optional<std::string_view> name = json_.next_name()) {
       if (*name == "reason")
@@ -119,10 +120,17 @@ class Decoder {
     drop_repeats(block.extras);
   }
 
+  bool enter_unless_null(std::string_view key) {
+    if (json_.enter_object()) return true;
+    expect_null(json_.value(), key, "an object");
+    return false;
+  }
+
   void read_extra(std::string_view name, Extras& extras,
                   std::span<const std::string_view> forbidden) {
     json_.seen = {};
     const JsonText value = json_.value();
+    if (extent_ == Extent::Outline) return;
     const std::string_view pointer = find_pointer(forbidden, name);
     if (pointer.empty())
       extras.push_back({std::string(name), kept(value)});
@@ -183,6 +191,7 @@ class Decoder {
   }
 
   JsonScanner json_;
+  Extent extent_;
   Decoded& decoded_;
   std::optional<JsonText> job_;
   std::optional<JsonText> alias_;
@@ -200,9 +209,10 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-Result<Decoded, Poison> decode(ByteView body) {
+Result<Decoded, Poison> decode(ByteView body, Extent extent) {
   Result<Decoded, Poison> result = Decoded();
-  if (std::optional<Poison> poison = Decoder(body, *result).run()) result = std::move(*poison);
+  if (std::optional<Poison> poison = Decoder(body, extent, *result).run())
+    result = std::move(*poison);
   return result;
 }
 

@@ -12,9 +12,11 @@ void read_frame_headers(JsonScanner& json, Headers& headers) {
     json.value();
     return;
   }
+  std::size_t count = 0;
   while (const std::optional<std::string_view> name = json.next_name()) {
     const JsonText value = json.value();
-    if (value.is_string()) headers.insert_or_assign(std::string(*name), value.as_string());
+    if (value.is_string() && ++count <= frame_header_count_max)
+      headers.insert_or_assign(std::string(*name), value.as_string());
   }
 }
 
@@ -24,8 +26,9 @@ std::string framed(ByteView body, const Headers& headers) {
   std::string members;
   for (const auto& [name, value] : headers) {
     std::string member = members.empty() ? "" : ",";
-    if (append_json_string(member, name) && append_json_string(member += ':', value))
-      members += member;
+    if (!append_json_string(member, name)) continue;
+    member += ':';
+    if (append_json_string(member, value)) members += member;
   }
   if (members.empty()) return std::string(body);
   std::string frame = R"({"__bq_frame":1,"headers":{)" + members + R"(},"body":)";
@@ -38,11 +41,12 @@ std::optional<HeaderFrame> unframed(ByteView element) {
   if (!json.enter_object()) return std::nullopt;
   HeaderFrame frame;
   bool is_marked = false;
+  bool has_headers = false;
   std::optional<JsonText> body;
   while (const std::optional<std::string_view> name = json.next_name()) {
     if (*name == frame_mark)
       is_marked = json.value().as_integer().value_or(0) != 0;
-    else if (*name == "headers")
+    else if (*name == "headers" && !std::exchange(has_headers, true))
       read_frame_headers(json, frame.headers);
     else if (*name == "body")
       body = json.value();

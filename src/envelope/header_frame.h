@@ -9,6 +9,9 @@
 
 namespace koine::envelope {
 
+/// Any more are left out.
+inline constexpr std::size_t frame_header_count_max = 4096;
+
 struct HeaderFrame {
   Headers headers;
   std::string body;

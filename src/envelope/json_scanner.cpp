@@ -200,10 +200,10 @@ void JsonScanner::pass_value() {
       if (!enter_array()) break;
       while (next_element()) pass_value();
       break;
-    case 't': return pass_word("true");
-    case 'f': return pass_word("false");
-    case 'n': return pass_word("null");
-    default: return pass_number();
+    case 't': pass_word("true"); break;
+    case 'f': pass_word("false"); break;
+    case 'n': pass_word("null"); break;
+    default: pass_number();
   }
 }
 

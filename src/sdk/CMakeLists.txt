@@ -71,4 +71,5 @@ if(KOINE_SDK_OTLP)
 endif()
 
 koine_folder(sdk ${parts})
+target_compile_features(koine_sdk PUBLIC cxx_std_20)
 add_library(koine::sdk ALIAS koine_sdk)

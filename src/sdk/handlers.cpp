@@ -21,7 +21,7 @@ std::optional<JobFailure> Handlers::run(const Handler& handler, const Job& job) 
   OpenSpan span(options_.tracer.get(), job);
   JobFailure failure;
   try {
-    run_once(handler, job);
+    run_once(handler, job, failure.was_tried);
     return std::nullopt;
   } catch (const std::exception& error) {
     failure.error = error.what();
@@ -33,9 +33,11 @@ std::optional<JobFailure> Handlers::run(const Handler& handler, const Job& job) 
   return failure;
 }
 
-void Handlers::run_once(const Handler& handler, const Job& job) const {
+void Handlers::run_once(const Handler& handler, const Job& job, bool& was_tried) const {
   IdempotencyStore* const store = job.meta.id.empty() ? nullptr : options_.idempotency.get();
+  was_tried = false;
   if (store != nullptr && store->seen(job.meta.id)) return;
+  was_tried = true;
   run_checked(handler, job);
   try {
     if (store != nullptr) store->remember(job.meta.id);

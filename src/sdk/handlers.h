@@ -27,7 +27,7 @@ class Handlers {
   [[nodiscard]] std::optional<JobFailure> run(const Handler& handler, const Job& job) const;
 
  private:
-  void run_once(const Handler& handler, const Job& job) const;
+  void run_once(const Handler& handler, const Job& job, bool& was_tried) const;
   void run_checked(const Handler& handler, const Job& job) const;
 
   const WorkerOptions& options_;

@@ -49,7 +49,7 @@ class Relay::State {
 
   Relayed run() {
     const std::scoped_lock lock(mutex_);
-    if (options_.handle_signals) signals_.emplace();
+    if (options_.handle_signals) signals_.emplace(1);
     const std::shared_ptr<void> end_of_run(nullptr, [this](void*) { signals_.reset(); });
     Relayed total;
     for (std::int64_t failure_count = 0; !is_stopped();) {

@@ -16,6 +16,8 @@ namespace {
 using Fate = Settlement::Fate;
 
 constexpr std::size_t error_size_max = 4 * kibibyte;
+/// Short, because the jobs that this worker does know wait meanwhile.
+constexpr Millis release_pause{20};
 
 std::int64_t one_more(std::int64_t attempts) {
   return std::clamp<std::int64_t>(attempts, 0, std::numeric_limits<std::int64_t>::max() - 1) + 1;
@@ -100,10 +102,13 @@ Settlement Rules::unknown(const Delivery& delivery, const Job& job) const {
     case UnknownUrn::Delete: return {};
     case UnknownUrn::DeadLetter: return bury(delivery, job, failure);
     case UnknownUrn::Release: {
-      if (!traits_.can_retry) return {.fate = Fate::GiveBack};
+      if (!traits_.can_retry) return {.fate = Fate::GiveBack, .pause = unsettled_pause};
       Parcel same = following(delivery, delivery.parcel);
       same.delay = options_.unknown_urn_release_delay;
-      return {.fate = Fate::Retry, .parcel = std::move(same)};
+      const bool comes_straight_back = !traits_.can_back_off || same.delay == Millis::zero();
+      return {.fate = Fate::Retry,
+              .parcel = std::move(same),
+              .pause = comes_straight_back ? release_pause : Millis()};
     }
   }
   KOINE_UNREACHABLE();
@@ -111,6 +116,11 @@ Settlement Rules::unknown(const Delivery& delivery, const Job& job) const {
 
 Settlement Rules::failed(const Delivery& delivery, const Job& job,
                          const JobFailure& failure) const {
+  if (!failure.was_tried) {
+    return {.fate = Fate::GiveBack,
+            .warning = fmt::format("{} is given back untried: {}", describe(job), failure.error),
+            .pause = unsettled_pause};
+  }
   Envelope next = job;
   next.attempts = one_more(job.attempts);
   const bool is_last = next.attempts >= options_.max_attempts;

@@ -28,6 +28,8 @@ struct Settlement {
   std::string_view reason;
   /// What happened and why, for the log. Empty if all went well.
   std::string warning;
+  /// How long to wait afterwards, so that a message which comes straight back does not spin.
+  Millis pause{};
 };
 
 /// Why a job did not succeed.
@@ -36,7 +38,12 @@ struct JobFailure {
   std::string error;
   /// The name of the exception's type.
   std::optional<std::string> exception;
+  /// If not, the fault is not the job's, and costs it no attempt.
+  bool was_tried = true;
 };
+
+/// After something that may well go the same way if it is tried again at once.
+inline constexpr Millis unsettled_pause{1000};
 
 /// How long retry number `retry` waits, from 1. `chance` is from 0 to 1.
 [[nodiscard]] Millis retry_delay(const Backoff& backoff, std::int64_t retry, double chance);

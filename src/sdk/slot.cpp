@@ -8,8 +8,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Millis poll_wait = 1s;
-/// So that a dead-letter queue that is down is not tried in a tight loop.
-constexpr Millis unsettled_pause = 1s;
 
 // Fetching ahead pays only for quick jobs. Slow ones would wait here while other workers idle.
 constexpr std::size_t window_for_quick_jobs = 128;
@@ -152,7 +150,8 @@ void Slot::settle(const Delivery& delivery, const Settlement& settlement) {
   // Where a receipt lasts, the broker's own timer brings the message back.
   if (is_unwritten && !connection_->traits().has_lasting_receipts)
     std::ignore = connection_->give_back(delivery);
-  if (is_unwritten || settlement.fate == GiveBack) shift_.pause(unsettled_pause);
+  const Millis pause = is_unwritten ? unsettled_pause : settlement.pause;
+  if (pause > Millis::zero()) shift_.pause(pause);
 }
 
 std::size_t Slot::window() const {

@@ -6,7 +6,8 @@ namespace koine::sdk {
 /// handlers that were there come back with the end of the last.
 class StopSignals {
  public:
-  StopSignals();
+  /// After `patience` of them, the next does what it would have done without this.
+  explicit StopSignals(unsigned patience);
   StopSignals(const StopSignals&) = delete;
   StopSignals& operator=(const StopSignals&) = delete;
   ~StopSignals();

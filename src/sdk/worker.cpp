@@ -108,7 +108,7 @@ std::size_t Worker::run(Until until) {
   });
   const WorkerOptions& options = state.options;
   std::optional<StopSignals> signals;
-  if (options.handle_signals) signals.emplace();
+  if (options.handle_signals) signals.emplace(2);
 
   std::vector<Connection> connections;
   while (std::ssize(connections) < options.concurrency) {

@@ -34,7 +34,7 @@ def run_contract(broker: Broker) -> Tally:
 
 SUITES = (
     Suite(
-        "babelqueue", "BabelQueue's suite 1.8.0, on the C++ SDK", 1, scenarios.install, run_cases
+        "babelqueue", "BabelQueue's suite 1.8.0, on the C++ SDK", 710, scenarios.install, run_cases
     ),
     Suite(
         "babelqueue-matrix",
@@ -44,6 +44,6 @@ SUITES = (
         run_matrix,
     ),
     Suite(
-        "sdk-koine", "The SDK's transport contract, on Koine", 1, scenarios.install, run_contract
+        "sdk-koine", "The SDK's transport contract, on Koine", 220, scenarios.install, run_contract
     ),
 )

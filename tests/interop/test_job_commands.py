@@ -176,6 +176,25 @@ def test_receive_ends_when_idle_or_signalled(queue):
     queue.assert_empty()
 
 
+def test_a_second_signal_ends_a_receive_that_nobody_reads(queue):
+    queue.send(stdin=b"x" * 200_000)
+    with running("receive", *queue.at, stdout=subprocess.PIPE) as receiver:
+        assert receiver.stdout.read(1) == b"x"
+        wait_until(lambda: receiver.terminate() or receiver.poll() == -signal.SIGTERM)
+    assert queue.receive(1) == [b"x" * 200_000]
+
+
+def test_receive_keeps_its_connection_behind_a_slow_reader(shared_broker):
+    queue = Queue(shared_broker, "stomp")
+    queue.send(stdin=b"x" * 200_000)
+    url = f"{queue.target.url}?heartbeat=1"
+    with running("receive", url, *queue.at[1:], "--count", 1, stdout=subprocess.PIPE) as receiver:
+        with pytest.raises(subprocess.TimeoutExpired):
+            receiver.wait(4)
+        assert len(receiver.stdout.read()) == 200_001
+    queue.assert_empty()
+
+
 def test_a_job_reaches_its_command_as_text(queue):
     urn = "urn:x:$(false); `false`"
     job_id = queue.send("--urn", urn, "--trace-id", "t\n1", '{"n":1}').stdout.decode().strip()
@@ -185,6 +204,13 @@ def test_a_job_reaches_its_command_as_text(queue):
     assert data == '{"n":1}\n'
     expected = {"URN": urn, "ID": job_id, "TRACE_ID": "t\\x0a1", "ATTEMPTS": "0", "REPLAY": ""}
     assert {name: environment[f"KOINE_{name}"] for name in expected} == expected
+
+
+def test_the_commands_arguments_are_its_own(queue):
+    queue.send("--urn", URN, "{}")
+    arguments = ["[.a,.b]", "[]", "--", "--help", ""]
+    done = koine("work", *queue.at, "--count", 1, "--", "printf", "<%s>", *arguments)
+    assert done.stdout.decode() == "".join(f"<{it}>" for it in arguments)
 
 
 def test_failures_and_other_messages_are_kept(queue):
@@ -266,11 +292,10 @@ def test_move_gives_a_job_the_new_binding_and_keeps_its_headers(shared_broker, p
     old, new = Queue(shared_broker, "kafka"), Queue(shared_broker, "amqp")
     old.send("--urn", URN, "--header", "tenant=acme", "--key", "k1", "{}")
     koine("move", *old.at, new.target.url, "--to-queue", new.name, "--count", 1)
-    headers = json.loads(new.receive(1, "--json")[0])["headers"]
-    assert (
-        headers.items()
-        >= {"type": URN, "x-attempts": "0", "tenant": "acme", "message-key": "k1"}.items()
-    )
+    line = json.loads(new.receive(1, "--json")[0])
+    headers = line["headers"]
+    assert headers.items() >= {"type": URN, "x-attempts": "0", "tenant": "acme"}.items()
+    assert line["key"] == "k1"
     assert "bq-job" not in headers
 
 
@@ -278,7 +303,7 @@ def test_move_loses_nothing_when_either_broker_or_itself_is_killed(start_broker)
     source, sink = start_broker(), start_broker()
     source.keep_ports()
     sink.keep_ports()
-    old, new = Queue(source, "amqp"), Queue(sink, "redis")
+    old, new = Queue(source, "amqp"), Queue(sink, "artemis")
     command = ("move", *old.at, new.target.url, "--to-queue", new.name, "--idle", 0)
     sent, arrived = set(), set()
 
@@ -312,17 +337,31 @@ def test_move_leaves_the_source_whole_if_the_target_refuses(shared_broker, queue
     assert queue.receive(2) == [b"one", b"two"]
 
 
+def test_a_move_that_is_stuck_on_a_message_sends_nothing_twice_when_tried_again(
+    shared_broker, queue
+):
+    new = Queue(shared_broker, "sqs")
+    queue.send(stdin=b"small\n" * 10 + b"x" * 1_200_000 + b"\nlast\n")
+    command = ("move", *queue.at, new.target.url, "--to-queue", new.name)
+    assert b"10 messages moved" in koine(*command, status=1).stderr
+    assert len(koine("receive", *new.at, "--idle", 1).stdout.split()) >= 10
+    assert b"0 messages moved" in koine(*command, status=1).stderr
+    new.assert_empty()
+    assert [len(it) for it in queue.receive(2)] == [1_200_000, 4]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         ("send localhost:5672 --queue q x", "starts with a scheme"),
         ("send nats://127.0.0.1:1 --queue q x", "no transport for 'nats'"),
         ("send amqp://ann:se/cret@127.0.0.1:1 --queue q x", "write / as %2F"),
-        ("send memory:// x", "--queue is required"),
-        ("send memory:// --queue q --delay soon x", "--delay"),
-        ("receive memory:// --queue q --count 0", "--count"),
-        ("work memory:// --queue q", "command is required"),
-        ("move memory:// memory:// --queue q", "into itself"),
+        ("send memory:// --queue q x", "would lose"),
+        ("send amqp://127.0.0.1:1 x", "--queue is required"),
+        ("send amqp://127.0.0.1:1 --queue q --delay soon x", "--delay"),
+        ("receive amqp://127.0.0.1:1 --queue q --count 0", "--count"),
+        ("work amqp://127.0.0.1:1 --queue q", "command is required"),
+        ("move amqp://127.0.0.1:1 amqp://127.0.0.1:1 --queue q", "into itself"),
     ],
 )
 def test_wrong_usage_is_named(arguments, cause):

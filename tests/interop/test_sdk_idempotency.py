@@ -68,12 +68,14 @@ def test_expired_rows_are_removed(probe, database):
     assert rows == [("for a year",), ("for good",)]
 
 
-def test_a_job_fails_if_its_store_cannot_answer(probe, database):
+def test_a_job_is_kept_while_its_store_cannot_answer(probe, database):
     store = probe("idempotency_store", url=database.url)
     database("DROP TABLE babelqueue_idempotency")
-    probe.open("memory://").send("default", envelope())
-    probe("work", url="memory://", idempotency=store, dead_letter=True, deliveries=3)
-    assert b"babelqueue_idempotency" in probe.open("memory://").take("default.dlq")["body"]
+    probe.open("memory://").send("default", body := envelope())
+    probe("work", url="memory://", idempotency=store, max_attempts=1, deliveries=1)
+    probe.done()
+    assert probe.open("memory://").take("default")["body"] == body
+    assert "babelqueue_idempotency" in probe.warnings[-1]
     assert probe.rest("job") == []
 
 

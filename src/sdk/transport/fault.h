@@ -50,7 +50,7 @@ template <typename... Args>
 
 /// Where a result leaves the SDK, its failure becomes an exception.
 template <typename T, typename E>
-T or_throw(Result<T, E> result) {
+T or_throw(Result<T, E>&& result) {
   if (!result) throw Error(result.error().message);
   if constexpr (!std::is_void_v<T>) return std::move(*result);
 }

@@ -14,7 +14,7 @@ Parcel make_parcel(std::string body, const Envelope* envelope, const Labels& lab
 }
 
 Parcel make_parcel(std::string body, const Labels& labels, Binding binding) {
-  const auto decoded = envelope::decode(body);
+  const auto decoded = envelope::decode(body, envelope::Extent::Outline);
   return make_parcel(std::move(body), decoded ? &decoded->envelope : nullptr, labels, binding);
 }
 

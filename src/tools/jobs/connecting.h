@@ -5,7 +5,7 @@
 namespace koine::jobs {
 
 template <typename T>
-Result<T> worded(sdk::Outcome<T> outcome) {
+Result<T> worded(sdk::Outcome<T>&& outcome) {
   if (!outcome) return Failure{outcome.error().message};
   if constexpr (std::is_void_v<T>)
     return {};
@@ -13,6 +13,8 @@ Result<T> worded(sdk::Outcome<T> outcome) {
     return std::move(*outcome);
 }
 
-Result<sdk::Connection> connect(const std::string& url);
+/// With `must_keep`, a broker that would discard messages for want of a reader is told to keep
+/// them.
+Result<sdk::Connection> connect(const std::string& url, bool must_keep = false);
 
 }  // namespace koine::jobs

@@ -15,7 +15,7 @@ struct Drained {
 using BatchSink = std::function<Result<void>(std::span<const sdk::Delivery>)>;
 
 /// Passes a queue's messages to `sink` in batches, until a limit, SIGINT or SIGTERM. A batch is
-/// acknowledged once `sink` has succeeded, and given back if it fails.
+/// acknowledged once `sink` has succeeded, on a thread of its own, and given back if it fails.
 Result<Drained> drain(sdk::Connection& connection, std::string_view queue, const Limits& limits,
                       const BatchSink& sink);
 

@@ -1,5 +1,4 @@
 #include "envelope/crossing.h"
-#include "message/text_headers.h"
 #include "sdk/transport/ambient.h"
 #include "tools/client/units.h"
 #include "tools/jobs/connecting.h"
@@ -21,11 +20,6 @@ sdk::Parcel readdressed(sdk::Parcel parcel, Binding to) {
   properties.persistent = true;
   // A broker checks it against the sender's login.
   properties.user_id.reset();
-  if (to == Binding::Kafka || to == Binding::Pulsar) {
-    if (!parcel.key) parcel.key = take_key(properties);
-  } else if (parcel.key) {
-    overlay(properties.headers, {{std::string(key_header), {*parcel.key}}});
-  }
   // Headers would put it in a frame, which only BabelQueue's SDKs take off.
   if (to == Binding::Redis && !is_envelope) properties = {};
   parcel.is_repeat = true;
@@ -37,7 +31,7 @@ sdk::Parcel readdressed(sdk::Parcel parcel, Binding to) {
 Result<void> move(const MoveOptions& options) {
   Result<sdk::Connection> source = connect(options.from.url);
   KOINE_TRY(source);
-  Result<sdk::Connection> target = connect(options.to.url);
+  Result<sdk::Connection> target = connect(options.to.url, /*must_keep=*/true);
   KOINE_TRY(target);
 
   const Instant start = sdk::instant_now();

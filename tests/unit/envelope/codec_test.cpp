@@ -10,7 +10,7 @@ namespace {
 
 using testing::HasSubstr;
 
-std::string again(std::string_view body) { return *encode(decode(body)->envelope); }
+std::string again(std::string_view body) { return *envelope::encode(decode(body)->envelope); }
 
 std::string nested_arrays(int depth) { return std::string(depth, '[') + std::string(depth, ']'); }
 
@@ -51,19 +51,32 @@ TEST(EnvelopeCodec, EveryPrefixOfABodyIsPoison) {
 
 TEST(EnvelopeCodec, WhatIsEncodedNestsNoDeeperThanCanBeDecoded) {
   Envelope job{.job = "u", .data = "{\"a\":" + nested_arrays(json_depth_max - 2) + "}"};
-  EXPECT_TRUE(decode(*encode(job)));
+  EXPECT_TRUE(decode(*envelope::encode(job)));
   job.data = "{\"a\":" + nested_arrays(json_depth_max - 1) + "}";
-  EXPECT_THAT(encode(job).error().message, HasSubstr("nests"));
+  EXPECT_THAT(envelope::encode(job).error().message, HasSubstr("nests"));
   EXPECT_THAT(decode(nested_arrays(1'000'000)).error().cause, HasSubstr("nests"));
 }
 
 TEST(EnvelopeCodec, NothingCanBeSmuggledInAsData) {
   for (const char* data :
        {"", "[]", "null", R"({},"attempts":9)", R"({"a":1e999})", "{\"a\":\"\xFF\"}"}) {
-    EXPECT_FALSE(encode(Envelope{.job = "u", .data = data})) << data;
+    EXPECT_FALSE(envelope::encode(Envelope{.job = "u", .data = data})) << data;
   }
-  EXPECT_FALSE(encode(Envelope{.job = "\xFF"}));
-  EXPECT_FALSE(encode(Envelope{.job = "u", .extras = {{"a", "1,\"b\":2"}}}));
+  EXPECT_FALSE(envelope::encode(Envelope{.job = "\xFF"}));
+  EXPECT_FALSE(envelope::encode(Envelope{.job = "u", .extras = {{"a", "1,\"b\":2"}}}));
+}
+
+TEST(EnvelopeCodec, AnOutlineChecksAllAndKeepsOnlyTheContractsFields) {
+  const auto outline =
+      decode(R"({"job":"u","data":{"a":1},"meta":{"id":"i","x":1},"y":2})", Extent::Outline);
+  EXPECT_EQ(outline->envelope, (Envelope{.job = "u", .meta = {.id = "i"}}));
+  EXPECT_FALSE(decode(R"({"job":"u","data":{"a":1e999}})", Extent::Outline));
+}
+
+TEST(HeaderFrame, HasALimitOnItsHeaders) {
+  Headers many;
+  while (many.size() <= frame_header_count_max) many.emplace(std::to_string(many.size()), "x");
+  EXPECT_EQ(unframed(framed("body", many))->headers.size(), frame_header_count_max);
 }
 
 TEST(HeaderFrame, HoldsTextAndLeavesOtherBytesBare) {
