@@ -15,7 +15,11 @@ constexpr Millis reconnect_pause_max{1000};
 /// A settlement that fails costs only a second delivery, so it does not hold up a stop for long.
 constexpr Millis settle_patience = std::chrono::seconds(5);
 
-bool is_lost(const Outcome<void>& outcome) {
+/// A host may accept connections and yet not serve, as a proxy or a replica does.
+void prefer_next_host(Url& url) { std::ranges::rotate(url.hosts, url.hosts.begin() + 1); }
+
+template <typename T>
+bool is_lost(const Outcome<T>& outcome) {
   return !outcome && outcome.error().kind == Fault::Kind::Lost;
 }
 
@@ -23,6 +27,10 @@ bool is_lost(const Outcome<void>& outcome) {
 
 Outcome<Connection> Connection::open(Url url, Millis reconnect_for) {
   Outcome<std::unique_ptr<Transport>> transport = open_transport(url);
+  for (std::size_t tried = 1; tried < url.hosts.size() && is_lost(transport); ++tried) {
+    prefer_next_host(url);
+    transport = open_transport(url);
+  }
   KOINE_TRY(transport);
   return Connection(std::move(url), std::min(reconnect_for, reconnect_for_ever),
                     std::move(*transport));
@@ -105,6 +113,7 @@ Outcome<void> Connection::attempt(const std::function<Outcome<void>(Transport&)>
     return outcome;
   }
   transport_.reset();
+  prefer_next_host(url_);
   if (!lost_since_) {
     lost_since_ = instant_now();
     warn("{}; reconnecting", outcome.error().message);

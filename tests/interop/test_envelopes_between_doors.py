@@ -3,6 +3,7 @@
 import json
 from contextlib import closing
 
+import pika
 import pytest
 from proton.utils import BlockingConnection
 
@@ -116,3 +117,14 @@ def test_other_json_is_left_alone(broker, channel, redis, body):
     redis("RPUSH", "orders", body)
     _, properties, taken = channel.basic_get("orders", auto_ack=True)
     assert (taken, properties.type, properties.headers) == (body, None, None)
+
+
+def test_idle_redis_workers_leave_a_message_as_it_is(broker, confirmed, redis_socket):
+    confirmed.queue_declare("orders", durable=True)
+    waiters = [redis_socket(broker) for _ in range(3)]
+    for waiter in waiters:
+        waiter.block("BLMOVE", "orders", "orders", "LEFT", "LEFT", 0)
+    confirmed.basic_publish("", "orders", b"one", pika.BasicProperties(headers={"a": "b"}))
+    assert [waiter.read() for waiter in waiters] == [b"one"] * 3
+    assert confirmed.basic_get("orders", auto_ack=True)[1].headers == {"a": "b"}
+    assert confirmed.basic_get("orders")[0] is None

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import pika
 import pytest
 
 from broker import KOINE, PATIENCE_SECONDS, wait_until
@@ -297,6 +298,15 @@ def test_move_gives_a_job_the_new_binding_and_keeps_its_headers(shared_broker, p
     assert headers.items() >= {"type": URN, "x-attempts": "0", "tenant": "acme"}.items()
     assert line["key"] == "k1"
     assert "bq-job" not in headers
+
+
+def test_an_applications_id_is_not_taken_for_a_key(broker, confirmed):
+    old, new = Queue(broker, "amqp"), Queue(broker, "artemis")
+    confirmed.queue_declare(old.name, durable=True)
+    confirmed.basic_publish("", old.name, b"x", pika.BasicProperties(app_id="billing"))
+    koine("move", *old.at, new.target.url, "--to-queue", new.name, "--count", 1)
+    line = json.loads(new.receive(1, "--json")[0])
+    assert (line["key"], line["headers"]["app-id"]) == (None, "billing")
 
 
 def test_move_loses_nothing_when_either_broker_or_itself_is_killed(start_broker):

@@ -1,7 +1,9 @@
 """Every transport logs in, speaks TLS, and finds its way back to a broker that has been killed."""
 
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
@@ -10,7 +12,12 @@ from certificates import tls_config
 from sdk_brokers import DOORS, Target, door_url, with_options
 from sdk_probe import SdkError, envelope
 
-pytestmark = pytest.mark.parametrize("transport", [it for it in DOORS if it != "memory"])
+REMOTE = [it for it in DOORS if it != "memory"]
+
+
+@pytest.fixture(params=REMOTE)
+def transport(request):
+    return request.param
 
 
 def pass_one(probe, url, queue="orders"):
@@ -88,3 +95,26 @@ def test_a_publish_that_is_not_confirmed_fails(broker, probe, transport):
     publish({"n": 1})
     with broker.paused(), pytest.raises(SdkError):
         publish({"n": 2})
+
+
+def test_a_broker_that_is_full_may_be_tried_again(start_broker, probe, transport):
+    broker = start_broker(config="limits.connections = 4")
+    listener = DOORS[transport][0]
+    with ExitStack() as held:
+        for _ in range(4):
+            held.enter_context(socket.create_connection(broker.address(listener)))
+        with pytest.raises(SdkError) as failure:
+            pass_one(probe, with_options(door_url(broker, transport), timeout=1))
+    assert failure.value.kind == "lost"
+
+
+# SQS has one endpoint, and librdkafka chooses among Kafka's hosts itself.
+@pytest.mark.parametrize("transport", [it for it in REMOTE if it not in {"sqs", "kafka"}])
+def test_a_host_that_accepts_and_does_not_serve_is_passed_over(broker, probe, transport):
+    url = door_url(broker, transport)
+    queue = Target(transport, url).new_queue()
+    with socket.create_server((broker.host, 0)) as mute:
+        hosts = f"//{broker.host}:{mute.getsockname()[1]},"
+        both = url.replace("//", hosts, 1)
+        job_id = probe.producer(with_options(both, timeout=1), queue=queue)({})
+    assert job_id.encode() in probe.open(url).take(queue)["body"]

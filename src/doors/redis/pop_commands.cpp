@@ -109,11 +109,15 @@ Outcome move_element(Call& call, ListEnd from, ListEnd to) {
     call.reply().null();
     return {};
   }
-  ListAccess destination(call, call[2]);
-  KOINE_TRY(destination.check_type());
-  if (call.may_stall()) KOINE_TRY(call.lists().admit(element.size()));
-  KOINE_TRY(destination.push(to, element));
-  KOINE_TRY(source.remove({&*id, 1}));
+  // Back to its own place is how clients wait without taking. To store it again would show it twice
+  // to the queue's other groups, and lose its headers.
+  if (call[1] != call[2] || from != to) {
+    ListAccess destination(call, call[2]);
+    KOINE_TRY(destination.check_type());
+    if (call.may_stall()) KOINE_TRY(call.lists().admit(element.size()));
+    KOINE_TRY(destination.push(to, element));
+    KOINE_TRY(source.remove({&*id, 1}));
+  }
   call.reply().bulk(element);
   return {};
 }

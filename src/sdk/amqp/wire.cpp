@@ -158,7 +158,8 @@ Fault Wire::closed(const amqp_connection_close_t& close) {
   const bool is_final = close.reply_code == AMQP_ACCESS_REFUSED ||
                         close.reply_code == AMQP_NOT_ALLOWED ||
                         close.reply_code == AMQP_NOT_IMPLEMENTED;
-  return {is_final ? Fault::Kind::Refused : Fault::Kind::Lost,
+  const bool is_full = tells_of_a_connection_limit(view_of(close.reply_text));
+  return {is_final && !is_full ? Fault::Kind::Refused : Fault::Kind::Lost,
           fmt::format("{} closed the connection: {} {}", peer(), close.reply_code,
                       printable(view_of(close.reply_text)))};
 }

@@ -55,8 +55,11 @@ Message outgoing_message(const Parcel& parcel) {
   message.persistent = true;
   // A broker refuses any but the sender's own.
   message.user_id.reset();
-  // It travels as `group-id`. BabelQueue's constant would give every job to one consumer.
-  if (parcel.key || message.app_id == "babelqueue") message.app_id = parcel.key;
+  // The codec writes `app_id` as `group-id`, which would give all of an application's messages to
+  // one consumer.
+  if (const std::optional<std::string> application = std::exchange(message.app_id, parcel.key)) {
+    overlay(message.headers, {{"app-id", {*application}}});
+  }
   std::erase_if(message.headers, [](const Field& header) {
     return is_stamp(header) || header.name == "bq_delay" || header.name == "bq-delay";
   });
@@ -78,7 +81,7 @@ Delivery read_delivery(std::string encoded) {
   });
   // Service Bus's way to say that it never expires.
   if (incoming.header.ttl == UINT32_MAX) message.time_to_live.reset();
-  std::optional<std::string> group = message.app_id;
+  std::optional<std::string> group = std::exchange(message.app_id, std::nullopt);
   return {.parcel = {.body = joined ? std::move(*joined) : std::string(incoming.body),
                      .properties = std::move(message),
                      .key = std::move(group)},

@@ -8,7 +8,7 @@
 
 namespace koine::sdk {
 
-/// A TCP connection, in TLS if the URL asks for it, whose calls all end in time.
+/// A TCP connection, in TLS if the URL asks for it, whose steps each end in time.
 class Stream {
  public:
   /// Tries each endpoint in turn. A certificate that is not trusted, or not the host's, is

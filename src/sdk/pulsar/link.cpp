@@ -85,7 +85,8 @@ std::optional<std::string> PulsarLink::take_message() {
 }
 
 Fault PulsarLink::to_fault(pulsar::ServerError error, std::string_view text) const {
-  return {may_pass(error) ? Fault::Kind::Lost : Fault::Kind::Refused,
+  return {may_pass(error) || tells_of_a_connection_limit(text) ? Fault::Kind::Lost
+                                                               : Fault::Kind::Refused,
           fmt::format("{} says: {}", stream_.endpoint().text(),
                       printable(shortened(text, refusal_size_max)))};
 }

@@ -37,6 +37,8 @@ void add_text(Answer& answer, const redisReply& reply) {
 Outcome<Answer> answer_of(const redisReply& reply, const Endpoint& server) {
   if (reply.type == REDIS_REPLY_ERROR) {
     const std::string_view error(reply.str, reply.len);
+    if (error.ends_with("invalid bulk length"))
+      return refused("the message is too large for {}", server.text());
     return Fault{is_passing(error) ? Fault::Kind::Lost : Fault::Kind::Refused,
                  fmt::format("{} answered: {}", server.text(),
                              printable(shortened(error, server_error_size_max)))};

@@ -115,7 +115,8 @@ Outcome<Json> SqsApi::read(std::string_view action, std::string_view queue,
   if (error.message.empty()) error.message = json_text(answer, "Message");
   if (error.code.empty()) {
     error.code = status;
-    error.message = "the answer is not in SQS's JSON protocol";
+    error.message = response.status == 413 ? "the message is too large"
+                                           : "the answer is not in SQS's JSON protocol";
   }
   return to_fault(error, action, queue, http_.origin());
 }

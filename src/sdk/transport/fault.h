@@ -48,6 +48,13 @@ template <typename... Args>
 
 [[nodiscard]] inline Fault expired() { return {Fault::Kind::Expired, "reservation expired"}; }
 
+/// A broker that is full says so under the same code as it refuses for good, so only its text
+/// tells.
+[[nodiscard]] inline bool tells_of_a_connection_limit(std::string_view text) {
+  return text.find("connection limit") != std::string_view::npos ||
+         text.find("too many connections") != std::string_view::npos;
+}
+
 /// Where a result leaves the SDK, its failure becomes an exception.
 template <typename T, typename E>
 T or_throw(Result<T, E>&& result) {

@@ -26,8 +26,8 @@ struct Traits {
 
 /// One connection to one broker. It knows how that broker stores, hands out and settles messages,
 /// and none of the worker's rules. It sends to any queue, and receives from one for all its life.
-/// One thread at a time calls it, though not always the same one. Every call ends within the URL's
-/// timeout, on top of any wait that it is asked for.
+/// One thread at a time calls it, though not always the same one. No step of a call but the look-up
+/// of a host's name takes longer than the URL's timeout.
 ///
 /// Destroying it makes sure that the broker has every settlement, and gives back what was fetched
 /// and not handed out. A delivery that was never settled comes back by the broker's own means.
