@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,12 +31,16 @@ struct Poison {
   bool is_nameless = false;
 };
 
-struct Decoded {
-  Envelope envelope;
+/// What decoding has learnt beside the envelope.
+struct Remarks {
   /// The JSON pointers of the keys that were dropped and deserve a warning.
   std::vector<std::string_view> dropped;
   /// Version 1, with `data`, `attempts` and a trace id all there.
   bool is_complete = false;
+};
+
+struct Decoded : Remarks {
+  Envelope envelope;
 };
 
 enum class Extent : std::uint8_t {
@@ -46,6 +51,10 @@ enum class Extent : std::uint8_t {
 
 /// `body` may hold any bytes at all. The version is not judged here.
 [[nodiscard]] Result<Decoded, Poison> decode(ByteView body, Extent extent = Extent::Whole);
+
+/// The same, without the cost of moving the envelope. Requires: both are as new.
+[[nodiscard]] std::optional<Poison> decode_into(Envelope& envelope, Remarks& remarks, ByteView body,
+                                                Extent extent = Extent::Whole);
 
 /// Fails on what `decode` would refuse or drop.
 [[nodiscard]] Result<std::string> encode(const Envelope& envelope);

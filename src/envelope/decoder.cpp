@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <unordered_set>
+#include <utility>
 
 #include "envelope/codec.h"
 #include "envelope/json_scanner.h"
@@ -26,26 +27,45 @@ void drop_repeats(Extras& extras) {
 /// Every occurrence of a repeated key is checked, and the last is kept.
 class Decoder {
  public:
-  Decoder(ByteView body, Extent extent, Decoded& decoded)
-      : json_(body), extent_(extent), decoded_(decoded) {}
+  Decoder(ByteView body, Extent extent, Envelope& envelope, Remarks& remarks)
+      : json_(body), extent_(extent), envelope_(envelope), remarks_(remarks) {}
 
   std::optional<Poison> run() {
     const bool is_object = json_.enter_object();
-    if (is_object) read_members();
+    if (is_object) read_members(envelope_);
     const bool is_null = !is_object && json_.value().is_null();
     if (!json_.finish()) return Poison{std::string(json_.fault())};
     if (!is_object && !is_null) return Poison{"it is not a JSON object"};
     if (!wrong_type_.empty()) return Poison{std::move(wrong_type_)};
     if (!settle_identity()) return Poison{"it has neither a `job` nor a `urn`", true};
-    const Envelope& envelope = decoded_.envelope;
-    decoded_.is_complete = has_data_ && has_attempts_ && !is_blank(envelope.trace_id) &&
-                           envelope.meta.schema_version == supported_version;
+    remarks_.is_complete = has_data_ && has_attempts_ && !is_blank(envelope_.trace_id) &&
+                           envelope_.meta.schema_version == supported_version;
     return std::nullopt;
   }
 
  private:
-  void read_members() {
-    Envelope& envelope = decoded_.envelope;
+  /// Every SDK writes the keys in this order, and it is quicker to expect them than to look them
+  /// up.
+  [[gnu::flatten]] void read_usual_members(Envelope& envelope) {
+    if (json_.take_key(R"("job":)")) job_ = json_.value();
+    if (json_.take_key(R"(,"trace_id":)")) read_text(envelope.trace_id, "trace_id");
+    if (json_.take_key(R"(,"data":)")) read_data();
+    if (json_.take_key(R"(,"meta":)")) read_meta(envelope.meta);
+    if (json_.take_key(R"(,"attempts":)"))
+      has_attempts_ = read_count(envelope.attempts, "attempts");
+  }
+
+  void read_usual_members(sdk::Meta& meta) {
+    if (json_.take_key(R"("id":)")) read_text(meta.id, "meta.id");
+    if (json_.take_key(R"(,"queue":)")) read_text(meta.queue, "meta.queue");
+    if (json_.take_key(R"(,"lang":)")) read_text(meta.lang, "meta.lang");
+    if (json_.take_key(R"(,"schema_version":)"))
+      meta.schema_version = integer("meta.schema_version");
+    if (json_.take_key(R"(,"created_at":)")) meta.created_at = integer("meta.created_at");
+  }
+
+  void read_members(Envelope& envelope) {
+    read_usual_members(envelope);
     while (const std::optional<std::string_view> name = json_.next_name()) {
       if (*name == "job")
         job_ = json_.value();
@@ -54,7 +74,7 @@ class Decoder {
       else if (*name == "data")
         read_data();
       else if (*name == "meta")
-        read_meta(envelope.meta = {});
+        read_meta(envelope.meta);
       else if (*name == "attempts")
         has_attempts_ = read_count(envelope.attempts, "attempts");
       else if (*name == "urn")
@@ -73,11 +93,13 @@ class Decoder {
     has_data_ = data.is_object();
     if (!has_data_) expect_null(data, "data", "an object");
     if (json_.seen.infinite_number) wrong_type_ = "`data` holds a number that is too large";
-    decoded_.envelope.data = has_data_ && extent_ == Extent::Whole ? kept(data) : "{}";
+    envelope_.data = has_data_ && extent_ == Extent::Whole ? kept(data) : "{}";
   }
 
   void read_meta(sdk::Meta& meta) {
+    if (std::exchange(has_meta_, true)) meta = {};
     if (!enter_unless_null("meta")) return;
+    read_usual_members(meta);
     while (const std::optional<std::string_view> name = json_.next_name()) {
       if (*name == "id")
         read_text(meta.id, "meta.id");
@@ -96,9 +118,9 @@ class Decoder {
   }
 
   void read_dead_letter() {
-    decoded_.envelope.dead_letter.reset();
+    envelope_.dead_letter.reset();
     if (!enter_unless_null("dead_letter")) return;
-    DeadLetter& block = decoded_.envelope.dead_letter.emplace();
+    DeadLetter& block = envelope_.dead_letter.emplace();
     while (const std::optional<std::string_view> name = json_.next_name()) {
       if (*name == "reason")
         read_text(block.reason, "dead_letter.reason");
@@ -134,8 +156,8 @@ class Decoder {
     const std::string_view pointer = find_pointer(forbidden, name);
     if (pointer.empty())
       extras.push_back({std::string(name), kept(value)});
-    else if (std::ranges::count(decoded_.dropped, pointer) == 0)
-      decoded_.dropped.push_back(pointer);
+    else if (std::ranges::count(remarks_.dropped, pointer) == 0)
+      remarks_.dropped.push_back(pointer);
   }
 
   /// Requires: `json_.seen` was reset just before `value` was read.
@@ -146,15 +168,16 @@ class Decoder {
     return compact;
   }
 
-  std::optional<std::string> text(std::string_view key) {
-    const JsonText value = json_.value();
-    if (value.is_string()) return value.as_string();
-    expect_null(value, key, "a string");
-    return std::nullopt;
+  bool read_text(std::string& into, std::string_view key) {
+    if (json_.read_string(into)) return true;
+    into.clear();
+    expect_null(json_.value(), key, "a string");
+    return false;
   }
 
-  void read_text(std::string& into, std::string_view key) {
-    into = text(key).value_or(std::string());
+  std::optional<std::string> text(std::string_view key) {
+    std::string read;
+    return read_text(read, key) ? std::optional(std::move(read)) : std::nullopt;
   }
 
   std::optional<std::int64_t> integer(std::string_view key) {
@@ -177,25 +200,27 @@ class Decoder {
 
   bool take_identity(const std::optional<JsonText>& candidate) {
     if (!candidate || !candidate->is_string()) return false;
-    decoded_.envelope.job = candidate->as_string();
-    return !is_blank(decoded_.envelope.job);
+    envelope_.job = candidate->as_string();
+    return !is_blank(envelope_.job);
   }
 
   bool settle_identity() {
     if (take_identity(job_)) {
-      if (alias_) decoded_.dropped.emplace_back("/urn");
+      if (alias_) remarks_.dropped.emplace_back("/urn");
       return true;
     }
-    if (job_ && !job_->is_string()) decoded_.dropped.emplace_back("/job");
+    if (job_ && !job_->is_string()) remarks_.dropped.emplace_back("/job");
     return take_identity(alias_);
   }
 
   JsonScanner json_;
   Extent extent_;
-  Decoded& decoded_;
+  Envelope& envelope_;
+  Remarks& remarks_;
   std::optional<JsonText> job_;
   std::optional<JsonText> alias_;
   bool has_data_ = false;
+  bool has_meta_ = false;
   bool has_attempts_ = false;
   std::string wrong_type_;
 };
@@ -209,11 +234,16 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+std::optional<Poison> decode_into(Envelope& envelope, Remarks& remarks, ByteView body,
+                                  Extent extent) {
+  return Decoder(body, extent, envelope, remarks).run();
+}
+
 Result<Decoded, Poison> decode(ByteView body, Extent extent) {
-  Result<Decoded, Poison> result = Decoded();
-  if (std::optional<Poison> poison = Decoder(body, extent, *result).run())
-    result = std::move(*poison);
-  return result;
+  Decoded decoded;
+  if (std::optional<Poison> poison = decode_into(decoded.envelope, decoded, body, extent))
+    return std::move(*poison);
+  return decoded;
 }
 
 }  // namespace koine::envelope

@@ -31,7 +31,7 @@ constexpr bool is_plain(char c) {
 }
 
 /// Passes the ASCII that stands for itself in a string, eight bytes at a time.
-const char* pass_plain(const char* at, const char* end) {
+[[gnu::always_inline]] inline const char* pass_plain(const char* at, const char* end) {
   constexpr std::uint64_t ones = 0x0101010101010101;
   for (; end - at >= 8; at += 8) {
     std::uint64_t word = 0;
@@ -98,7 +98,16 @@ bool is_infinite(std::string_view number) {
 }  // namespace
 
 std::optional<std::int64_t> JsonText::as_integer() const {
-  return parse_integer<std::int64_t>(text);
+  // `from_chars` is slow, and needed only for what is long enough to overflow.
+  if (text.size() > std::numeric_limits<std::int64_t>::digits10)
+    return parse_integer<std::int64_t>(text);
+  const bool is_negative = text.front() == '-';
+  std::int64_t number = 0;
+  for (const char c : text.substr(is_negative ? 1 : 0)) {
+    if (!is_digit(c)) return std::nullopt;
+    number = number * 10 + (c - '0');
+  }
+  return is_negative ? -number : number;
 }
 
 std::string JsonText::as_string() const {
@@ -116,9 +125,13 @@ std::string JsonText::as_string() const {
   return plain;
 }
 
-inline char JsonScanner::peek() {
+[[gnu::always_inline]] inline char JsonScanner::peek() {
+  return at_ != end_ && *at_ > ' ' ? *at_ : peek_past_white_space();
+}
+
+char JsonScanner::peek_past_white_space() {
   for (; at_ != end_; ++at_) {
-    if (*at_ > ' ' || !is_json_space(*at_)) return *at_;
+    if (!is_json_space(*at_)) return *at_;
     seen.white_space = true;
   }
   return '\0';
@@ -138,7 +151,7 @@ bool JsonScanner::enter(char opening) {
   return true;
 }
 
-bool JsonScanner::has_next(char closing) {
+[[gnu::always_inline]] inline bool JsonScanner::has_next(char closing) {
   const char next = peek();
   const bool is_first = std::exchange(is_first_, false);
   if (next == closing) {
@@ -163,8 +176,22 @@ std::optional<std::string_view> JsonScanner::next_name() {
     return std::nullopt;
   }
   ++at_;
-  if (!is_escaped) return quoted.substr(1, quoted.size() - 2);
+  if (!is_escaped) return std::string_view(start + 1, quoted.size() - 2);
   return unescaped_name_ = JsonText{quoted}.as_string();
+}
+
+bool JsonScanner::next_element() { return has_next(']'); }
+
+bool JsonScanner::read_string(std::string& into) {
+  if (peek() != '"') return false;
+  const char* const start = at_;
+  const bool is_escaped = pass_string();
+  if (!fault_.empty()) return false;
+  if (is_escaped)
+    into = JsonText{{start, at_}}.as_string();
+  else
+    into.assign(start + 1, at_ - start - 2);
+  return true;
 }
 
 JsonText JsonScanner::value() {
@@ -207,9 +234,16 @@ void JsonScanner::pass_value() {
   }
 }
 
-bool JsonScanner::pass_string() {
+[[gnu::always_inline]] inline bool JsonScanner::pass_string() {
+  at_ = pass_plain(at_ + 1, end_);
+  if (at_ == end_ || *at_ != '"') return pass_rest_of_string();
+  ++at_;
+  return false;
+}
+
+bool JsonScanner::pass_rest_of_string() {
   bool is_escaped = false;
-  for (++at_; (at_ = pass_plain(at_, end_)) != end_;) {
+  while ((at_ = pass_plain(at_, end_)) != end_) {
     if (*at_ == '"') {
       ++at_;
       return is_escaped;
@@ -238,11 +272,13 @@ void JsonScanner::pass_escape() {
 
 bool JsonScanner::pass_digits() {
   const char* const start = at_;
-  while (at_ != end_ && is_digit(*at_)) ++at_;
+  const char* at = start;
+  while (at != end_ && is_digit(*at)) ++at;
+  at_ = at;
   return at_ != start || fail(malformed_json);
 }
 
-void JsonScanner::pass_number() {
+[[gnu::flatten]] void JsonScanner::pass_number() {
   const auto take = [this](char one, char other) {
     const bool is_next = at_ != end_ && (*at_ == one || *at_ == other);
     at_ += static_cast<int>(is_next);

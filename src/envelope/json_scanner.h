@@ -49,10 +49,22 @@ class JsonScanner {
   /// call. Nothing once the object has ended.
   [[nodiscard]] std::optional<std::string_view> next_name();
 
+  /// A short cut before `next_name`: passes `key` if that very text is next. It is a member's
+  /// quoted name and colon, after a comma unless it is the first.
+  [[nodiscard]] bool take_key(std::string_view key) {
+    if (is_first_ == key.starts_with(',') || !std::string_view(at_, end_).starts_with(key))
+      return false;
+    at_ += key.size();
+    is_first_ = false;
+    return true;
+  }
+
   [[nodiscard]] bool enter_array() { return enter('['); }
   /// Whether the array has another element, which the caller must then read.
-  [[nodiscard]] bool next_element() { return has_next(']'); }
+  [[nodiscard]] bool next_element();
 
+  /// Reads the next value if it is a string.
+  [[nodiscard]] bool read_string(std::string& into);
   /// Passes the next value, whole. After a fault it is `null`.
   JsonText value();
 
@@ -66,12 +78,14 @@ class JsonScanner {
 
  private:
   [[nodiscard]] char peek();
+  [[nodiscard]] char peek_past_white_space();
   bool fail(std::string_view fault);
   bool enter(char opening);
   bool has_next(char closing);
   void pass_value();
   /// Says whether it holds an escape.
   bool pass_string();
+  bool pass_rest_of_string();
   void pass_escape();
   void pass_number();
   bool pass_digits();

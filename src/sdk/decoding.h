@@ -6,10 +6,10 @@
 
 namespace koine::sdk {
 
-inline void warn_of_dropped_keys(const envelope::Decoded& decoded) {
-  for (const std::string_view pointer : decoded.dropped) {
+inline void warn_of_dropped_keys(const Envelope& job, const envelope::Remarks& remarks) {
+  for (const std::string_view pointer : remarks.dropped) {
     warn("dropped the key {} from job {}: an envelope may not have it in that form", pointer,
-         in_quotes(decoded.envelope.meta.id));
+         in_quotes(job.meta.id));
   }
 }
 

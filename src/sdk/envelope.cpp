@@ -24,10 +24,12 @@ Envelope make_envelope(std::string_view urn, std::string data_json, EnvelopeOpti
 std::string encode(const Envelope& envelope) { return or_throw(envelope::encode(envelope)); }
 
 Envelope decode(std::string_view body) {
-  auto decoded = envelope::decode(body);
-  if (!decoded) throw Error("the body is no envelope: " + decoded.error().cause);
-  warn_of_dropped_keys(*decoded);
-  return std::move(decoded->envelope);
+  Envelope job;
+  envelope::Remarks remarks;
+  if (const auto poison = envelope::decode_into(job, remarks, body))
+    throw Error("the body is no envelope: " + poison->cause);
+  warn_of_dropped_keys(job, remarks);
+  return job;
 }
 
 bool accepts(std::string_view body) {

@@ -72,7 +72,7 @@ class Redrive {
     }
     if (options_.dry_run || item.to.empty()) return std::nullopt;
 
-    warn_of_dropped_keys(*decoded);
+    warn_of_dropped_keys(decoded->envelope, *decoded);
     job.dead_letter.reset();
     job.attempts = 0;
     item.redriven = true;

@@ -81,7 +81,7 @@ std::variant<Job, Settlement> Rules::examine(const Delivery& delivery) const {
   if (version != envelope::supported_version) {
     return poisoned(delivery, labels, fmt::format("its `meta.schema_version` is {}", version));
   }
-  warn_of_dropped_keys(*decoded);
+  warn_of_dropped_keys(decoded->envelope, *decoded);
   Job job{std::move(decoded->envelope)};
   job.attempts =
       envelope::reconcile_attempts(job.attempts, labels, delivery.redeliveries, traits_.binding);
