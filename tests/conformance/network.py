@@ -9,7 +9,9 @@ import subprocess
 
 from installing import say
 
-UNSHARE = ["unshare", "--map-root-user", "--net"]
+# A user must not turn into root, whom PostgreSQL refuses, and root must keep the other users.
+AS_USER = [] if os.geteuid() == 0 else ["--map-current-user", "--keep-caps"]
+UNSHARE = ["unshare", *AS_USER, "--net"]
 SIOCSIFFLAGS = 0x8914
 IFF_UP = 1
 
