@@ -15,12 +15,11 @@ Outbox::Outbox(std::shared_ptr<OutboxStore> store, OutboxOptions options)
 
 std::string Outbox::add_text(std::string_view urn, std::string data_json, AddOptions options) {
   const bool keeps_trace_id = !envelope::is_blank(options.trace_id);
-  Envelope job = make_envelope(urn, std::move(data_json),
-                               {.queue = options.queue.empty() ? options_.queue : options.queue,
-                                .trace_id = std::move(options.trace_id),
-                                .meta = std::move(options.meta)});
-  require_valid(options_.schemas.get(), job.job, job.data);
-  if (options_.cipher) job.data = options_.schemas->protect(job.job, job.data, *options_.cipher);
+  Envelope job = make_checked_job(urn, std::move(data_json),
+                                  {.queue = options.queue.empty() ? options_.queue : options.queue,
+                                   .trace_id = std::move(options.trace_id),
+                                   .meta = std::move(options.meta)},
+                                  options_.schemas.get(), options_.cipher.get());
 
   // The table has no column for `traceparent`, so the trace goes on by the job's trace id alone.
   Headers unsaved;

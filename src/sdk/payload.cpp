@@ -21,4 +21,12 @@ void require_valid(const Schemas* schemas, std::string_view urn, std::string_vie
   }
 }
 
+Envelope make_checked_job(std::string_view urn, std::string data_json, EnvelopeOptions options,
+                          const Schemas* schemas, const Cipher* cipher) {
+  Envelope job = make_envelope(urn, std::move(data_json), std::move(options));
+  require_valid(schemas, job.job, job.data);
+  if (cipher != nullptr) job.data = schemas->protect(job.job, job.data, *cipher);
+  return job;
+}
+
 }  // namespace koine::sdk

@@ -42,12 +42,11 @@ std::string Producer::publish_text(std::string_view urn, std::string data_json,
     throw Error("a delay must be between nothing and ten years");
   }
   const bool keeps_trace_id = !envelope::is_blank(options.trace_id);
-  Envelope job = make_envelope(urn, std::move(data_json),
-                               {.queue = options.queue.empty() ? usual.queue : options.queue,
-                                .trace_id = std::move(options.trace_id),
-                                .meta = std::move(options.meta)});
-  require_valid(usual.schemas.get(), job.job, job.data);
-  if (usual.cipher) job.data = usual.schemas->protect(job.job, job.data, *usual.cipher);
+  Envelope job = make_checked_job(urn, std::move(data_json),
+                                  {.queue = options.queue.empty() ? usual.queue : options.queue,
+                                   .trace_id = std::move(options.trace_id),
+                                   .meta = std::move(options.meta)},
+                                  usual.schemas.get(), usual.cipher.get());
 
   OpenSpan span(usual.tracer.get(), job, options.headers, keeps_trace_id);
   try {

@@ -1,7 +1,5 @@
 #include "sdk/rules.h"
 
-#include <boost/locale/encoding_utf.hpp>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -9,6 +7,7 @@
 #include "envelope/poison_record.h"
 #include "sdk/decoding.h"
 #include "sdk/transport/ambient.h"
+#include "sdk/transport/valid_text.h"
 
 namespace koine::sdk {
 namespace {
@@ -24,18 +23,13 @@ std::int64_t one_more(std::int64_t attempts) {
 }
 
 /// An exception's text or a header may hold any bytes, and the record must still be written.
-std::string as_utf8(std::string_view text) {
-  text = shortened(text, error_size_max);
-  return boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size());
-}
-
 DeadLetter make_dead_letter(const JobFailure& failure, std::string_view queue,
                             std::int64_t attempts) {
   return {.reason = std::string(failure.reason),
-          .error = as_utf8(failure.error),
+          .error = valid_text(failure.error, error_size_max),
           .exception = failure.exception,
           .failed_at = wall_now().time_since_epoch().count(),
-          .original_queue = as_utf8(queue),
+          .original_queue = valid_text(queue, error_size_max),
           .attempts = attempts,
           .lang = std::string(envelope::our_language)};
 }

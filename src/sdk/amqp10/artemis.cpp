@@ -1,3 +1,4 @@
+#include "envelope/crossing.h"
 #include "sdk/amqp10/link_transport.h"
 #include "sdk/amqp10/open.h"
 #include "sdk/transport/ambient.h"
@@ -26,7 +27,8 @@ class ArtemisTransport final : public LinkTransport {
   void dress(Message& message, const Parcel& parcel) const override {
     // A body that is still encoded is known by its type, which must stay.
     if (message.type && !amqp10::is_encoded_body(message.body))
-      overlay(message.headers, {{"x-opt-jms-type", {*std::exchange(message.type, std::nullopt)}}});
+      overlay(message.headers, {{std::string(envelope::jms_type_annotation),
+                                 {*std::exchange(message.type, std::nullopt)}}});
     if (parcel.is_repeat)
       std::erase_if(message.headers, [](const Field& it) { return it.name == "_AMQ_DUPL_ID"; });
     if (parcel.delay <= Millis::zero()) return;

@@ -1,11 +1,10 @@
-#include <boost/locale/encoding_utf.hpp>
-
 #include "base/text.h"
 #include "sdk/amqp10/link_transport.h"
 #include "sdk/amqp10/namespace_url.h"
 #include "sdk/amqp10/open.h"
 #include "sdk/amqp10/tokens.h"
 #include "sdk/transport/ambient.h"
+#include "sdk/transport/valid_text.h"
 
 namespace koine::sdk {
 namespace proton {
@@ -40,8 +39,7 @@ void restore_id(std::string& id) {
 }
 
 std::string dead_letter_text(std::string_view text) {
-  text = shortened(text, dead_letter_text_size_max);
-  return boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size());
+  return valid_text(text, dead_letter_text_size_max);
 }
 
 class ServiceBusTransport final : public LinkTransport {
