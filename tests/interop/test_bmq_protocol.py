@@ -130,7 +130,8 @@ def test_a_repeated_guid_is_stored_once_even_after_a_crash(broker, client):
     broker.start()
     reader = client().read(URI)
     assert [ack.status for ack in reader.send(message)] == [0]
-    assert payloads(reader.arrived()) == [b"once"]
+    # After a restart the body comes from disk, which can take longer than a turn.
+    assert payloads(reader.take() + reader.arrived()) == [b"once"]
 
 
 def test_the_java_dialect(client):
