@@ -8,6 +8,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/SdkDependencies.cmake)
 include(cmake/Folder.cmake)
+include(cmake/Assets.cmake)
 
 add_subdirectory(src)
 add_subdirectory(bench EXCLUDE_FROM_ALL)

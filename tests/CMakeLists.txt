@@ -9,6 +9,7 @@ if(KOINE_SANITIZE)
 endif()
 add_subdirectory(simulation)
 add_subdirectory(probe)
+add_subdirectory(contract)
 
 file(GLOB_RECURSE unclaimed_sources CONFIGURE_DEPENDS unit/*.cpp)
 if(NOT KOINE_SANITIZE)

@@ -14,6 +14,7 @@ build_packages=(
   liblz4-dev libprotozero-dev libsnappy-dev libwslay-dev libzstd-dev
   libcurl4-openssl-dev libhiredis-dev libpq-dev libqpid-proton11-dev librabbitmq-dev
   librdkafka-dev libsqlite3-dev
+  libjs-chart.js prometheus-cpp-dev
 )
 # llvm-19 holds the symbolizer that gives a sanitizer's report its file names and lines.
 sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19 libgtest-dev libgmock-dev)
@@ -153,13 +154,14 @@ require_venv() {
 }
 
 install_node_modules() {
-  say "installing the Node packages into tests/interop/node_modules"
-  (cd "$root/tests/interop" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
+  say "installing the Node packages into $1/node_modules"
+  (cd "$root/$1" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
 }
 
+# require_node_modules FOLDER: installs what the folder's lock file names.
 require_node_modules() {
-  exclusively when_changed "$root/tests/interop/node_modules/.stamp" \
-    "$(cat "$root"/tests/interop/package{,-lock}.json)" install_node_modules
+  exclusively when_changed "$root/$1/node_modules/.stamp" \
+    "$(cat "$root/$1"/package{,-lock}.json)" install_node_modules "$1"
 }
 
 set_up_build() { require_packages "${build_packages[@]}"; }
@@ -171,15 +173,16 @@ set_up_examples() {
 
 set_up_test() {
   require_packages "${build_packages[@]}" "${sanitize_packages[@]}" "${python_packages[@]}" \
-    kcat nodejs npm openssl redis-tools
+    chromium kcat nodejs npm openssl redis-tools
   require_postgres
   require_venv
-  require_node_modules
+  require_node_modules tests/interop
 }
 
 # clang-tidy reads the sanitize preset's compile commands, so it needs that preset's packages.
 set_up_lint() {
   require_packages "${build_packages[@]}" "${sanitize_packages[@]}" "${python_packages[@]}" \
-    clang-format-19 clang-tidy-19 git nodejs shellcheck
+    clang-format-19 clang-tidy-19 git nodejs npm shellcheck
   require_venv
+  require_node_modules console
 }

@@ -29,17 +29,23 @@ bool is_origin_of(std::string_view origin, std::string_view host) {
 
 }  // namespace
 
+bool is_from_another_origin(const http::Incoming& request) {
+  const auto origin = request.find("origin");
+  const auto site = request.find("sec-fetch-site");
+  // No page can set this header, and a proxy may have changed Host.
+  if (site == "same-origin") return false;
+  const bool follows_link = request.method == "GET" && request.find("sec-fetch-mode") == "navigate";
+  return (origin && !is_origin_of(*origin, request.find("host").value_or(""))) ||
+         (site && site != "none" && !follows_link);
+}
+
 std::optional<std::string_view> web_page_objection(const http::Incoming& request) {
   const std::string_view host = request.find("host").value_or("");
   if (!is_private_host(host)) {
     return "While no user is defined, the Host header must be an IP address, a name with no dot, "
            "or a name under .localhost, .localdomain, .local, .internal or .svc.";
   }
-  const auto origin = request.find("origin");
-  const auto site = request.find("sec-fetch-site");
-  const bool follows_link = request.method == "GET" && request.find("sec-fetch-mode") == "navigate";
-  if ((origin && !is_origin_of(*origin, host)) ||
-      (site && site != "same-origin" && site != "none" && !follows_link)) {
+  if (is_from_another_origin(request)) {
     return "While no user is defined, requests from other sites' web pages are refused.";
   }
   return std::nullopt;

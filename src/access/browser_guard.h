@@ -16,4 +16,7 @@ namespace koine {
 /// True of every request that a page can send to another origin.
 [[nodiscard]] bool is_from_browser(const http::Incoming& request);
 
+/// Whether a page of another origin has sent it, other than by a link that was followed.
+[[nodiscard]] bool is_from_another_origin(const http::Incoming& request);
+
 }  // namespace koine

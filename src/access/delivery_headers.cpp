@@ -7,16 +7,6 @@
 namespace koine {
 namespace {
 
-std::string name_of(DeathReason reason) {
-  switch (reason) {
-    case DeathReason::Rejected: return "rejected";
-    case DeathReason::Expired: return "expired";
-    case DeathReason::Overflowed: return "maxlen";
-    case DeathReason::DeliveryLimit: return "delivery_limit";
-  }
-  return "unknown";
-}
-
 Table to_table(const Death& death) {
   Array keys;
   for (const std::string& key : death.keys) keys.push_back({key});
@@ -48,6 +38,17 @@ void add_deaths(Table& headers, const std::vector<Death>& deaths) {
 }
 
 }  // namespace
+
+std::string name_of(DeathReason reason) {
+  switch (reason) {
+    case DeathReason::Rejected: return "rejected";
+    case DeathReason::Expired: return "expired";
+    case DeathReason::Overflowed: return "maxlen";
+    case DeathReason::DeliveryLimit: return "delivery_limit";
+    case DeathReason::Invalid: return "invalid";
+  }
+  return "unknown";
+}
 
 void DeliveryHeaders::apply_to(Message& message) const {
   overlay(message.headers, headers);

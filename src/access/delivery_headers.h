@@ -23,4 +23,7 @@ struct DeliveryHeaders {
 
 [[nodiscard]] DeliveryHeaders delivery_headers(const Delivery& delivery);
 
+/// As `x-death` gives it.
+[[nodiscard]] std::string name_of(DeathReason reason);
+
 }  // namespace koine

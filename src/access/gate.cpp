@@ -2,6 +2,7 @@
 
 #include <sodium.h>
 
+#include <algorithm>
 #include <array>
 
 #include "base/log.h"
@@ -12,6 +13,12 @@ namespace koine {
 
 void Gate::add_host(Host& host, QueueType default_type) {
   hosts_[host.name()] = {&host, default_type};
+  now_ = &host.now();
+}
+
+bool Gate::is_here(std::string_view host) const {
+  const auto found = hosts_.find(host);
+  return found != hosts_.end() && found->second.first != nullptr;
 }
 
 void Gate::set_users(Users users, Worker& hashing) {
@@ -49,7 +56,22 @@ Result<Principal, LoginDenial> Gate::log_in_signed(const Link& link, std::string
   return LoginDenial::BadCredentials;
 }
 
-WallTime Gate::wall_time() const { return hosts_.begin()->second.first->now().wall; }
+std::vector<std::string> Gate::hosts_of(const Principal& principal) const {
+  std::vector<std::string> names;
+  const User* user = user_of(principal);
+  for (const auto& [name, served] : hosts_) {
+    if (user != nullptr && user->may_enter(name)) names.push_back(name);
+  }
+  return names;
+}
+
+std::size_t Gate::full_host_count() const {
+  return std::ranges::count_if(hosts_, [](const auto& it) {
+    return it.second.first != nullptr && it.second.first->recorder().is_disk_full();
+  });
+}
+
+WallTime Gate::wall_time() const { return now_->wall; }
 
 std::optional<Principal> Gate::act_as(std::string_view user) const {
   if (!is_open_to_all() && !users_->by_name.contains(user)) return std::nullopt;
@@ -57,22 +79,33 @@ std::optional<Principal> Gate::act_as(std::string_view user) const {
 }
 
 Principal Gate::principal_for(std::string_view user) const {
-  if (is_open_to_all()) return {user, std::make_shared<User>(User{.has_full_rights = true})};
-  return {user, {users_, &users_->by_name.find(user)->second}};
+  if (is_open_to_all()) return {user, std::make_shared<User>(User{.has_full_rights = true}), false};
+  return {user, {users_, &users_->by_name.find(user)->second}, true};
+}
+
+const User* Gate::user_of(const Principal& principal) const {
+  if (is_open_to_all()) return principal.user_.get();
+  const auto found = users_->by_name.find(principal.name());
+  return principal.is_checked_ && found != users_->by_name.end() ? &found->second : nullptr;
 }
 
 Result<std::unique_ptr<HostHandle>, Denial> Gate::open(const Principal& principal,
                                                        std::string_view host, Link& link) const {
-  if (link.is_surplus()) return Denial::TooManyConnections;
+  // The broker that relays a client has let it in, and so has not told it of this refusal.
+  const auto refuse = [&link](Denial denial) {
+    if (link.hop_count() > 0) link.arrive();
+    return denial;
+  };
+  if (link.is_surplus()) return refuse(Denial::TooManyConnections);
   const auto found = hosts_.find(host);
-  if (found == hosts_.end()) return Denial::NoSuchHost;
-  Rights rights;
-  if (const User& user = *principal.user_; !user.has_full_rights) {
-    const auto permissions = user.permissions.find(host);
-    if (permissions == user.permissions.end()) return Denial::HostForbidden;
-    rights = Rights(permissions->second);
-  }
+  if (found == hosts_.end()) return refuse(Denial::NoSuchHost);
+  const User* user = user_of(principal);
+  if (user == nullptr || !user->may_enter(host)) return refuse(Denial::HostForbidden);
+  Rights rights = user->has_full_rights ? Rights() : Rights(user->permissions.find(host)->second);
   const auto [served, default_type] = found->second;
+  if (served == nullptr) link.divert(host);
+  if (link.diversion()) return Denial::NoSuchHost;
+  link.arrive();
   return std::make_unique<HostHandle>(*served, link, principal.name(), std::move(rights), sync_,
                                       default_type);
 }

@@ -35,14 +35,18 @@ class Principal {
   [[nodiscard]] const std::string& name() const { return name_; }
   /// For a client that names none.
   [[nodiscard]] const std::string& default_host() const { return user_->default_host; }
+  /// As it was at the login.
+  [[nodiscard]] const User& user() const { return *user_; }
 
  private:
   friend class Gate;
-  Principal(std::string_view name, std::shared_ptr<const User> user)
-      : name_(name), user_(std::move(user)) {}
+  Principal(std::string_view name, std::shared_ptr<const User> user, bool is_checked)
+      : name_(name), user_(std::move(user)), is_checked_(is_checked) {}
 
   std::string name_;
   std::shared_ptr<const User> user_;
+  /// If not, it came in while no user was defined, and its name proves nothing.
+  bool is_checked_;
 };
 
 enum class LoginDenial : std::uint8_t {
@@ -66,13 +70,26 @@ class Gate {
 
   /// Requires: `host` outlives the gate's handles.
   void add_host(Host& host, QueueType default_type = QueueType::Classic);
-  /// May be called at any time. Those who have logged in keep their rights, and an empty set lets
+  /// Its handles are left as they are.
+  void remove_host(const std::string& name) { hosts_.erase(name); }
+  /// One that another broker serves, or none for the moment. Opening it diverts the link, and
+  /// otherwise fails as if it did not exist.
+  void add_absent_host(const std::string& name) { hosts_[name] = {}; }
+  /// For a gate that may have no host. Requires: `now` outlives it.
+  void set_clock(const Now& now) { now_ = &now; }
+  [[nodiscard]] bool is_here(std::string_view host) const;
+  /// May be called at any time. Handles that are open keep their rights, and an empty set lets
   /// everybody in. Requires: `hashing` runs no `done` once the gate is destroyed.
   void set_users(Users users, Worker& hashing);
 
   [[nodiscard]] const DoorLimits& limits() const { return limits_; }
+  [[nodiscard]] const std::shared_ptr<const Users>& users() const { return users_; }
   [[nodiscard]] bool has_host(std::string_view name) const { return hosts_.contains(name); }
-  /// For a door that has no handle yet. Requires: there is a host.
+  /// Those that the user may enter, sorted.
+  [[nodiscard]] std::vector<std::string> hosts_of(const Principal& principal) const;
+  /// Those whose disks are full.
+  [[nodiscard]] std::size_t full_host_count() const;
+  /// For a door that has no handle yet. Requires: it has had a host, or a clock.
   [[nodiscard]] WallTime wall_time() const;
   /// Whether no user is defined, so that any credentials pass.
   [[nodiscard]] bool is_open_to_all() const { return users_->by_name.empty(); }
@@ -95,9 +112,12 @@ class Gate {
  private:
   /// Requires: the user exists, or the gate is open to all.
   [[nodiscard]] Principal principal_for(std::string_view user) const;
+  /// The user as it is now, which may be long after its login. Null if there is none.
+  [[nodiscard]] const User* user_of(const Principal& principal) const;
 
   DoorLimits limits_;
   Sync sync_;
+  const Now* now_ = nullptr;
   std::map<std::string, std::pair<Host*, QueueType>, std::less<>> hosts_;
   std::shared_ptr<const Users> users_ = std::make_shared<Users>();
   PasswordChecker passwords_;

@@ -86,11 +86,25 @@ Answer<void> GroupHandle::change_lane(std::uint32_t partition, Change change) {
 }
 
 Answer<void> GroupHandle::accept(std::uint32_t partition, Run run) {
-  return change_lane(partition, [&](Lane& lane) { handle_.host_.leases().accept_run(lane, run); });
+  return change_lane(partition, [&](Lane& lane) {
+    const Context& context = handle_.host_.context();
+    const std::uint64_t count =
+        handle_.host_.leases().accept_run(lane, run, Happening::Settled, &handle_.party_);
+    context.count(*lane.group->queue, &Tally::settled, count);
+    context.mark_visited(*lane.group, &handle_.party_);
+    if (count > 0) lane.group->last_moved_at = context.now.wall;
+  });
 }
 
 Answer<void> GroupHandle::rewind(std::uint32_t partition, Offset from) {
   return change_lane(partition, [&](Lane& lane) { handle_.host_.leases().rewind(lane, from); });
+}
+
+void GroupHandle::mark_visited(bool is_leaving) {
+  const Answer<Group*> group = open();
+  if (!group) return;
+  handle_.host_.context().mark_visited(**group, &handle_.party_);
+  (*group)->last_visit.was_leaving = is_leaving;
 }
 
 Answer<GroupHandle::Standing> GroupHandle::standing(std::optional<std::uint32_t> partition) {

@@ -42,6 +42,8 @@ class GroupHandle {
   Answer<void> accept(std::uint32_t partition, Run run);
   /// See `Leases::rewind`. Requires: the group has a name.
   Answer<void> rewind(std::uint32_t partition, Offset from);
+  /// Tells operators that a client which settles by offset is at work, or that the last has gone.
+  void mark_visited(bool is_leaving);
 
   struct Standing {
     bool is_durable = false;

@@ -33,11 +33,13 @@ HostHandle::HostHandle(Host& host, Link& link, std::string user, Rights rights, 
                        QueueType default_type)
     : host_(host),
       link_(link),
-      user_(std::move(user)),
+      party_{host.new_client(),        link.door(), std::string(link.address()),
+             std::move(user),          "",          host.now().wall,
+             [&link] { link.evict(); }},
       rights_(std::move(rights)),
       sync_(sync),
-      default_type_(default_type),
-      client_(host.new_client()) {
+      default_type_(default_type) {
+  host_.context().parties[party_.id] = &party_;
   static constexpr Position past_every_barrier = UINT64_MAX;
   link_.watch(sync_ == Sync::Always ? host_.recorder().durable() : past_every_barrier);
   link_.on_drained([this] { resume_deliveries(); });
@@ -46,7 +48,12 @@ HostHandle::HostHandle(Host& host, Link& link, std::string user, Rights rights, 
 HostHandle::~HostHandle() {
   KOINE_CHECK(subscriptions_.empty());
   link_.on_drained(nullptr);
-  host_.topology().disconnect(client_);
+  host_.topology().disconnect(party_.id);
+  host_.context().parties.erase(party_.id);
+}
+
+void HostHandle::set_client_name(std::string_view name) {
+  party_.name = shortened(name, name_size_max);
 }
 
 const std::string& HostHandle::host_name() const { return host_.name(); }
@@ -115,14 +122,14 @@ Answer<void> HostHandle::adopt_queue(std::string_view name) {
   KOINE_TRY(require_on_queue(Right::Configure, name));
   const Answer<Queue*> queue = open_queue(name);
   KOINE_TRY(queue);
-  host_.topology().adopt(**queue, client_);
+  host_.topology().adopt(**queue, party_.id);
   return {};
 }
 
 Answer<QueueInfo> HostHandle::create_queue(std::string_view name, const QueueSpec& spec) {
   KOINE_TRY(check_declare_queue(name, spec));
   KOINE_TRY(host_.recorder().admit_bookkeeping());
-  const Answer<Queue*> queue = host_.topology().create_queue(name, spec, client_);
+  const Answer<Queue*> queue = host_.topology().create_queue(name, spec, party_.id);
   KOINE_TRY(queue);
   hold_for(**queue);
   return info_of(**queue);
@@ -142,7 +149,11 @@ Answer<std::uint64_t> HostHandle::delete_queue(std::string_view name, DeleteCond
   KOINE_TRY(queue);
   const QueueInfo info = info_of(**queue);
   if (conditions.if_unused && info.consumer_count > 0) return Error::QueueInUse;
-  if (conditions.if_empty && info.ready_count > 0) return Error::QueueNotEmpty;
+  const Group* work = (*queue)->work_group();
+  const bool has_backoffs = work != nullptr && std::ranges::any_of(work->lanes, [](const Lane& it) {
+                              return !it.backing_off.empty();
+                            });
+  if (conditions.if_empty && (info.ready_count > 0 || has_backoffs)) return Error::QueueNotEmpty;
   const bool was_kept = (*queue)->is_kept();
   host_.topology().delete_queue(**queue);
   if (was_kept) hold_for_all();
@@ -156,7 +167,7 @@ Answer<std::uint64_t> HostHandle::purge_queue(std::string_view name, PurgeScope 
   Group* work = (*queue)->work_group();
   if (work == nullptr) return Error::GroupNotFound;
   host_.dispatcher().refresh(*work);
-  const std::uint64_t count = host_.topology().purge(*work);
+  const std::uint64_t count = host_.topology().purge(*work) + host_.leases().purge_backoffs(*work);
   if (scope == PurgeScope::Everything) {
     host_.leases().accept_all(*work);
     host_.topology().cancel_delayed(**queue);
@@ -389,7 +400,7 @@ Answer<PublishReceipt> HostHandle::send(std::string_view name, const RawMessage&
   Queue* queue = host_.state().find_queue(name);
   if (queue == nullptr) return Error::QueueNotFound;
   KOINE_TRY(admit(message.head.size() + message.body.size()));
-  const Answer<PublishReceipt> receipt = host_.publisher().send(*queue, message, options);
+  const Answer<PublishReceipt> receipt = host_.publisher().send(*queue, message, options, &party_);
   if (receipt) hold(receipt->barrier);
   return receipt;
 }
@@ -407,7 +418,7 @@ Answer<void> HostHandle::admit(std::size_t size) { return host_.recorder().admit
 
 Answer<PublishReceipt> HostHandle::publish_admitted(const RawMessage& message,
                                                     const PublishOptions& options) {
-  const Answer<PublishReceipt> receipt = host_.publisher().publish(message, options);
+  const Answer<PublishReceipt> receipt = host_.publisher().publish(message, options, &party_);
   if (receipt) hold(receipt->barrier);
   return receipt;
 }
@@ -429,7 +440,7 @@ Answer<std::unique_ptr<Subscription>> HostHandle::subscribe_to_replies(std::stri
                                                                        Sink& sink) {
   KOINE_TRY(host_.recorder().admit_bookkeeping());
   const Answer<Queue*> created =
-      host_.topology().create_queue(queue, {.durable = false, .auto_delete = true}, client_);
+      host_.topology().create_queue(queue, {.durable = false, .auto_delete = true}, party_.id);
   KOINE_TRY(created);
   auto subscription = add_consumer(*(*created)->work_group(),
                                    {.take = {.settle_on_delivery = true}, .exclusive = true}, sink);
@@ -522,7 +533,7 @@ Answer<void> HostHandle::require_on_exchange(Right right, std::string_view name)
 Error HostHandle::deny(Right right, std::string_view kind, std::string_view name) {
   last_denial_ =
       fmt::format("{} access to {} '{}' in vhost '{}' refused for user '{}'", name_of(right), kind,
-                  shortened(name, name_size_max), host_name(), user_);
+                  shortened(name, name_size_max), host_name(), party_.user);
   // One request may name thousands of queues.
   constexpr std::size_t logged_per_second = 10;
   if (instant() >= denials_counted_until_) {
@@ -534,7 +545,7 @@ Error HostHandle::deny(Right right, std::string_view kind, std::string_view name
 }
 
 Answer<Queue*> HostHandle::open_queue(std::string_view name) {
-  const Answer<Queue*> queue = host_.topology().open_queue(name, client_);
+  const Answer<Queue*> queue = host_.topology().open_queue(name, party_.id);
   if (queue) host_.context().share(**queue);
   return queue;
 }

@@ -10,6 +10,7 @@
 #include "access/rights.h"
 #include "access/subscription.h"
 #include "core/error.h"
+#include "core/party.h"
 #include "core/publishing.h"
 #include "core/redrive_types.h"
 #include "message/codec.h"
@@ -80,14 +81,16 @@ class HostHandle {
   ~HostHandle();
 
   [[nodiscard]] const std::string& host_name() const;
-  [[nodiscard]] const std::string& user() const { return user_; }
+  [[nodiscard]] const std::string& user() const { return party_.user; }
+  /// What the client calls itself, for operators.
+  void set_client_name(std::string_view name);
   /// Which right was lacking, and on what, when a call last failed with `AccessDenied`.
   [[nodiscard]] const std::string& last_denial() const { return last_denial_; }
   /// The neutral form of a message from any door.
   [[nodiscard]] Message decode(const RawMessage& message) const;
   /// The same, with the headers that the broker adds.
   [[nodiscard]] Message decode(const Delivery& delivery) const;
-  [[nodiscard]] ClientId client() const { return client_; }
+  [[nodiscard]] ClientId client() const { return party_.id; }
   [[nodiscard]] WallTime wall_time() const;
   [[nodiscard]] Instant instant() const;
   /// That of every lease that has not gone stale.
@@ -206,6 +209,7 @@ class HostHandle {
   friend class KeyHandle;
   friend class ListHandle;
   friend class LogHandle;
+  friend class OperatorHandle;
   friend class Subscription;
   friend class Transaction;
 
@@ -234,14 +238,14 @@ class HostHandle {
 
   Host& host_;
   Link& link_;
-  const std::string user_;
+  Party party_;
   Rights rights_;
   std::string last_denial_;
   std::size_t denial_count_ = 0;
   Instant denials_counted_until_;
   const Sync sync_;
   const QueueType default_type_;
-  const ClientId client_;
+
   List<Subscription, InHandle> subscriptions_;
   bool has_paused_ = false;
   Barrier settlement_barrier_ = 0;

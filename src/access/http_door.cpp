@@ -38,6 +38,8 @@ Door::Progress HttpDoor::receive(ByteView input) {
       progress.consumed += consumed;
       return progress;
     }
+    if (link_.diversion()) return {consumed};
+    if (phase_ == Phase::Idle) link_.replay_from(consumed);
     if (phase_ == Phase::Idle || phase_ == Phase::Reading) consumed += read(input.substr(consumed));
     switch (phase_) {
       case Phase::Idle:
@@ -116,7 +118,9 @@ bool HttpDoor::admit(const http::Incoming& request) {
 void HttpDoor::respond(int status, std::span<const http::Header> headers,
                        std::initializer_list<ByteView> body) {
   const http::Incoming& request = parser_.incoming();
-  is_last_ |= !request.keeps_alive;
+  // Each request may be for another host, so a longer chain of brokers could grow without end.
+  is_last_ |= !request.keeps_alive || link_.hop_count() > 1;
+  link_.arrive();
   http::Writer response(link_.out(), status);
   static const std::string product = fmt::format("Koine/{}", version());
   response.add("Server", product);
@@ -198,7 +202,7 @@ void HttpDoor::on_shutdown() {
 }
 
 void HttpDoor::close_with(int status, std::string_view reason) {
-  log::info("closing {}: {}", link_.peer(), reason);
+  link_.log_end(reason);
   is_last_ = true;
   refuse(parser_.incoming(), status, reason);
 }

@@ -49,6 +49,8 @@ class HttpDoor : public Door {
   void upgrade(std::unique_ptr<Door> inner, std::optional<std::size_t> message_size_max,
                std::string_view subprotocol = {});
   void mark_logged_in() { is_stranger_ = false; }
+  /// The connection closes after the next response.
+  void mark_last() { is_last_ = true; }
 
   [[nodiscard]] Gate& gate() const { return gate_; }
   [[nodiscard]] Link& link() const { return link_; }

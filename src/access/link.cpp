@@ -5,6 +5,7 @@
 namespace koine {
 
 void Link::send_ahead(ByteView frames) {
+  if (discard_from_) return;
   Buffer wrapped;
   if (wrap_ != nullptr) {
     wrapped.append(frames);
@@ -79,8 +80,52 @@ void Link::end_message() {
   if (start && *start < output_.size()) wrap_(output_, *start);
 }
 
+void Link::log_end(std::string_view reason, log::Level level) const {
+  if (!diversion_) log::write(level, "closing {}: {}", fmt::make_format_args(peer_, reason));
+}
+
+void Link::arrive() {
+  has_arrived_ = true;
+  if (!diversion_) discard_unwanted();
+}
+
+void Link::divert(std::string_view host) {
+  if (diversion_) return;
+  diversion_ = host;
+  end_message();
+  if (!discard_from_) mute();
+}
+
+void Link::stand_in(std::string peer, bool is_encrypted, unsigned hop_count) {
+  peer_ = std::move(peer);
+  is_encrypted_ = is_encrypted;
+  hop_count_ = hop_count;
+  mute();
+}
+
+void Link::end_diversion() {
+  discard_unwanted();
+  diversion_.reset();
+  wrap_ = nullptr;
+  keep_alive_ = {};
+  stage_ = Stage::Established;
+  wake_at(never);
+}
+
+void Link::discard_unwanted() {
+  if (!discard_from_) return;
+  end_message();
+  output_.truncate(*std::exchange(discard_from_, std::nullopt) - sent_);
+  for (Hold& hold : holds_) hold.offset = std::min(hold.offset, sent_ + output_.size());
+}
+
 ByteView Link::sendable() {
   end_message();
+  if (discard_from_) [[unlikely]] {
+    const std::uint64_t from = *discard_from_;
+    discard_unwanted();
+    discard_from_ = from;
+  }
   for (const Hold& hold : holds_) {
     if (hold.barrier > *durable_) return output_.view().substr(0, hold.offset - sent_);
   }

@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/endpoint.h"
+#include "base/log.h"
 #include "base/time.h"
 #include "core/types.h"
 
@@ -36,6 +37,11 @@ class Link {
 
   /// The client's address, for the log.
   [[nodiscard]] const std::string& peer() const { return peer_; }
+  /// The listener's name, and the client's address alone.
+  [[nodiscard]] std::string_view door() const { return door_; }
+  [[nodiscard]] std::string_view address() const {
+    return std::string_view(peer_).substr(peer_.rfind(' ') + 1);
+  }
   /// The broker's address that the client connected to.
   [[nodiscard]] const Endpoint& own_end() const { return own_end_; }
   /// Where to append whole frames.
@@ -48,6 +54,7 @@ class Link {
   /// From now on, what is appended after each call of `out` is one message of a protocol beneath
   /// the door's, which `wrap` frames.
   void wrap_output(void (*wrap)(Buffer& out, std::size_t start)) { wrap_ = wrap; }
+  [[nodiscard]] bool is_wrapped() const { return wrap_ != nullptr; }
   /// For that lower protocol's own frames.
   Buffer& unwrapped_out() {
     notify();
@@ -82,6 +89,23 @@ class Link {
   /// False once the alarm has rung, which tells its `on_wake` from any other.
   [[nodiscard]] bool has_alarm() const { return alarm_ != never || alarm_delay_.has_value(); }
 
+  /// Logs why the door is closing the connection, unless that is only to divert it.
+  void log_end(std::string_view reason, log::Level level = log::Level::Info) const;
+
+  // A connection whose host is on another broker is diverted: all its input so far is replayed
+  // there, to a door whose output is discarded up to the same point.
+
+  /// How many brokers have passed it on.
+  [[nodiscard]] unsigned hop_count() const { return hop_count_; }
+  /// For a protocol whose requests stand alone: a replay starts at this offset of the input in
+  /// hand.
+  void replay_from(std::size_t offset) { replay_start_ = offset; }
+  /// The door has come to the point where it has a host, or needs none.
+  void arrive();
+  /// The door has come to that point, and the host is elsewhere. What it writes from now on is
+  /// discarded.
+  void divert(std::string_view host);
+
   // For the host handle.
 
   /// Requires: `durable` outlives the link, and no output is held for another host.
@@ -94,6 +118,13 @@ class Link {
   void hold(Barrier barrier) {
     if (barrier > last_barrier_) add_hold(barrier);
   }
+  /// Whether a barrier that was placed has yet to be reached.
+  [[nodiscard]] bool is_held() const { return last_barrier_ > 0 && last_barrier_ > *durable_; }
+  /// An operator wants the connection ended, as if the broker were stopping.
+  void evict() {
+    is_evicted_ = true;
+    notify();
+  }
   /// `listener` runs when the link stops being congested.
   void on_drained(std::function<void()> listener) { on_drained_ = std::move(listener); }
 
@@ -102,7 +133,30 @@ class Link {
   enum class Stage : std::uint8_t { Handshake, Established, ClosingSoon, Closed };
 
   void set_own_end(Endpoint end) { own_end_ = std::move(end); }
+  /// The host that `durable` belongs to has been deleted, so nothing waits for it any more.
+  void stop_watching(const Position& durable) {
+    if (durable_ != &durable) return;
+    durable_ = nullptr;
+    holds_.clear();
+    last_barrier_ = 0;
+    notify();
+  }
   void mark_surplus() { is_surplus_ = true; }
+  /// It stands for a client of another broker, which has sent that client all before `arrive`.
+  void stand_in(std::string peer, bool is_encrypted, unsigned hop_count);
+  [[nodiscard]] std::optional<std::size_t> take_replay_start() {
+    return std::exchange(replay_start_, std::nullopt);
+  }
+  [[nodiscard]] bool take_arrival() { return std::exchange(has_arrived_, false); }
+  [[nodiscard]] const std::optional<std::string>& diversion() const { return diversion_; }
+  /// Undoes all that the door did after `divert`. Requires: the door has been destroyed.
+  void end_diversion();
+  /// Discards what is written from now on, until `arrive`.
+  void mute() { discard_from_ = sent_ + output_.size(); }
+  [[nodiscard]] bool is_watching(const Position& durable) const { return durable_ == &durable; }
+  /// Requires: `name` is static.
+  void set_door(std::string_view name) { door_ = name; }
+  [[nodiscard]] bool take_eviction() { return std::exchange(is_evicted_, false); }
   void mark_encrypted() { is_encrypted_ = true; }
   [[nodiscard]] ByteView sendable();
   void mark_sent(std::size_t count);
@@ -131,8 +185,10 @@ class Link {
   void add_hold(Barrier barrier);
   void begin_message();
   void end_message();
+  void discard_unwanted();
 
   std::string peer_;
+  std::string_view door_;
   Endpoint own_end_;
   std::function<void()> on_change_;
   std::function<void()> on_drained_;
@@ -150,6 +206,13 @@ class Link {
   std::optional<Duration> alarm_delay_;
   Stage stage_ = Stage::Handshake;
   bool is_surplus_ = false;
+  bool is_evicted_ = false;
+  bool has_arrived_ = false;
+  unsigned hop_count_ = 0;
+  std::optional<std::size_t> replay_start_;
+  std::optional<std::string> diversion_;
+  /// Counted like a hold. Nothing from here on is ever sent.
+  std::optional<std::uint64_t> discard_from_;
   bool is_encrypted_ = false;
   bool has_changed_ = false;
   bool wake_wanted_ = false;

@@ -83,7 +83,7 @@ Answer<void> ListHandle::visit(ListKey key, ListEnd from, std::uint64_t skip, co
   return handle_.host_.lists().visit(**queue, from, skip, visit);
 }
 
-Answer<std::uint64_t> ListHandle::push(ListKey key, ListEnd end, ByteView element) {
+Answer<std::uint64_t> ListHandle::push(ListKey key, ListEnd end, ByteView element, bool is_new) {
   KOINE_TRY(handle_.require_on_queue(Right::Write, key.name));
   Queue* queue = find(key);
   if (queue == nullptr || !queue->list.oldest_end) {
@@ -91,7 +91,7 @@ Answer<std::uint64_t> ListHandle::push(ListKey key, ListEnd end, ByteView elemen
     KOINE_TRY(provided);
     queue = *provided;
   }
-  return handle_.host_.lists().push(*queue, end, format_, element);
+  return handle_.host_.lists().push(*queue, end, format_, element, &handle_.party_, is_new);
 }
 
 Answer<std::uint64_t> ListHandle::insert(ListKey key, ElementId anchor, ListEnd side,
@@ -107,7 +107,7 @@ Answer<std::uint64_t> ListHandle::pop(ListKey key, ListEnd end, std::uint64_t co
   const Answer<Queue*> queue = open(key, Right::Read);
   KOINE_TRY(queue);
   if (*queue == nullptr) return 0U;
-  return handle_.host_.lists().pop(**queue, end, count, take);
+  return handle_.host_.lists().pop(**queue, end, count, take, handle_.party_);
 }
 
 Answer<void> ListHandle::trim(ListKey key, ListEnd end, std::uint64_t count) {
@@ -117,10 +117,11 @@ Answer<void> ListHandle::trim(ListKey key, ListEnd end, std::uint64_t count) {
   return {};
 }
 
-Answer<void> ListHandle::remove(ListKey key, std::span<const ElementId> elements) {
+Answer<void> ListHandle::remove(ListKey key, std::span<const ElementId> elements, bool are_taken) {
   const Answer<Queue*> queue = open(key, Right::Read);
   KOINE_TRY(queue);
-  if (*queue != nullptr) handle_.host_.lists().remove(**queue, elements);
+  if (*queue != nullptr)
+    handle_.host_.lists().remove(**queue, elements, are_taken ? &handle_.party_ : nullptr);
   return {};
 }
 

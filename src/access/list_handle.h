@@ -50,7 +50,8 @@ class ListHandle {
 
   /// These two give the new length. They fail with `LimitReached` if the queue is full, or if there
   /// are too many lists. `element` must not be a view that `visit` gave.
-  Answer<std::uint64_t> push(ListKey key, ListEnd end, ByteView element);
+  /// A policy may keep out one that `is_new`, but never one that is being moved.
+  Answer<std::uint64_t> push(ListKey key, ListEnd end, ByteView element, bool is_new = false);
   /// Puts it next to `anchor`, on that side. Requires: `anchor` is in the list.
   Answer<std::uint64_t> insert(ListKey key, ElementId anchor, ListEnd side, ByteView element);
 
@@ -61,7 +62,8 @@ class ListHandle {
   /// Removes up to `count` elements unread.
   Answer<void> trim(ListKey key, ListEnd end, std::uint64_t count);
   /// Requires: they came from `visit`, and the list has only grown since.
-  Answer<void> remove(ListKey key, std::span<const ElementId> elements);
+  /// With `are_taken` they count as popped.
+  Answer<void> remove(ListKey key, std::span<const ElementId> elements, bool are_taken = false);
   /// Empties the list. False if it was missing.
   Answer<bool> clear(ListKey key);
   /// Empties every list of the space that is not shared and that the user may read.

@@ -24,10 +24,14 @@ Answer<LogHandle> LogHandle::create(HostHandle& handle, std::string_view queue,
   // One for the work group and one for the keeper.
   if (!handle.host_.context().has_room_for_lanes(2 * std::size_t{partitions}))
     return Error::LimitReached;
-  KOINE_TRY(handle.create_queue(queue, {.implicit = true, .partitions = partitions}));
-  LogHandle log(handle, *handle.host_.state().find_queue(queue), Right::Configure);
-  log.set_keeping(keeping);
-  return log;
+  const QueueSpec spec{.implicit = true, .partitions = partitions};
+  KOINE_TRY(handle.check_declare_queue(queue, spec));
+  KOINE_TRY(handle.host_.recorder().admit_bookkeeping());
+  const Answer<Queue*> made =
+      handle.host_.topology().create_queue(queue, spec, handle.client(), keeping);
+  KOINE_TRY(made);
+  handle.hold_for(**made);
+  return LogHandle(handle, **made, Right::Configure);
 }
 
 std::optional<std::string_view> LogHandle::note(std::string_view name) const {
@@ -82,15 +86,23 @@ Answer<void> LogHandle::admit(std::uint64_t count, std::size_t body_size, std::s
   return host.publisher().check_room(*queue_, count, body_size);
 }
 
+std::string_view LogHandle::violation_of(Format format, ByteView head, ByteView body) {
+  return host_with(Right::Write)
+      .publisher()
+      .violation_of(*queue_, {format, "", queue_->name, head, body}, &handle_->party_);
+}
+
 PublishReceipt LogHandle::append(Format format, ByteView head, ByteView body,
                                  PublishOptions options) {
+  options.is_checked = true;
   options.may_wait = false;
   options.makes_durable = true;
   const std::uint32_t partition = options.partition.value_or(0);
   const Offset next = queue_->partitions.at(partition).index.end();
-  PublishReceipt receipt = *host_with(Right::Write)
-                                .publisher()
-                                .send(*queue_, {format, "", queue_->name, head, body}, options);
+  PublishReceipt receipt =
+      *host_with(Right::Write)
+           .publisher()
+           .send(*queue_, {format, "", queue_->name, head, body}, options, &handle_->party_);
   if (receipt.partition == 0 && receipt.offset == 0) {
     receipt.partition = partition;
     receipt.offset = next;
@@ -115,6 +127,16 @@ LogRead LogHandle::read(std::uint32_t partition, Offset& from, const LogVisitor&
 void LogHandle::watch(std::uint32_t partition, Watcher& watcher) {
   KOINE_CHECK(right_ == Right::Read);
   queue_->partitions.at(partition).watchers.push_back(watcher);
+}
+
+void LogHandle::note_fetched(std::uint32_t partition, Run run) {
+  if (run.first >= run.end) return;
+  const Context& context = host_with(Right::Read).context();
+  context.count(*queue_, &Tally::delivered, run.size());
+  handle_->party_.delivered_count += run.size();
+  count_door(queue_->delivered_to, handle_->party_.door, run.size());
+  context.history.note(queue_->partitions.at(partition),
+                       {Happening::Fetched, run.first, run.size(), &handle_->party_});
 }
 
 Offset LogHandle::offset_near(std::uint32_t partition, WallTime time) const {

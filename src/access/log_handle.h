@@ -51,8 +51,12 @@ class LogHandle {
   /// Makes room for so many messages at once, or fails with `LimitReached` if the queue is full.
   /// `other_size` is that of their heads and keys.
   Answer<void> admit(std::uint64_t count, std::size_t body_size, std::size_t other_size);
-  /// Requires: it was admitted, and has no `is_promised` identity. If no group wanted it, it takes
-  /// no offset, and the receipt has the one that the next will take.
+  /// Whether `violation_of` can find anything.
+  [[nodiscard]] bool has_schema() const { return queue_->handling().schema != nullptr; }
+  /// Why the queue's schema refuses a message. Empty if it does not.
+  std::string_view violation_of(Format format, ByteView head, ByteView body);
+  /// Requires: it was admitted, has no violation, and has no `is_promised` identity. If no group
+  /// wanted it, it takes no offset, and the receipt has the one that the next will take.
   PublishReceipt append(Format format, ByteView head, ByteView body, PublishOptions options);
   /// The tag of the message that the queue took with this identity, if it remembers one.
   std::optional<std::uint64_t> recall(const std::array<char, 16>& identity);
@@ -61,6 +65,8 @@ class LogHandle {
   /// See `read_log`.
   LogRead read(std::uint32_t partition, Offset& from, const LogVisitor& visit);
   void watch(std::uint32_t partition, Watcher& watcher);
+  /// Tells operators that the client has been sent what was read.
+  void note_fetched(std::uint32_t partition, Run run);
   /// No message below this arrived at `time` or later.
   [[nodiscard]] Offset offset_near(std::uint32_t partition, WallTime time) const;
 

@@ -70,6 +70,21 @@ bool StoredPassword::matches(std::string_view password) const {
   return crypto_pwhash_argon2id_str_verify(hash_.c_str(), copy.data(), copy.size()) == 0;
 }
 
+std::string StoredPassword::hash() const {
+  if (kind_ == Kind::Argon2id) return hash_;
+  return salt_.size() == rabbitmq_salt_size ? encode_base64(salt_ + hash_) : "";
+}
+
+std::string_view StoredPassword::algorithm() const {
+  switch (kind_) {
+    case Kind::Argon2id: return "argon2id";
+    case Kind::Sha256: return "rabbit_password_hashing_sha256";
+    case Kind::Sha512: return "rabbit_password_hashing_sha512";
+    case Kind::Md5: return "rabbit_password_hashing_md5";
+  }
+  KOINE_UNREACHABLE();
+}
+
 std::string StoredPassword::salted_digest(std::string_view password) const {
   std::string input = salt_ + std::string(password);
   std::string digest(crypto_hash_sha512_BYTES, 0);

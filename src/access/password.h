@@ -19,6 +19,12 @@ class StoredPassword {
   /// Whether `matches` takes too long for the loop.
   [[nodiscard]] bool is_slow() const { return kind_ == Kind::Argon2id; }
   [[nodiscard]] bool matches(std::string_view password) const;
+  /// What `from_hash` was given. Empty for one that is only in memory.
+  [[nodiscard]] std::string hash() const;
+  /// As RabbitMQ's definitions name it.
+  [[nodiscard]] std::string_view algorithm() const;
+
+  bool operator==(const StoredPassword&) const = default;
 
  private:
   enum class Kind : std::uint8_t { Argon2id, Sha256, Sha512, Md5 };

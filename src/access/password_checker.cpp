@@ -3,9 +3,12 @@
 namespace koine {
 
 void PasswordChecker::set_users(std::shared_ptr<const Users> users, Worker& worker) {
+  std::erase_if(remembered_, [&](const auto& remembered) {
+    const auto user = users->by_name.find(remembered.first);
+    return user == users->by_name.end() || user->second.password != *stored_for(remembered.first);
+  });
   users_ = std::move(users);
   worker_ = &worker;
-  remembered_.clear();
   slow_decoy_ = nullptr;
   for (const auto& [name, user] : users_->by_name) {
     if (user.password && user.password->is_slow()) slow_decoy_ = &*user.password;

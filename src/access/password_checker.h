@@ -40,7 +40,8 @@ class PasswordChecker {
 
   enum class Finding : std::uint8_t { Correct, Wrong, Pending };
 
-  /// Forgets what it remembered. Requires: `worker` runs no `done` once this is destroyed.
+  /// Forgets the passwords that have changed. Requires: `worker` runs no `done` once this is
+  /// destroyed.
   void set_users(std::shared_ptr<const Users> users, Worker& worker);
 
   /// After `Pending`, ask again with the same credentials; the link is woken when that is worth it.

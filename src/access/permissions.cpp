@@ -16,6 +16,7 @@ Result<void> Permissions::grant(Right right, std::string_view pattern) {
   if (!compiled) return Failure{compiled.error().message + "; \".*\" matches every name"};
   patterns_.at(static_cast<std::size_t>(right)) =
       pattern.empty() ? std::nullopt : std::optional(*compiled);
+  texts_.at(static_cast<std::size_t>(right)) = pattern;
   return {};
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "access/name_pattern.h"
@@ -22,8 +23,13 @@ class Permissions {
   Result<void> grant(Right right, std::string_view pattern);
 
   [[nodiscard]] bool allows(Right right, std::string_view name) const;
+  [[nodiscard]] const std::string& pattern_of(Right right) const {
+    return texts_.at(static_cast<std::size_t>(right));
+  }
+  bool operator==(const Permissions& other) const { return texts_ == other.texts_; }
 
  private:
+  std::array<std::string, all_rights.size()> texts_;
   std::array<std::optional<NamePattern>, all_rights.size()> patterns_;
 };
 

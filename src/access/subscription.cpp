@@ -61,6 +61,10 @@ bool Subscription::deliver(const Delivery& delivery) {
   return taken;
 }
 
+Party* Subscription::party() { return &handle_.party_; }
+
+bool Subscription::is_backed_up() { return handle_.link_.is_congested(); }
+
 void Subscription::on_cancelled() {
   consumer_ = nullptr;
   if (sink_ != nullptr) sink_->on_cancelled();

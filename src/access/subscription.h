@@ -40,6 +40,8 @@ class Subscription final : public ListHook<InHandle>, private Sink {
   bool deliver(const Delivery& delivery) override;
   void on_cancelled() override;
   void on_drained() override { sink_->on_drained(); }
+  Party* party() override;
+  bool is_backed_up() override;
 
   HostHandle& handle_;
   // One of these two is set.

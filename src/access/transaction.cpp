@@ -63,6 +63,10 @@ Answer<void> Transaction::commit(const OnPublished& on_published) {
   for (const Publish& publish : publishes_) {
     targets += handle_.host_.publisher().count_targets(publish.message(), publish.more_keys);
     if (targets > targets_max) return Error::LimitReached;
+    // Its settlements must not hold without it.
+    if (handle_.host_.publisher().has_violation(publish.message(), publish.more_keys,
+                                                &handle_.party_))
+      return Error::InvalidMessage;
   }
   if (size_ > 0) KOINE_TRY(handle_.admit(size_ + (targets * target_size_max)));
   for (const Publish& publish : publishes_) {
@@ -94,7 +98,7 @@ Answer<PublishReceipt> Transaction::carry_out(const Publish& publish) {
   Queue* queue = handle_.host_.state().find_queue(publish.routing_key);
   if (queue == nullptr) return Error::QueueNotFound;
   const Answer<PublishReceipt> receipt =
-      handle_.host_.publisher().send(*queue, publish.message(), options);
+      handle_.host_.publisher().send(*queue, publish.message(), options, &handle_.party_);
   if (receipt) handle_.hold(receipt->barrier);
   return receipt;
 }

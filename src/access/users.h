@@ -3,13 +3,24 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "access/password.h"
 #include "access/permissions.h"
 
 namespace koine {
 
+/// What a user may manage, as RabbitMQ's tags say. An administrator has every role.
+enum class Role : std::uint8_t { Administrator, Policymaker, Monitoring };
+
+[[nodiscard]] std::string_view tag_of(Role role);
+
 struct User {
+  [[nodiscard]] bool has_role(Role role) const;
+  [[nodiscard]] bool may_enter(std::string_view host) const {
+    return has_full_rights || permissions.contains(host);
+  }
+
   /// Without one, only an access key logs the user in.
   std::optional<StoredPassword> password;
   /// For clients that name none.
@@ -18,6 +29,7 @@ struct User {
   bool has_full_rights = false;
   /// By host. The user may not enter any other.
   std::map<std::string, Permissions, std::less<>> permissions;
+  std::vector<std::string> tags;
 };
 
 /// For protocols that sign their requests. Checking a signature takes the secret itself.

@@ -4,6 +4,7 @@
 
 #include "access/door.h"
 #include "access/gate.h"
+#include "admin/calls/broker.h"
 
 namespace koine::admin {
 
@@ -11,6 +12,7 @@ namespace koine::admin {
 struct Commons {
   /// See `HttpDoor`.
   std::size_t strangers_size = 0;
+  Broker broker;
 };
 
 /// Requires: all three outlive the door.

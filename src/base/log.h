@@ -10,7 +10,10 @@ namespace koine::log {
 
 enum class Level : std::uint8_t { Debug, Info, Warning, Error, Off };
 
+enum class Style : std::uint8_t { Text, Json };
+
 void set_level(Level level);
+void set_style(Style style);
 
 /// Writes one line to standard error. Control characters are escaped, so clients' text is safe.
 void write(Level level, fmt::string_view format, fmt::format_args arguments);

@@ -12,7 +12,7 @@ namespace koine::cli {
 namespace {
 
 struct Options {
-  std::string data_dir = "koine-data";
+  data::Storage storage;
   std::string file{data::standard_stream};
   bool json = false;
   /// Whether a file that is the standard stream is standard output.
@@ -47,22 +47,36 @@ std::vector<Command> add_data_commands(CLI::App& app) {
   std::vector<Command> commands;
   const auto add = [&](const char* name, const char* description, Tool tool) {
     CLI::App* command = app.add_subcommand(name, description);
-    command->add_option("--data-dir", options->data_dir, "Where data is kept (default: koine-data)")
-        ->type_name("DIR");
+    command
+        ->add_option("--data-dir", options->storage.data_dir,
+                     "Where data is kept (default: koine-data)")
+        ->type_name("DIR")
+        ->check([](const std::string& path) {
+          return path.find("://") == std::string::npos ? "" : "a URL belongs after --journal";
+        });
+    if (std::string_view(name) != "repair") {
+      command
+          ->add_option_function<std::string>(
+              "--journal",
+              [options](const std::string& url) { options->storage.journal_url = url; },
+              "The PostgreSQL database where it is kept instead")
+          ->type_name("URL")
+          ->excludes("--data-dir");
+    }
     command->add_flag("--json", options->json, "Print the report as JSON");
     commands.push_back({command, [tool, options] { return run(tool, *options); }});
     return command;
   };
   add("check", "Verify a stopped broker's data, and change nothing",
-      [](const Options& it) { return data::check(it.data_dir); });
+      [](const Options& it) { return data::check(it.storage); });
   add("repair", "Rebuild damaged data, keep the original, and report what was lost",
-      [](const Options& it) { return data::repair(it.data_dir); });
+      [](const Options& it) { return data::repair(it.storage.data_dir); });
   add("export", "Write a stopped broker's topology and messages as JSON Lines",
-      [](const Options& it) { return data::export_lines(it.data_dir, it.file); })
+      [](const Options& it) { return data::export_lines(it.storage, it.file); })
       ->callback([options] { options->writes_file = true; })
       ->add_option("file", options->file, "The file to write (default: standard output)");
   add("import", "Add exported JSON Lines to a stopped broker's data, or make new data of them",
-      [](const Options& it) { return data::import_lines(it.data_dir, it.file); })
+      [](const Options& it) { return data::import_lines(it.storage, it.file); })
       ->add_option("file", options->file, "The file to read, or - for standard input")
       ->required();
   return commands;

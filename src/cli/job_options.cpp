@@ -28,8 +28,8 @@ CLI::Option* add_queue(CLI::App& command, const std::string& name, std::string& 
 CLI::Option* add_time(CLI::App& command, const std::string& name, Millis& time,
                       const std::string& help) {
   const auto parse = [&time, name](const std::string& text) {
-    const std::map<std::string_view, double> units{
-        {"ms", 1}, {"", 1e3}, {"s", 1e3}, {"m", 6e4}, {"h", 3.6e6}};
+    const std::map<std::string_view, double> units{{"ms", 1},  {"", 1e3},    {"s", 1e3},
+                                                   {"m", 6e4}, {"h", 3.6e6}, {"d", 8.64e7}};
     constexpr Millis time_max = std::chrono::years(10);
     double number = -1;
     const char* const last = text.data() + text.size();

@@ -11,6 +11,7 @@
 #include "cli/data.h"
 #include "cli/hash_password.h"
 #include "cli/jobs.h"
+#include "cli/operate.h"
 #include "cli/serve.h"
 #include "cli/shell.h"
 
@@ -37,6 +38,7 @@ ExitCode run(int argc, char** argv) {
       add_serve(app), add_send(app),          add_receive(app), add_work(app, argc, argv),
       add_move(app),  add_hash_password(app), add_bench(app),   add_shell(app)};
   for (Command& command : add_data_commands(app)) commands.push_back(std::move(command));
+  for (Command& command : add_operator_commands(app)) commands.push_back(std::move(command));
   try {
     app.parse(argc, argv);
   } catch (const CLI::ExtrasError&) {

@@ -15,11 +15,13 @@ struct ServeOptions {
   std::string config_file;
   std::string definitions_file;
   std::string data_dir;
+  std::string journal;
   std::vector<std::string> bind;
   std::vector<std::string> users;
   bool allow_anonymous = false;
   bool ephemeral_ports = false;
   std::string ready_file;
+  std::string log_format;
 };
 
 /// The complaint does not repeat the argument, which may be a password.
@@ -37,6 +39,8 @@ std::string check_path(const std::string& argument) {
 
 Config with_options(Config config, const ServeOptions& options) {
   if (!options.data_dir.empty()) config.data_dir = options.data_dir;
+  if (!options.data_dir.empty() || !options.journal.empty())
+    config.cluster.journal = options.journal;
   if (!options.bind.empty()) config.bind = options.bind;
   for (const std::string& user : options.users) {
     const std::size_t colon = user.find(':');
@@ -45,13 +49,17 @@ Config with_options(Config config, const ServeOptions& options) {
   config.allow_anonymous |= options.allow_anonymous;
   config.ephemeral_ports = options.ephemeral_ports;
   config.ready_file = options.ready_file;
+  if (!options.log_format.empty())
+    config.log_style = options.log_format == "json" ? log::Style::Json : log::Style::Text;
   return config;
 }
 
-Result<void> run(const ServeOptions& options) {
+Result<void> run(const ServeOptions& options, bool& is_log_json) {
   Result<Config> config = load_config(options.config_file, options.definitions_file);
   KOINE_TRY(config);
-  return serve(with_options(std::move(*config), options));
+  const Config chosen = with_options(std::move(*config), options);
+  is_log_json = chosen.log_style == log::Style::Json;
+  return serve(chosen);
 }
 
 }  // namespace
@@ -72,6 +80,12 @@ Command add_serve(CLI::App& app) {
   command->add_option("--data-dir", options->data_dir, "Where data is kept (default: koine-data)")
       ->type_name("DIR")
       ->check(check_path);
+  command
+      ->add_option("--journal", options->journal,
+                   "Keep data in PostgreSQL, which other brokers may share")
+      ->type_name("URL")
+      ->check(check_path)
+      ->excludes("--data-dir");
   command->add_option("--bind", options->bind, "Listen here (default: 127.0.0.1); repeatable")
       ->type_name("ADDRESS")
       ->allow_extra_args(false);
@@ -82,11 +96,16 @@ Command add_serve(CLI::App& app) {
   command->add_flag("--allow-anonymous", options->allow_anonymous,
                     "Listen beyond loopback although no user is defined");
   command->add_flag("--ephemeral-ports", options->ephemeral_ports, "Give every door a free port");
+  command->add_option("--log-format", options->log_format, "Write the log as text or json")
+      ->type_name("FORMAT")
+      ->check(CLI::IsMember({"text", "json"}));
   command->add_option("--ready-file", options->ready_file, "Write the doors' ports here, as JSON")
       ->type_name("FILE");
   return {command, [options] {
-            const Result<void> served = run(*options);
-            if (!served) fmt::print(stderr, "koine: {}\n", served.error().message);
+            bool is_log_json = false;
+            const Result<void> served = run(*options, is_log_json);
+            if (!served && is_log_json) log::error("{}", served.error().message);
+            if (!served && !is_log_json) fmt::print(stderr, "koine: {}\n", served.error().message);
             return served ? ExitCode::Done : ExitCode::Failed;
           }};
 }

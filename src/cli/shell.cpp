@@ -5,9 +5,9 @@
 
 #include <memory>
 
+#include "base/text.h"
 #include "base/version.h"
 #include "tools/shell/run.h"
-#include "tools/shell/text.h"
 
 namespace koine::cli {
 namespace {
@@ -17,7 +17,7 @@ constexpr const char* shell_summary =
 
 ExitCode run_shell(const shell::CommandLine& line, const std::string& program) {
   const auto fail = [&](const Failure& failure, ExitCode code) {
-    fmt::print(stderr, "{}: {}\n", program, shell::escaped(failure.message));
+    fmt::print(stderr, "{}: {}\n", program, printable(failure.message));
     return code;
   };
   Result<shell::Profile> profile = shell::read_profile(line);

@@ -25,12 +25,26 @@ bool needs_ageing(const Queue& queue) {
 }
 
 Millis look_interval_of(const Queue& queue) {
-  const Keeping keeping = queue.keeping.value_or(Keeping{unworked_time});
+  const Keeping keeping = keeping_of(queue);
   const Millis shortest = std::min(keeping.keep_for, keeping.max_age.value_or(duration_max));
   return std::clamp<Millis>(shortest / 8, 50ms, keeping.partition_bytes ? 1s : 60s);
 }
 
 }  // namespace
+
+Keeping keeping_of(const Queue& queue) {
+  if (!queue.keeping) return {unworked_time};
+  Keeping keeping = *queue.keeping;
+  const Handling& handling = queue.handling();
+  // A topic that keeps its messages until they are too old goes on doing so.
+  if (handling.retention && keeping.max_age == keeping.keep_for)
+    keeping.keep_for = *handling.retention;
+  keeping.keep_for = handling.keep_for.value_or(keeping.keep_for);
+  if (handling.keep_for && keeping.max_age)
+    keeping.max_age = std::max(*keeping.max_age, keeping.keep_for);
+  if (handling.retention) keeping.max_age = handling.retention;
+  return keeping;
+}
 
 void Ageing::watch(Queue& queue) {
   queue.is_ageing = needs_ageing(queue);
@@ -88,7 +102,7 @@ void Ageing::mark(Partition& partition) const {
 
 void Ageing::age(Partition& partition, bool is_read) const {
   const Queue& queue = *partition.queue;
-  const Keeping keeping = queue.keeping.value_or(Keeping{unworked_time});
+  const Keeping keeping = keeping_of(queue);
   if (keeping.partition_bytes) {
     MessageIndex& index = partition.index;
     drop(partition, std::min(index.first_within(*keeping.partition_bytes), index.end() - 1));

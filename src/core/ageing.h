@@ -6,6 +6,9 @@
 
 namespace koine {
 
+/// As stored, with what a policy changes.
+[[nodiscard]] Keeping keeping_of(const Queue& queue);
+
 /// Settles by age and size what no consumer will: for the queues that have a `Keeping`, and for a
 /// work group that nobody uses while named groups read its queue. It goes by marks that it makes
 /// at each look, so it never reads a message, and is late by up to two looks.

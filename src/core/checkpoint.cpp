@@ -66,6 +66,7 @@ void write_lane(CheckpointWriter& out, const Lane& lane) {
   for (const auto& [offset, taken] : lane.taken) {
     out.write(record::TakenRestored{lane.id, offset, taken.deliveries, taken.failures});
     if (taken.is_deferred) out.write(record::Deferred{lane.id, offset});
+    if (taken.due != WallTime()) out.write(record::BackedOff{lane.id, offset, taken.due});
   }
   for (std::size_t reason = 0; lane.doomed && reason < death_reason_count; ++reason) {
     (*lane.doomed)[reason].for_each_run(OffsetSet::everything, [&](Run run) {

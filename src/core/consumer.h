@@ -6,6 +6,7 @@
 
 #include "base/list.h"
 #include "core/lane.h"
+#include "core/party.h"
 #include "core/stored_message.h"
 #include "core/types.h"
 #include "filter/filter.h"
@@ -53,6 +54,11 @@ class Sink {
   virtual void on_cancelled() = 0;
   /// Answers `Roster::drain`: the sink is ready, and there is nothing more for it now.
   virtual void on_drained() {}
+
+  /// Whose it is. May be null.
+  [[nodiscard]] virtual Party* party() { return nullptr; }
+  /// Whether its client has left so much unread that it is given no more.
+  [[nodiscard]] virtual bool is_backed_up() { return false; }
 };
 
 /// A client that waits to pull. It takes its turn among the consumers, but is not counted as one.
@@ -131,6 +137,8 @@ struct ConsumerSpec {
   bool shares_keys = false;
   /// It takes messages from this partition alone.
   std::optional<std::uint32_t> partition;
+  /// What its client calls it. May be empty.
+  std::string name;
 };
 
 /// A group that an operator has asked for.
@@ -163,6 +171,15 @@ struct Consumer : ListHook<InGroup>, ListHook<InLine>, ListHook<Draining> {
   std::optional<Instant> rests_until;
   /// The lanes and offsets of the messages that it does not want again.
   std::set<std::pair<Id, Offset>> shunned;
+
+  // For operators.
+  /// May be null.
+  Party* party = nullptr;
+  std::uint64_t delivered_count = 0;
+  WallTime since;
+  /// When it last was given a message or gave one up, or else `since`.
+  WallTime last_active_at;
+  mutable HistoryLabel label;
 
   [[nodiscard]] bool has_credit() const {
     return unsettled_messages < spec.credit.messages && unsettled_bytes < spec.credit.bytes &&

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/history.h"
 #include "core/loader.h"
 
 namespace koine {
@@ -13,6 +14,8 @@ struct Agenda {
   List<Group, AwaitingDispatch> groups;
   /// For `DeadLetters`.
   List<Lane, WithDoomed> doomed;
+  /// Those of its lanes whose next dead letter has been refused, until it tries again.
+  List<Lane, WithDoomed> refused;
   /// For `Lists`: those that others may have changed.
   List<Queue, AsList> lists;
   /// The waiter whose turn has come, or the consumer that needs a selection of its own before its
@@ -39,6 +42,10 @@ struct Context {
   const Codecs& codecs;
   const HostLimits& limits;
   const Now& now;
+  History& history;
+  /// Of all its queues.
+  Meter& meter;
+  Parties& parties;
 
   /// Changes when what waits for a read, or for room, may go on.
   [[nodiscard]] std::uint64_t disk_progress() const {
@@ -49,6 +56,26 @@ struct Context {
     return state.lane_count() + count <= limits.lanes;
   }
 
+  void count(Queue& queue, std::uint64_t Tally::* kind, std::uint64_t count = 1) const {
+    queue.meter.add(kind, count, now.instant);
+    meter.add(kind, count, now.instant);
+  }
+
+  /// `party` may be null.
+  void mark_visited(Group& group, const Party* party) const {
+    group.last_visit =
+        party != nullptr ? LastVisit{now.wall, party->id, party->door} : LastVisit{now.wall};
+  }
+
+  /// `party` may be null.
+  void count_delivered(Group& group, Party* party, std::uint64_t delivered_count = 1) const {
+    group.last_moved_at = now.wall;
+    count(*group.queue, &Tally::delivered, delivered_count);
+    if (party == nullptr) return;
+    party->delivered_count += delivered_count;
+    count_door(group.queue->delivered_to, party->door, delivered_count);
+  }
+
   /// Where a dead letter goes if its queue has no exchange for it. Empty for nowhere.
   [[nodiscard]] static std::string_view spare_dead_letter_queue(const Lane& lane, Offset offset,
                                                                 DeathReason reason) {
@@ -57,7 +84,10 @@ struct Context {
       return *expired_to;
     }
     const Amendment* amendment = lane.amendment_of(offset);
-    return amendment != nullptr ? amendment->dead_letter_queue : std::string_view();
+    if (amendment != nullptr && !amendment->dead_letter_queue.empty())
+      return amendment->dead_letter_queue;
+    if (reason == DeathReason::Expired || reason == DeathReason::Overflowed) return {};
+    return lane.group->queue->handling().spare_queue;
   }
 
   /// Takes a message from its group: to be dead-lettered if it has somewhere to go, else for
@@ -67,6 +97,10 @@ struct Context {
                             (lane.group->name.empty() && lane.group->queue->awaits_workers());
     if (only_keeps || (!lane.group->queue->rules.dead_letter_exchange &&
                        spare_dead_letter_queue(lane, offset, reason).empty())) {
+      if (!only_keeps) {
+        count(*lane.group->queue, &Tally::dropped);
+        history.note(lane, {Happening::Dropped, offset, static_cast<std::uint64_t>(reason)});
+      }
       recorder.record_settled(lane, Run::of(offset));
       return;
     }
@@ -98,7 +132,7 @@ struct Context {
   [[nodiscard]] bool lacks_dead_letter_queue(const Queue& queue) const {
     const QueueRules& rules = queue.rules;
     return rules.dead_letter_exchange == "" && rules.dead_letter_key &&
-           state.find_queue(*rules.dead_letter_key) == nullptr;
+           !queue.makes_dead_letter_queue() && state.find_queue(*rules.dead_letter_key) == nullptr;
   }
 
   /// When the wall clock will show `time`, if it does not jump. A far time is looked at again

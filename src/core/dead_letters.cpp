@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/dying.h"
+
 namespace koine {
 namespace {
 
@@ -15,10 +17,11 @@ constexpr Duration retry_interval = 100ms;
 
 void DeadLetters::advance() {
   auto& lanes = context_.agenda.doomed;
+  auto& refused = context_.agenda.refused;
   const std::uint64_t progress = context_.disk_progress();
   if (std::exchange(disk_progress_, progress) != progress)
     lanes.splice(lanes.end(), awaiting_disk_);
-  if (!refused_.empty() && context_.now.instant >= retry_at_) lanes.splice(lanes.end(), refused_);
+  if (!refused.empty() && context_.now.instant >= retry_at_) lanes.splice(lanes.end(), refused);
   for (std::size_t moves = 0; moves < moves_per_turn && !lanes.empty();) {
     // It stays listed meanwhile, because a move may doom another of its messages.
     Lane& lane = lanes.front();
@@ -31,15 +34,15 @@ void DeadLetters::advance() {
     if (outcome == Outcome::Moved) lanes.push_back(lane);
     if (outcome == Outcome::AwaitsDisk) awaiting_disk_.push_back(lane);
     if (outcome != Outcome::Refused) continue;
-    if (refused_.empty()) retry_at_ = context_.now.instant + retry_interval;
-    refused_.push_back(lane);
+    if (refused.empty()) retry_at_ = context_.now.instant + retry_interval;
+    refused.push_back(lane);
   }
 }
 
 Instant DeadLetters::deadline() const {
   const bool may_go_on = !awaiting_disk_.empty() && disk_progress_ != context_.disk_progress();
   if (may_go_on || !context_.agenda.doomed.empty()) return context_.now.instant;
-  return refused_.empty() ? never : retry_at_;
+  return context_.agenda.refused.empty() ? never : retry_at_;
 }
 
 DeadLetters::Outcome DeadLetters::move_next(Lane& lane) {
@@ -52,15 +55,15 @@ DeadLetters::Outcome DeadLetters::move_next(Lane& lane) {
   const std::string_view spare = Context::spare_dead_letter_queue(lane, offset, reason);
   // A policy that gave it an exchange may have gone since.
   if (queue.rules.dead_letter_exchange || !spare.empty()) {
-    if (!queue.rules.dead_letter_exchange && !provide(spare)) return Outcome::Refused;
+    if (!topology_.provide_dead_letter_queue(queue, spare)) return Outcome::Refused;
     if (context_.recorder.is_too_busy_to_copy(lane.partition->index.find(offset))) {
       return Outcome::AwaitsDisk;
     }
     const auto loaded = context_.loader.fetch(lane, offset, *offsets);
     if (!loaded)
       return loaded.error() == Loader::Absence::Gone ? Outcome::Moved : Outcome::AwaitsDisk;
-    // The new death repeats the trail's keys, and names a queue, an exchange and a key.
-    const std::size_t death_size = loaded->message.trail.size() + (4 * name_size_max) +
+    // The new death repeats the trail's keys, and names a queue, a group, an exchange and a key.
+    const std::size_t death_size = loaded->message.trail.size() + (5 * name_size_max) +
                                    (lane.amendment_of(offset) != nullptr ? amendment_size_max : 0);
     if (const Answer<void> room = context_.recorder.admit(loaded->entry.size + death_size); !room) {
       return room.error() == Error::Busy ? Outcome::AwaitsDisk : Outcome::Refused;
@@ -69,11 +72,6 @@ DeadLetters::Outcome DeadLetters::move_next(Lane& lane) {
   }
   context_.recorder.record_settled(lane, Run::of(offset));
   return Outcome::Moved;
-}
-
-bool DeadLetters::provide(std::string_view queue) {
-  return context_.state.find_queue(queue) != nullptr ||
-         static_cast<bool>(topology_.create_queue(queue, {.implicit = true}, 0));
 }
 
 bool DeadLetters::forward(const Lane& lane, Offset offset, ByteView stored, DeathReason reason) {
@@ -85,16 +83,10 @@ bool DeadLetters::forward(const Lane& lane, Offset offset, ByteView stored, Deat
   copy_.append(stored);
   StoredMessage message = parse_stored(copy_.view()).value_or(StoredMessage{});
   Trail trail = decode_trail(message.trail);
-  Death death{.queue = source.name,
-              .reason = reason,
-              .time = context_.now.wall,
-              .exchange = std::string(message.raw.exchange),
-              .keys = {std::string(message.raw.routing_key)},
-              .time_to_live = std::exchange(message.time_to_live, std::nullopt)};
-  const std::size_t hidden = std::min<std::size_t>(trail.hidden_key_count, trail.more_keys.size());
-  death.keys.insert(death.keys.end(), trail.more_keys.begin(),
-                    trail.more_keys.end() - static_cast<std::ptrdiff_t>(hidden));
-  trail.add(std::move(death));
+  address_dead_letter(message, trail, source, reason,
+                      Context::spare_dead_letter_queue(lane, offset, reason), context_.now.wall);
+  trail.last_group = lane.group->name;
+  trail.last_partition = lane.slot();
   if (const Amendment* amendment = lane.amendment_of(offset)) {
     const Table latest = decode_amended_headers(amendment->headers);
     overlay(trail.amended_headers, latest);
@@ -102,19 +94,9 @@ bool DeadLetters::forward(const Lane& lane, Offset offset, ByteView stored, Deat
       trail.amended_headers = latest;
     }
   }
-  const QueueRules& rules = source.rules;
-  message.raw.exchange =
-      rules.dead_letter_exchange ? *rules.dead_letter_exchange : std::string_view();
-  if (!rules.dead_letter_exchange || rules.dead_letter_key) {
-    message.raw.routing_key = rules.dead_letter_exchange
-                                  ? *rules.dead_letter_key
-                                  : Context::spare_dead_letter_queue(lane, offset, reason);
-    trail.more_keys.clear();
-    trail.hidden_key_count = 0;
-  }
   const std::string encoded = encode_trail(trail);
   message.trail = encoded;
-  const bool moved = publisher_.forward_dead_letter(message, trail);
+  const bool moved = publisher_.forward_dead_letter(message, trail, lane, offset);
   copy_.clear();
   copy_.trim(scratch_capacity_kept);
   return moved;

@@ -22,15 +22,12 @@ class DeadLetters {
   Outcome move_next(Lane& lane);
   /// False if a queue refused it.
   bool forward(const Lane& lane, Offset offset, ByteView stored, DeathReason reason);
-  /// False if there is no such queue, and no room for one.
-  bool provide(std::string_view queue);
 
   const Context& context_;
   Publisher& publisher_;
   Topology& topology_;
   List<Lane, WithDoomed> awaiting_disk_;
   std::uint64_t disk_progress_ = 0;
-  List<Lane, WithDoomed> refused_;
   Instant retry_at_;
   Buffer copy_;
 };

@@ -53,6 +53,8 @@ bool Delays::route(const record::Delayed& delayed) {
     if (!context_.recorder.admit(entry.size)) return false;
     copy_.append(loaded->stored);
     const StoredMessage message = parse_stored(copy_.view()).value_or(StoredMessage{});
+    context_.history.note(context_.state.delay_queue()->partitions.front(),
+                          {.happening = Happening::FellDue, .offset = delayed.ticket});
     refusing = publisher_.forward_delayed(message, delayed.exchange);
     pause = std::clamp((context_.now.wall - message.stored_at) / 8, refused_pause_min,
                        refused_pause_max);

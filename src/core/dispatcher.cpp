@@ -29,6 +29,7 @@ void Dispatcher::recover(Lane& lane) {
 
 Answer<bool> Dispatcher::pull(Group& group, const TakeSpec& spec, Sink& sink) {
   context_.mark_worked(group);
+  context_.mark_visited(group, sink.party());
   context_.agenda.wake(group);
   refresh(group);
   for (std::size_t offers = 0; offers < offers_per_turn; ++offers) {
@@ -136,10 +137,13 @@ std::optional<Offset> Dispatcher::next_by_key(Lane& lane, std::uint64_t taker,
   if (!lane.key_order) lane.key_order = std::make_unique<KeyOrder>();
   KeyOrder& order = *lane.key_order;
   for (; round.work < offers_per_turn; ++round.work) {
-    if (const std::optional<Offset> next = order.next_for(lane, taker)) return next;
-    const std::optional<Offset> unseen = order.next_unseen(lane);
+    // Those that were backing off at the last stop hold their keys first.
+    const std::optional<Offset> held = order.next_held(lane);
+    if (const auto next = held ? std::nullopt : order.next_for(lane, taker)) return next;
+    const std::optional<Offset> unseen = held ? held : order.next_unseen(lane);
     if (!unseen) return std::nullopt;
-    const auto loaded = context_.loader.fetch(lane, *unseen);
+    const auto loaded = held ? context_.loader.fetch(lane, *held, lane.backing_off)
+                             : context_.loader.fetch(lane, *unseen);
     if (loaded) order.see(lane, *unseen, loaded->message.ordering_key);
     round.is_loading = !loaded && loaded.error() == Loader::Absence::Loading;
     if (round.is_loading) return std::nullopt;

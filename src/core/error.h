@@ -30,6 +30,8 @@ enum class Error : std::uint8_t {
   InvalidBinding,
   /// There are as many queues, groups, exchanges, bindings or consumers as the host allows.
   LimitReached,
+  /// The queue's schema refuses the message.
+  InvalidMessage,
   /// The lease has ended, and the message may belong to somebody else.
   StaleLease,
   /// The user lacks a right. The host handle gives this, and can say which.

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/matcher.h"
+#include "core/meter.h"
 
 namespace koine {
 
@@ -19,6 +20,7 @@ struct Exchange : Destination {
   std::optional<std::string> alternate;
   /// The bindings that lead away from it.
   List<Binding, InExchange> outgoing;
+  DoorCounts published_by;
 };
 
 }  // namespace koine

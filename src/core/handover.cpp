@@ -79,12 +79,26 @@ Handover::Outcome Handover::offer(Pick pick, const Loader::Loaded& loaded, const
   delivery.barrier = barrier_of(pick, loaded.entry);
   if (!sink.deliver(delivery)) return Outcome::Declined;
   context_.recorder.demand(delivery.barrier);
+  Party* const party = consumer != nullptr ? consumer->party : sink.party();
+  context_.count_delivered(*lane.group, party);
+  if (delivery.redelivered) context_.count(*lane.group->queue, &Tally::redelivered);
+  context_.history.note(
+      lane, {spec.settle_on_delivery ? Happening::Taken : Happening::Delivered, offset,
+             delivery.lease.delivery, party, consumer,
+             context_.history.is_fading(loaded.entry.position) ? &message.raw : nullptr});
+  if (consumer != nullptr) {
+    ++consumer->delivered_count;
+    consumer->last_active_at = context_.now.wall;
+  }
+
   if (!delivery.is_deferred) lane.group->remove_ready_bytes(loaded.entry.body_size);
   end_turn_of(lane, delivery.lease.delivery > 1);
   if (spec.settle_on_delivery) {
+    context_.count(*lane.group->queue, &Tally::settled);
     context_.recorder.record_settled(lane, Run::of(offset));
   } else {
-    leases_.grant(lane, offset, loaded.entry.body_size, consumer, spec);
+    leases_.grant(lane, offset, loaded.entry.body_size, consumer, spec).client =
+        party != nullptr ? party->id : 0;
     // A deferred message has left its key's order.
     if (lane.key_order && !delivery.is_deferred)
       lane.key_order->on_leased(offset, message.ordering_key, spec.taker);

@@ -11,19 +11,29 @@ namespace koine {
 Result<std::unique_ptr<Host>> Host::open(Journal& journal, HostOptions options,
                                          const Codecs& codecs, const Now& now) {
   auto state = std::make_unique<State>(journal.segment_size());
-  const Result<Journal::Claim> claim = journal.claim([&state](ByteView records) {
-    return record::read_each(records,
-                             [&state](const record::Record& it) { return state->apply(it); });
-  });
+  const Result<Journal::Claim> claim = journal.claim(replay_into(*state));
   KOINE_TRY(claim);
+  return open_replayed(journal, *claim, std::move(state), std::move(options), codecs, now);
+}
+
+Journal::Replay Host::replay_into(State& state) {
+  return [&state](ByteView records) {
+    return record::read_each(records,
+                             [&state](const record::Record& it) { return state.apply(it); });
+  };
+}
+
+Result<std::unique_ptr<Host>> Host::open_replayed(Journal& journal, const Journal::Claim& claim,
+                                                  std::unique_ptr<State> state, HostOptions options,
+                                                  const Codecs& codecs, const Now& now) {
   state->use().sweep(SIZE_MAX);
   for (const SegmentId segment : state->use().segments()) {
-    if (!journal.segments().contains(segment) || segment > claim->head / journal.segment_size()) {
+    if (!journal.segments().contains(segment) || segment > claim.head / journal.segment_size()) {
       return Failure{fmt::format("{} is missing, and holds messages", journal.describe(segment))};
     }
   }
   return std::unique_ptr<Host>(
-      new Host(journal, *claim, std::move(state), std::move(options), codecs, now));
+      new Host(journal, claim, std::move(state), std::move(options), codecs, now));
 }
 
 Host::Host(Journal& journal, const Journal::Claim& claim, std::unique_ptr<State> state,
@@ -34,9 +44,10 @@ Host::Host(Journal& journal, const Journal::Claim& claim, std::unique_ptr<State>
       state_(std::move(state)),
       recorder_(journal, claim, *state_, options_.limits, now),
       loader_(journal, *state_, recorder_, options_.limits, now),
-      context_{*state_, recorder_, loader_, agenda_, codecs, options_.limits, now},
-      topology_(context_, roster_, retention_, logs_, ageing_, options_.policies.get(),
-                options_.tokens),
+      history_(options_.limits.history_size, recorder_, codecs, now),
+      context_{*state_,         recorder_, loader_,  agenda_, codecs,
+               options_.limits, now,       history_, meter_,  parties_},
+      topology_(context_, roster_, retention_, logs_, ageing_, options_.policies, options_.tokens),
       reclaimer_(journal, claim, *state_, recorder_, now),
       last_client_(ClientId{claim.epoch} << 40) {
   topology_.drop_transient();

@@ -34,6 +34,13 @@ class Host {
   /// Requires: `journal`, `codecs` and `now` outlive the host.
   static Result<std::unique_ptr<Host>> open(Journal& journal, HostOptions options,
                                             const Codecs& codecs, const Now& now);
+  /// The same in two steps, for a state that follows its journal long before it is claimed.
+  /// Requires: `state` outlives the replay.
+  [[nodiscard]] static Journal::Replay replay_into(State& state);
+  static Result<std::unique_ptr<Host>> open_replayed(Journal& journal, const Journal::Claim& claim,
+                                                     std::unique_ptr<State> state,
+                                                     HostOptions options, const Codecs& codecs,
+                                                     const Now& now);
 
   /// The host's share of one turn of the loop: dispatch, one commit, and a slice of housekeeping.
   void advance();
@@ -83,6 +90,9 @@ class Host {
   Recorder recorder_;
   Loader loader_;
   Agenda agenda_;
+  History history_;
+  Meter meter_;
+  Parties parties_;
   const Context context_;
   Roster roster_{context_};
   Leases leases_{context_, roster_};
@@ -90,10 +100,10 @@ class Host {
   Logs logs_{context_};
   Ageing ageing_{context_, leases_};
   Dispatcher dispatcher_{context_, roster_, leases_, retention_};
-  Publisher publisher_{context_, logs_, ageing_};
+  Topology topology_;
+  Publisher publisher_{context_, logs_, ageing_, topology_};
   Redrives redrives_{context_, publisher_, dispatcher_};
   Delays delays_{context_, publisher_};
-  Topology topology_;
   DeadLetters dead_letters_{context_, publisher_, topology_};
   Lists lists_{context_, topology_, publisher_, options_.tokens};
   GroupExpiry group_expiry_{context_, topology_};

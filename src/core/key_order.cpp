@@ -40,7 +40,19 @@ std::optional<Offset> KeyOrder::next_unseen(const Lane& lane) const {
   return returned ? returned : lane.fresh.first_from(fresh_end_);
 }
 
+std::optional<Offset> KeyOrder::next_held(const Lane& lane) {
+  const std::optional<Offset> next = lane.backing_off.first_from(held_end_);
+  // All that back off from now on have been leased through this.
+  if (!next) held_end_ = UINT64_MAX;
+  return next;
+}
+
 void KeyOrder::see(const Lane& lane, Offset offset, std::string_view key) {
+  if (lane.backing_off.contains(offset)) {
+    held_end_ = offset + 1;
+    on_leased(offset, key, 0);
+    return;
+  }
   (lane.returned.contains(offset) ? returned_end_ : fresh_end_) = offset + 1;
   recent_ = key_named(key);
   update(*recent_, [&](Key& state) { park(state, offset); });
@@ -53,6 +65,7 @@ void KeyOrder::on_leased(Offset offset, std::string_view key, std::uint64_t take
     parked_count_ -= state.parked.erase(Run::of(offset));
     ++state.leases;
     state.taker = taker;
+    state.holder = offset;
   });
 }
 
@@ -67,6 +80,19 @@ void KeyOrder::on_lease_ended(Offset offset) {
     park(state, offset);
   });
   leased_.erase(found);
+}
+
+std::optional<Offset> KeyOrder::holder_of(std::string_view key) const {
+  const auto found = keys_.find(key);
+  if (found == keys_.end() || found->second.leases == 0) return std::nullopt;
+  if (leased_.contains(found->second.holder)) return found->second.holder;
+  // The last of a batch has been settled before the others.
+  constexpr std::size_t looks_max = 1024;
+  auto next = leased_.begin();
+  for (std::size_t looks = 0; next != leased_.end() && looks < looks_max; ++next, ++looks) {
+    if (next->second == found) return next->first;
+  }
+  return found->second.holder;
 }
 
 KeyOrder::Keys::iterator KeyOrder::key_named(std::string_view name) {

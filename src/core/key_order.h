@@ -23,12 +23,17 @@ class KeyOrder {
   [[nodiscard]] std::optional<Offset> next_for(const Lane& lane, std::uint64_t taker);
   /// Nothing if every ready message has been looked at, or too many wait.
   [[nodiscard]] std::optional<Offset> next_unseen(const Lane& lane) const;
-  /// Requires: `offset` came from `next_unseen`.
+  /// A message that is backing off, and whose key is not known yet.
+  [[nodiscard]] std::optional<Offset> next_held(const Lane& lane);
+  /// Requires: `offset` came from one of those two.
   void see(const Lane& lane, Offset offset, std::string_view key);
 
   void on_leased(Offset offset, std::string_view key, std::uint64_t taker);
   /// The message may be ready again.
   void on_lease_ended(Offset offset);
+
+  /// A message that holds the key, by a lease or by backing off.
+  [[nodiscard]] std::optional<Offset> holder_of(std::string_view key) const;
 
  private:
   struct Key {
@@ -36,6 +41,8 @@ class KeyOrder {
     OffsetSet parked;
     std::size_t leases = 0;
     std::uint64_t taker = 0;
+    /// The one that was leased last.
+    Offset holder = 0;
   };
   using Keys = std::map<std::string, Key, std::less<>>;
 
@@ -56,6 +63,7 @@ class KeyOrder {
   std::size_t parked_count_ = 0;
   Offset returned_end_ = 0;
   Offset fresh_end_ = 0;
+  Offset held_end_ = 0;
 };
 
 }  // namespace koine

@@ -33,6 +33,7 @@ Taken* Lane::take(Offset offset) {
   } else {
     return nullptr;
   }
+  entry->due = {};
   ++entry->deliveries;
   return entry;
 }
@@ -41,6 +42,7 @@ void Lane::forget(Run run) {
   if (erase_fresh(run) == run.size()) return;
   if (!returned.empty()) returned.erase(run);
   if (!deferred.empty()) deferred.erase(run);
+  if (!backing_off.empty()) backing_off.erase(run);
   if (doomed) {
     for (OffsetSet& offsets : *doomed) offsets.erase(run);
   }

@@ -13,6 +13,7 @@
 #include "core/key_order.h"
 #include "core/message_index.h"
 #include "core/offset_set.h"
+#include "core/party.h"
 
 namespace koine {
 
@@ -53,6 +54,7 @@ struct Partition {
   List<Watcher, Watching> watchers;
   /// What `read_log` has asked the loader for.
   std::vector<Run> loading;
+  mutable HistoryLabel label;
 };
 
 /// What a consumer's protocol does about messages that fail, where the queue's rules are silent.
@@ -68,6 +70,8 @@ struct Taken {
   std::uint32_t deliveries = 0;
   std::uint32_t failures = 0;
   bool is_deferred = false;
+  /// It is not delivered again before then.
+  WallTime due;
 
   // No restart keeps the rest.
 
@@ -78,6 +82,9 @@ struct Taken {
   std::uint32_t body_size = 0;
   /// 0 for a pull. Without a lease, the consumer that it is to be resent to.
   ConsumerId holder = 0;
+  /// Who was given it last, and when.
+  ClientId client = 0;
+  WallTime delivered_at;
   Instant deadline = never;
   /// That of its latest lease. May be null.
   std::shared_ptr<const LastResort> last_resort;
@@ -128,6 +135,7 @@ struct Lane : ListHook<WithOpenHorizon>, ListHook<WithDoomed> {
   // The taken messages that have no lease: those that are ready again, and the others.
   OffsetSet returned;
   OffsetSet deferred;
+  OffsetSet backing_off;
   /// Of taken and doomed messages.
   std::map<Offset, Amendment> amendments;
   /// By reason. Null until the first, as most lanes never have any.
@@ -141,6 +149,7 @@ struct Lane : ListHook<WithOpenHorizon>, ListHook<WithDoomed> {
   CheckedHead checked_head;
   /// Since `Searcher` last looked.
   Offset lowest_newly_returned = UINT64_MAX;
+  mutable HistoryLabel label;
 
   [[nodiscard]] std::uint32_t slot() const { return partition->slot; }
   [[nodiscard]] bool holds(Offset offset) const;
@@ -150,6 +159,7 @@ struct Lane : ListHook<WithOpenHorizon>, ListHook<WithDoomed> {
     return fresh.contains(offset) || returned.contains(offset);
   }
   [[nodiscard]] std::uint64_t ready_count() const { return fresh.size() + returned.size(); }
+  /// With those that are backing off, which their clients cannot tell from leased ones.
   [[nodiscard]] std::uint64_t leased_count() const {
     return taken.size() - returned.size() - deferred.size();
   }

@@ -18,7 +18,7 @@ bool is_past_limit(const Context& context, const Lane& lane, const Taken& taken)
 }
 
 bool has_last_attempt(const Queue& queue, const Taken& taken) {
-  if (queue.attempts) return taken.failures + 1 >= *queue.attempts;
+  if (const auto& attempts = queue.handling().attempts) return taken.failures + 1 >= *attempts;
   return taken.last_resort && !queue.rules.delivery_limit &&
          taken.failures + 1 >= queue.last_resort_attempts.value_or(taken.last_resort->attempts);
 }
@@ -41,6 +41,8 @@ void Leases::recover(Lane& lane) {
       lane.deferred.insert(Run::of(offset));
     } else if (is_past_limit(context_, lane, taken)) {
       poisoned.push_back(offset);
+    } else if (taken.due > context_.now.wall) {
+      start_backoff(lane, offset, taken);
     } else {
       lane.returned.insert(Run::of(offset));
     }
@@ -49,11 +51,12 @@ void Leases::recover(Lane& lane) {
   for (const Offset offset : poisoned) context_.discard(lane, offset, DeathReason::DeliveryLimit);
 }
 
-void Leases::grant(Lane& lane, Offset offset, std::uint32_t body_size, Consumer* holder,
-                   const TakeSpec& spec) {
+Taken& Leases::grant(Lane& lane, Offset offset, std::uint32_t body_size, Consumer* holder,
+                     const TakeSpec& spec) {
   Taken& taken = context_.recorder.record_delivered(lane, offset);
   if (taken.first_delivered_at == WallTime()) taken.first_delivered_at = context_.now.wall;
   taken.leased = true;
+  taken.delivered_at = context_.now.wall;
   taken.body_size = body_size;
   taken.last_resort = spec.last_resort;
   taken.holder = holder != nullptr ? holder->id : 0;
@@ -66,13 +69,15 @@ void Leases::grant(Lane& lane, Offset offset, std::uint32_t body_size, Consumer*
     taken.deadline = context_.now.instant + *spec.lease_duration;
     deadlines_.emplace(taken.deadline, lane.id, offset);
   }
+  return taken;
 }
 
 // A crash counts against all that the consumer held. So messages that are short of attempts go one
 // at a time, and the one that causes the crashes takes no other with it.
 void Leases::rest_after(const Queue& queue, const Taken& taken, Consumer& holder) {
-  if (!queue.attempts || *queue.attempts > taken.failures + 4) return;
-  rest(holder, *queue.attempts > taken.failures + 2 ? 1s : 3s);
+  const std::optional<std::uint32_t>& attempts = queue.handling().attempts;
+  if (!queue.handling().isolates_suspects || !attempts || *attempts > taken.failures + 4) return;
+  rest(holder, *attempts > taken.failures + 2 ? 1s : 3s);
 }
 
 void Leases::rest(Consumer& consumer, Duration duration) {
@@ -126,6 +131,7 @@ Answer<void> Leases::renew(const LeaseToken& token, Duration duration) {
 }
 
 void Leases::accept_all(Group& group) {
+  purge_backoffs(group);
   std::vector<LeaseToken> tokens;
   for (const Lane& lane : group.lanes) {
     for (const auto& [offset, taken] : lane.taken) {
@@ -148,8 +154,10 @@ Answer<Barrier> Leases::settle(const LeaseToken& token, Settlement settlement) {
   const bool was_leased = taken.leased;
   if (was_leased) end(*lane, token.offset, taken);
   if (settlement == Settlement::Accept || settlement == Settlement::Reject) {
-    if (!was_leased && !taken.is_deferred) lane->group->remove_ready_bytes(taken.body_size);
+    was_leased ? free_key(*lane, token.offset) : stop_waiting(*lane, token.offset, taken);
     if (settlement == Settlement::Accept) {
+      context_.count(*lane->group->queue, &Tally::settled);
+      context_.history.note(*lane, {Happening::Settled, token.offset, 1});
       context_.recorder.record_settled(*lane, Run::of(token.offset));
     } else {
       give_up(*lane, token.offset, taken, DeathReason::Rejected);
@@ -161,11 +169,14 @@ Answer<Barrier> Leases::settle(const LeaseToken& token, Settlement settlement) {
 }
 
 Instant Leases::deadline() const {
-  return std::min(first_time_in(deadlines_), first_time_in(rests_));
+  return std::min(
+      {first_time_in(deadlines_), first_time_in(rests_),
+       backoffs_.empty() ? never : context_.instant_of(std::get<WallTime>(*backoffs_.begin()))});
 }
 
 void Leases::advance() {
   end_rests();
+  end_due_backoffs();
   for (std::size_t count = 0;
        count < expiries_per_turn && first_time_in(deadlines_) <= context_.now.instant; ++count) {
     const auto [time, id, offset] = deadlines_.extract(deadlines_.begin()).value();
@@ -181,6 +192,7 @@ void Leases::end(Lane& lane, Offset offset, Taken& taken) {
   if (Consumer* holder = roster_.find(taken.holder)) {
     --holder->unsettled_messages;
     holder->unsettled_bytes -= taken.body_size;
+    holder->last_active_at = context_.now.wall;
     if (holder->rests_until && taken.failures > 0) {
       rests_.erase({*std::exchange(holder->rests_until, std::nullopt), holder->id});
     }
@@ -194,9 +206,28 @@ void Leases::end(Lane& lane, Offset offset, Taken& taken) {
     lane.group->has_freed_keys = true;
     context_.agenda.wake(*lane.group);
   }
-  if (!lane.key_order || taken.is_deferred) return;
+}
+
+void Leases::free_key(Lane& lane, Offset offset) const {
+  if (!lane.key_order) return;
   lane.key_order->on_lease_ended(offset);
   context_.agenda.wake(*lane.group);
+}
+
+void Leases::stop_waiting(Lane& lane, Offset offset, Taken& taken) {
+  if (lane.backing_off.contains(offset)) {
+    end_backoff(lane, offset, taken);
+  } else if (const Entry* entry =
+                 taken.is_deferred ? nullptr : lane.partition->index.find(offset)) {
+    lane.group->remove_ready_bytes(entry->body_size);
+  }
+}
+
+void Leases::note(const Lane& lane, Offset offset, const Taken& taken, Happening happening,
+                  std::uint64_t value) const {
+  const auto party = context_.parties.find(taken.client);
+  context_.history.note(
+      lane, {happening, offset, value, party != context_.parties.end() ? party->second : nullptr});
 }
 
 void Leases::give_up(Lane& lane, Offset offset, const Taken& taken, DeathReason reason) {
@@ -211,18 +242,33 @@ void Leases::give_up(Lane& lane, Offset offset, const Taken& taken, DeathReason 
 void Leases::release(Lane& lane, Offset offset, Taken& taken, Settlement settlement) {
   Group& group = *lane.group;
   const Queue& queue = *group.queue;
+  if (settlement == Settlement::Fail) {
+    context_.count(*group.queue, &Tally::failed);
+    note(lane, offset, taken, Happening::Failed, taken.failures + 1);
+  } else {
+    note(lane, offset, taken,
+         settlement == Settlement::Defer ? Happening::Deferred : Happening::Released, 0);
+  }
   const bool is_out_of_attempts = settlement == Settlement::Fail && has_last_attempt(queue, taken);
-  if (is_out_of_attempts && !queue.rules.dead_letter_exchange && !taken.last_resort) {
+  if (is_out_of_attempts && !queue.rules.dead_letter_exchange && !taken.last_resort &&
+      queue.handling().spare_queue.empty()) {
     log::warning("queue '{}' dropped the message at offset {} after {} failed deliveries",
                  queue.name, offset, taken.failures + 1);
   }
   if (is_out_of_attempts ||
       (settlement == Settlement::Fail && is_past_limit(context_, lane, taken))) {
+    free_key(lane, offset);
     give_up(lane, offset, taken, DeathReason::DeliveryLimit);
     return;
   }
   if (settlement == Settlement::Fail) context_.recorder.record(record::Failed{lane.id, offset});
   if (settlement == Settlement::Defer) context_.recorder.record(record::Deferred{lane.id, offset});
+  if (const std::optional<Backoff>& backoff = queue.handling().backoff;
+      backoff && settlement == Settlement::Fail && !taken.is_deferred) {
+    back_off(lane, offset, taken, *backoff);
+    return;
+  }
+  free_key(lane, offset);
   if (taken.is_deferred) {
     taken.holder = 0;
     lane.deferred.insert(Run::of(offset));
@@ -231,10 +277,14 @@ void Leases::release(Lane& lane, Offset offset, Taken& taken, Settlement settlem
   // Keeping it for its holder would make that consumer selective, which ordering keys rule out.
   if (settlement != Settlement::Resend || lane.key_order) taken.holder = 0;
   if (Consumer* holder = roster_.find(taken.holder)) roster_.isolate(*holder);
-  group.add_ready_bytes(taken.body_size);
+  make_ready(lane, offset, taken.body_size);
+}
+
+void Leases::make_ready(Lane& lane, Offset offset, std::uint32_t body_size) const {
+  lane.group->add_ready_bytes(body_size);
   lane.returned.insert(Run::of(offset));
   lane.lowest_newly_returned = std::min(lane.lowest_newly_returned, offset);
-  context_.agenda.wake(group);
+  context_.agenda.wake(*lane.group);
 }
 
 }  // namespace koine

@@ -31,16 +31,24 @@ void uncount_run(Lane& lane, Run run) {
 
 }  // namespace
 
-void Leases::accept_run(Lane& lane, Run run) {
-  if (run.first >= run.end) return;
+std::uint64_t Leases::accept_run(Lane& lane, Run run, std::optional<Happening> happening,
+                                 const Party* party) {
+  if (run.first >= run.end) return 0;
+  std::uint64_t count = 0;
+  const auto settle_part = [&](Run part) {
+    count += part.size();
+    if (happening) context_.history.note(lane, {*happening, part.first, part.size(), party});
+    context_.recorder.record_settled(lane, part);
+  };
   for (const Offset offset : taken_in(lane, run, [](const Taken&) { return true; })) {
     Taken& taken = lane.taken.at(offset);
     if (taken.leased) {
       end(lane, offset, taken);
-    } else if (!taken.is_deferred) {
-      uncount_run(lane, Run::of(offset));
+      free_key(lane, offset);
+    } else {
+      stop_waiting(lane, offset, taken);
     }
-    context_.recorder.record_settled(lane, Run::of(offset));
+    settle_part(Run::of(offset));
   }
   std::vector<Run> runs;
   lane.fresh.for_each_run(run, [&runs](Run part) {
@@ -49,10 +57,11 @@ void Leases::accept_run(Lane& lane, Run run) {
   });
   for (const Run part : runs) {
     uncount_run(lane, part);
-    context_.recorder.record_settled(lane, part);
+    settle_part(part);
   }
   // For the publishers that it may have paused.
   if (lane.group->ready_bytes) context_.agenda.wake(*lane.group);
+  return count;
 }
 
 void Leases::release_held(const Consumer& consumer, std::optional<Place> place,

@@ -106,23 +106,27 @@ Answer<void> Lists::visit(Queue& queue, ListEnd from, std::uint64_t skip, const 
   return outcome;
 }
 
-Answer<Lists::Stretch> Lists::append(Queue& queue, Format format, ByteView element) {
+Answer<Lists::Stretch> Lists::append(Queue& queue, Format format, ByteView element, Party* party,
+                                     bool is_new) {
   const std::uint64_t before = length_of(queue);
   const std::string_view key = is_hidden_name(queue.name) ? "" : std::string_view(queue.name);
-  const Answer<PublishReceipt> receipt =
-      publisher_.send(queue, {.format = format, .routing_key = key, .body = element},
-                      {.may_wait = false, .makes_durable = true, .is_for_list = true});
+  const Answer<PublishReceipt> receipt = publisher_.send(
+      queue, {.format = format, .routing_key = key, .body = element},
+      {.may_wait = false, .makes_durable = true, .is_for_list = true, .is_screened = is_new},
+      party);
   if (!receipt || receipt->refused) {
     tidy(queue);
-    return receipt ? Error::LimitReached : receipt.error();
+    if (!receipt) return receipt.error();
+    return receipt->violation.empty() ? Error::LimitReached : Error::InvalidMessage;
   }
   if (length_of(queue) == before) return Stretch{};
   ++queue.tokens_for;
   return Stretch{&queue.work_group()->lanes[receipt->partition], Run::of(receipt->offset)};
 }
 
-Answer<std::uint64_t> Lists::push(Queue& queue, ListEnd end, Format format, ByteView element) {
-  const Answer<Stretch> added = append(queue, format, element);
+Answer<std::uint64_t> Lists::push(Queue& queue, ListEnd end, Format format, ByteView element,
+                                  Party* party, bool is_new) {
+  const Answer<Stretch> added = append(queue, format, element, party, is_new);
   KOINE_TRY(added);
   if (Lane* lane = added->lane;
       lane != nullptr && is_oldest(queue, end) && lane->fresh.size() > 1) {
@@ -147,8 +151,9 @@ Answer<std::uint64_t> Lists::insert(Queue& queue, ElementId anchor, ListEnd side
 }
 
 Answer<std::uint64_t> Lists::pop(Queue& queue, ListEnd end, std::uint64_t count,
-                                 const std::function<void(ByteView)>& take) {
+                                 const std::function<void(ByteView)>& take, Party& party) {
   orient(queue, end);
+  if (Group* work = queue.work_group()) context_.mark_visited(*work, &party);
   const bool forwards = is_oldest(queue, end);
   const std::uint64_t before = length_of(queue);
   std::uint64_t popped = 0;
@@ -170,6 +175,12 @@ Answer<std::uint64_t> Lists::pop(Queue& queue, ListEnd end, std::uint64_t count,
       continue;
     }
     if (finds_live) break;
+    context_.count_delivered(*lane->group, &party);
+    context_.count(queue, &Tally::settled);
+    context_.history.note(
+        *lane,
+        {Happening::Taken, one.first, 1, &party, nullptr,
+         context_.history.is_fading(loaded->entry.position) ? &loaded->message.raw : nullptr});
     take(loaded->message.raw.body);
     ++popped;
     if (forwards) end_turn_of(*lane, lane->returned.contains(one.first));
@@ -187,17 +198,26 @@ void Lists::trim(Queue& queue, ListEnd end, std::uint64_t count) {
     Stretch stretch = stretch_at(queue, forwards);
     stretch.run = part_of(stretch.run, count, forwards);
     count -= stretch.run.size();
+    context_.history.note(*stretch.lane,
+                          {Happening::Deleted, stretch.run.first, stretch.run.size()});
     settle(stretch);
   }
   finish_change(queue, before);
 }
 
-void Lists::remove(Queue& queue, std::span<const ElementId> elements) {
+void Lists::remove(Queue& queue, std::span<const ElementId> elements, Party* taker) {
   const std::uint64_t before = length_of(queue);
   for (const auto [id, offset] : elements) {
     Lane* lane = context_.state.find_lane(id);
     if (lane != nullptr && lane->group == queue.work_group() && lane->is_ready(offset)) {
       if (offset == lane->next_ready()) end_turn_of(*lane, lane->returned.contains(offset));
+      if (taker != nullptr) {
+        context_.mark_visited(*lane->group, taker);
+        context_.count_delivered(*lane->group, taker);
+        context_.count(queue, &Tally::settled);
+      }
+      context_.history.note(
+          *lane, {taker != nullptr ? Happening::Taken : Happening::Deleted, offset, 1, taker});
       settle({lane, Run::of(offset)});
     }
   }

@@ -26,15 +26,18 @@ class Lists {
   Answer<void> prefetch(Queue& queue, ListEnd end) const;
   Answer<void> visit(Queue& queue, ListEnd from, std::uint64_t skip, const Visit& visit);
 
-  /// These two give the new length.
-  Answer<std::uint64_t> push(Queue& queue, ListEnd end, Format format, ByteView element);
+  /// These two give the new length. `party` may be null. Only what `is_new`, and not moved from
+  /// elsewhere, is screened.
+  Answer<std::uint64_t> push(Queue& queue, ListEnd end, Format format, ByteView element,
+                             Party* party = nullptr, bool is_new = false);
   Answer<std::uint64_t> insert(Queue& queue, ElementId anchor, ListEnd side, Format format,
                                ByteView element);
 
   Answer<std::uint64_t> pop(Queue& queue, ListEnd end, std::uint64_t count,
-                            const std::function<void(ByteView)>& take);
+                            const std::function<void(ByteView)>& take, Party& party);
   void trim(Queue& queue, ListEnd end, std::uint64_t count);
-  void remove(Queue& queue, std::span<const ElementId> elements);
+  /// With a `taker` they count as popped by it.
+  void remove(Queue& queue, std::span<const ElementId> elements, Party* taker = nullptr);
   void clear(Queue& queue);
   Answer<void> rename(Queue& queue, ListKey to);
   void set_expiry(Queue& queue, std::optional<WallTime> when);
@@ -59,7 +62,8 @@ class Lists {
   static Stretch stretch_at(Queue& queue, bool at_oldest);
   void orient(Queue& queue, ListEnd oldest_end) const;
   /// No lane if the work group did not take it.
-  Answer<Stretch> append(Queue& queue, Format format, ByteView element);
+  Answer<Stretch> append(Queue& queue, Format format, ByteView element, Party* party = nullptr,
+                         bool is_new = false);
   void settle(Stretch stretch) const;
   /// Follows each change that a list's own user makes.
   void finish_change(Queue& queue, std::uint64_t length_before);

@@ -79,7 +79,19 @@ void Logs::trim_by_age(Partition& partition) {
     ++kept;
   }
   if (kept > 0) context_.recorder.record(record::Trimmed{partition.id, marks[kept].offset});
-  if (marks.size() > 1) timers_.set(partition.queue->id, context_.instant_of(marks[1].time + *age));
+  const Queue& queue = *partition.queue;
+  if (marks.size() > 1) timers_.set(queue.id, context_.instant_of(marks[1].time + *age));
+
+  // A stream's own rule spares the newest stretch, as RabbitMQ's spares its open segment.
+  const MessageIndex& index = partition.index;
+  if (marks.size() != 1 || !queue.handling().retention || index.first() == index.end()) return;
+  const WallTime newest =
+      queue.last_arrival_at != WallTime() ? queue.last_arrival_at : marks[0].time + stretch_time;
+  if (newest + *age <= context_.now.wall) {
+    context_.recorder.record(record::Trimmed{partition.id, index.end()});
+  } else {
+    timers_.set(queue.id, context_.instant_of(newest + *age));
+  }
 }
 
 }  // namespace koine

@@ -54,6 +54,10 @@ struct PublishOptions {
   bool makes_durable = false;
   /// It leaves a private list private.
   bool is_for_list = false;
+  /// Whether a policy may keep it out as repeated or malformed. Not if it is only being moved.
+  bool is_screened = true;
+  /// `Publisher::violation_of` has found nothing.
+  bool is_checked = false;
   /// See `PartitionOrder::ByKey`. At most `name_size_max` bytes.
   std::string_view ordering_key;
   /// For a message that is sent to one queue. Requires: the queue has it.
@@ -64,12 +68,14 @@ struct PublishReceipt {
   /// Whether any queue was there to take it.
   bool routed = false;
   Barrier barrier = 0;
-  /// A full queue did not take it. Others may have.
+  /// A full queue, or one with a schema, did not take it. Others may have.
   bool refused = false;
   /// It was immediate, and no queue had a consumer ready.
   bool unwanted = false;
   /// What refused it was a limit on bytes.
   bool is_over_bytes = false;
+  /// If it was a schema that refused it, why. Valid until the next publish.
+  std::string_view violation;
   /// The tag of the first copy, if a queue had had it already.
   std::optional<std::uint64_t> repeat_of;
   /// Where it went in the first queue that it entered: a `Place`.

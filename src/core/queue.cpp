@@ -77,4 +77,16 @@ std::size_t Queue::consumer_count() const {
   return count;
 }
 
+Group* main_group_of(const Queue& queue) {
+  const bool has_others = std::ranges::any_of(
+      queue.groups, [](const auto& it) { return !it->name.empty() && !it->is_keeper(); });
+  return queue.is_worked || !has_others ? queue.work_group() : nullptr;
+}
+
+bool is_for_clients(const Group& group) {
+  const Queue& queue = *group.queue;
+  return !group.is_keeper() &&
+         (!group.name.empty() || !queue.keeping || main_group_of(queue) != nullptr);
+}
+
 }  // namespace koine

@@ -8,10 +8,12 @@
 #include <vector>
 
 #include "core/binding.h"
+#include "core/bounds.h"
 #include "core/consumer.h"
 #include "core/key_holders.h"
 #include "core/lane.h"
 #include "core/list_types.h"
+#include "core/meter.h"
 #include "core/publishing.h"
 #include "core/selection.h"
 #include "filter/filter_set.h"
@@ -21,6 +23,15 @@ namespace koine {
 struct AwaitingDispatch;
 struct AwaitingLoader;
 struct AsList;
+
+/// The last time that a client asked a group for messages, settled by offset, or left.
+struct LastVisit {
+  WallTime time;
+  ClientId client = 0;
+  /// See `Party::door`.
+  std::string_view door;
+  bool was_leaving = false;
+};
 
 /// One independent pass over a queue.
 struct Group : ListHook<AwaitingDispatch>, ListHook<AwaitingLoader> {
@@ -61,6 +72,11 @@ struct Group : ListHook<AwaitingDispatch>, ListHook<AwaitingLoader> {
   std::size_t next_lane = 0;
   /// Counted only for a work group whose queue has a rule about it.
   std::optional<std::uint64_t> ready_bytes;
+
+  // For operators.
+  LastVisit last_visit;
+  /// When it last gave out or settled a message.
+  WallTime last_moved_at;
 
   [[nodiscard]] std::uint64_t ready_count() const;
   [[nodiscard]] bool has_ready_consumer() const;
@@ -112,8 +128,9 @@ struct Queue : Destination, ListHook<AsList> {
 
   /// As declared, with what a policy adds.
   QueueRules rules;
-  /// See `QueueBounds`.
-  std::optional<std::uint32_t> attempts;
+  // See `QueueBounds`.
+  /// Null if there is nothing in it, as for most queues.
+  std::unique_ptr<const Handling> own_handling;
   std::optional<std::uint32_t> last_resort_attempts;
   std::optional<ListEnd> fixed_oldest_end;
   /// See `TokenRule`. `tokens_for` is the length that its tokens stand for.
@@ -134,6 +151,26 @@ struct Queue : Destination, ListHook<AsList> {
   Instant last_used;
   List<Pausable, Paused> paused;
 
+  // For operators.
+  Meter meter;
+  /// What came with no exchange between, and what left.
+  DoorCounts sent_by;
+  DoorCounts delivered_to;
+  WallTime last_arrival_at;
+  /// Why the latest invalid message was so, and when it came.
+  std::string last_violation;
+  WallTime last_violation_at;
+
+  [[nodiscard]] const Handling& handling() const {
+    static const Handling none;
+    return own_handling ? *own_handling : none;
+  }
+  /// Whether its dead letters go to the queue that `handling` names.
+  [[nodiscard]] bool makes_dead_letter_queue() const {
+    return !handling().dead_letter_queue.empty() && rules.dead_letter_exchange == "" &&
+           rules.dead_letter_key == handling().dead_letter_queue;
+  }
+
   /// It was made as a log, and its work group only keeps the oldest place for a first worker. No
   /// rule about length or dead letters holds for that group yet.
   [[nodiscard]] bool awaits_workers() const { return spec.implicit && keeping && !is_worked; }
@@ -152,5 +189,11 @@ struct Queue : Destination, ListHook<AsList> {
   [[nodiscard]] Group* find_any_group(std::string_view group_name) const;
   [[nodiscard]] std::size_t consumer_count() const;
 };
+
+/// The group that an operator means by the queue: its work group if that is in use or is all that
+/// it has. Otherwise null.
+[[nodiscard]] Group* main_group_of(const Queue& queue);
+/// Whether it stands for clients, and does not only keep messages for later ones.
+[[nodiscard]] bool is_for_clients(const Group& group);
 
 }  // namespace koine

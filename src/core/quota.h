@@ -2,9 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
-
-#include "core/list_types.h"
 
 namespace koine {
 
@@ -37,6 +34,8 @@ class Quota {
     return shared_ ? shared_->excess_with(body_size, count) : Excess::None;
   }
 
+  [[nodiscard]] std::uint64_t usual_size() const { return messages_ > 0 ? bytes_ / messages_ : 0; }
+
   void add(std::uint64_t messages, std::uint64_t bytes) {
     messages_ += messages;
     bytes_ += bytes;
@@ -54,19 +53,6 @@ class Quota {
   std::shared_ptr<Quota> shared_;
   std::uint64_t messages_ = 0;
   std::uint64_t bytes_ = 0;
-};
-
-/// Rules that only an operator sets, so they are not stored with the queue.
-struct QueueBounds {
-  /// A message is dead-lettered when this many of its deliveries have failed.
-  std::optional<std::uint32_t> attempts;
-  QuotaLimits quota;
-  /// With other queues of the same host. May be null.
-  std::shared_ptr<Quota> shared_quota;
-  /// Of the queue as a list, in place of what its first push or pop says.
-  std::optional<ListEnd> oldest_end;
-  /// Takes the place of `LastResort::attempts`.
-  std::optional<std::uint32_t> last_resort_attempts;
 };
 
 }  // namespace koine

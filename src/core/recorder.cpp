@@ -46,6 +46,11 @@ Answer<void> Recorder::admit(std::size_t size) {
   return {};
 }
 
+bool Recorder::is_disk_full() {
+  return journal_.is_full() &&
+         journal_.reserve(batch_size_max_, Journal::Purpose::Messages) != Journal::Room::Reserved;
+}
+
 bool Recorder::is_too_busy_to_copy(const Entry* entry) {
   if (entry == nullptr) return false;
   const Answer<void> room = admit(entry->size);

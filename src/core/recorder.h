@@ -65,6 +65,9 @@ class Recorder {
   [[nodiscard]] std::size_t open_size() const { return open_->size(); }
   /// Whether the open batch is large enough to be committed without being waited for.
   [[nodiscard]] bool is_crowded() const { return open_->size() >= batch_size_max_ / 4; }
+  /// Whether messages are being refused for lack of space. If so it asks for space again, so that
+  /// the answer changes although nobody publishes.
+  [[nodiscard]] bool is_disk_full();
   [[nodiscard]] Epoch epoch() const { return epoch_; }
   [[nodiscard]] Position head() const { return head_; }
   /// Its address is stable, so that a connection can watch it.

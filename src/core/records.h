@@ -243,6 +243,13 @@ struct PartitionAdded {
   std::vector<Id> lanes;
 };
 
+/// After a failure, the message is not delivered again before `due`.
+struct BackedOff {
+  Id lane = 0;
+  Offset offset = 0;
+  WallTime due;
+};
+
 // The rest appear only in checkpoints.
 
 /// The lane's fresh messages, in their order.
@@ -282,12 +289,14 @@ struct TakenRestored {
 };
 
 /// New kinds go at the end.
-using Record = std::variant<
-    QueueCreated, QueueDeleted, GroupCreated, GroupDeleted, ExchangeCreated, ExchangeDeleted, Bound,
-    Unbound, Published, Moved, Delivered, Settled, Failed, HorizonMoved, Doomed, Delayed, Undelayed,
-    TimeMarked, Trimmed, IdsRestored, PartitionRestored, PageRestored, FreshRestored, TakenRestored,
-    QueueRetired, QueueMadeDurable, GroupFiltered, Remembered, QueueRulesChanged, QueueNoted,
-    ListChanged, ListRenamed, Placed, ArrangementRestored, KeyChanged, Deferred, Amended,
-    GroupRulesChanged, KeepingChanged, WorkBegun, GroupExpirySet, Rewound, PartitionAdded>;
+using Record =
+    std::variant<QueueCreated, QueueDeleted, GroupCreated, GroupDeleted, ExchangeCreated,
+                 ExchangeDeleted, Bound, Unbound, Published, Moved, Delivered, Settled, Failed,
+                 HorizonMoved, Doomed, Delayed, Undelayed, TimeMarked, Trimmed, IdsRestored,
+                 PartitionRestored, PageRestored, FreshRestored, TakenRestored, QueueRetired,
+                 QueueMadeDurable, GroupFiltered, Remembered, QueueRulesChanged, QueueNoted,
+                 ListChanged, ListRenamed, Placed, ArrangementRestored, KeyChanged, Deferred,
+                 Amended, GroupRulesChanged, KeepingChanged, WorkBegun, GroupExpirySet, Rewound,
+                 PartitionAdded, BackedOff>;
 
 }  // namespace koine::record

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+#include "core/screen.h"
+
 namespace koine {
 namespace {
 
@@ -113,16 +116,18 @@ void Redrives::move_next(Task& task, Lane& lane) {
     return;
   }
   copy_.append(loaded->stored);
-  const Result<void> forwarded =
-      forward(task, parse_stored(copy_.view()).value_or(StoredMessage{}));
+  const StoredMessage message = parse_stored(copy_.view()).value_or(StoredMessage{});
+  const Result<Homecoming> home =
+      find_home(*lane.group->queue, message.raw, decode_trail(message.trail),
+                task.info.spec.destination, task.may_enter);
+  const Result<void> forwarded = home ? move(lane, offset, message, *home) : home.error();
   copy_.clear();
   copy_.trim(scratch_capacity_kept);
   if (!forwarded) {
-    fail(forwarded.error().message);
+    fail(fmt::format("A message cannot be moved, because {}.", forwarded.error().message));
     return;
   }
-  lane.group->remove_ready_bytes(loaded->entry.body_size);
-  context_.recorder.record_settled(lane, Run::of(offset));
+
   ++task.info.moved_count;
   if (const std::optional<std::uint32_t> rate = task.info.spec.messages_per_second) {
     const Duration interval = Duration(std::chrono::seconds(1)) / std::max(*rate, 1U);
@@ -131,32 +136,58 @@ void Redrives::move_next(Task& task, Lane& lane) {
   }
 }
 
-Result<void> Redrives::forward(const Task& task, const StoredMessage& message) {
-  const Trail trail = decode_trail(message.trail);
-  const std::optional<std::string>& chosen = task.info.spec.destination;
-  if (!chosen && trail.deaths.empty()) {
-    return Failure{"A message is not a dead letter, so it has no queue to go back to."};
-  }
+Result<Homecoming> Redrives::find_home(const Queue& source, const RawMessage& message,
+                                       const Trail& trail, const std::optional<std::string>& chosen,
+                                       const MayEnter& may_enter) {
+  if (!chosen && trail.deaths.empty())
+    return Failure{"it is not a dead letter, so it has no queue to go back to"};
   const std::string& name = chosen ? *chosen : trail.deaths.front().queue;
   const auto because = [&name](std::string_view reason) {
-    return Failure{fmt::format("The queue '{}' {}.", name, reason)};
+    return Failure{fmt::format("the queue {} {}", in_quotes(name), reason)};
   };
-  Queue* destination = context_.state.find_queue(name);
-  if (!task.may_enter(name)) return because("needs a right that the user lacks");
-  if (destination == nullptr) return because("does not exist");
-  if (destination->id == task.source) return because("is the source itself");
-  RawMessage raw = message.raw;
-  raw.exchange = {};
-  raw.routing_key = name;
-  if (!chosen && !trail.deaths.front().keys.empty()) {
-    raw.exchange = trail.deaths.front().exchange;
-    raw.routing_key = trail.deaths.front().keys.front();
+  Homecoming home{context_.state.find_queue(name)};
+  if (!may_enter(name)) return because("needs a right that the user lacks");
+  if (home.queue == nullptr) return because("does not exist");
+  if (home.queue == &source) return because("is the source itself");
+  if (!chosen && trail.last_group) {
+    home.group = home.queue->find_group(*trail.last_group);
+    if (home.group == nullptr)
+      return because("no longer has the group " + in_quotes(*trail.last_group));
   }
-  PublishOptions options{.priority = message.priority, .may_wait = false};
-  options.makes_durable = context_.state.find_queue(task.source)->is_kept();
-  options.ordering_key = message.ordering_key;
-  const Answer<PublishReceipt> receipt = publisher_.send(*destination, raw, options);
-  if (!receipt || receipt->refused) return because("is full");
+  if (const std::string violation = Screen::violation_of(*home.queue, message);
+      !violation.empty()) {
+    return because("finds that " + violation);
+  }
+  const Answer<void> room = publisher_.check_put_back(message, *home.queue, home.group);
+  if (!room)
+    return because(room.error() == Error::LimitReached ? "is full" : "has no group that wants it");
+  return home;
+}
+
+Result<void> Redrives::move(Lane& lane, Offset offset, StoredMessage message,
+                            const Homecoming& home, const Table& headers) {
+  const Trail trail = decode_trail(message.trail);
+  message.raw.exchange = {};
+  message.raw.routing_key = home.queue->name;
+  message.partition.reset();
+  if (!trail.deaths.empty() && trail.deaths.front().queue == home.queue->name) {
+    const Death& death = trail.deaths.front();
+    message.partition = trail.last_partition;
+    if (!death.keys.empty()) {
+      message.raw.exchange = death.exchange;
+      message.raw.routing_key = death.keys.front();
+    }
+  }
+  const std::string amendments = headers.empty() ? "" : encode_trail({.amended_headers = headers});
+  message.trail = amendments;
+  message.time_to_live.reset();
+  message.origin = 0;
+  if (!publisher_.put_back(message, *home.queue, home.group, lane, offset))
+    return Failure{"its queue does not take it"};
+  if (const Entry* entry = lane.partition->index.find(offset))
+    lane.group->remove_ready_bytes(entry->body_size);
+  context_.recorder.record_settled(lane, Run::of(offset));
+  context_.agenda.wake(*lane.group);
   return {};
 }
 

@@ -7,8 +7,16 @@
 #include "core/dispatcher.h"
 #include "core/publisher.h"
 #include "core/redrive_types.h"
+#include "core/trail.h"
 
 namespace koine {
+
+/// Where a redriven message goes.
+struct Homecoming {
+  Queue* queue = nullptr;
+  /// Null for all that want it.
+  const Group* group = nullptr;
+};
 
 /// Moves a queue's ready messages to other queues, with no client attached. Each leaves and arrives
 /// in one batch, and arrives as new: with no deaths, deliveries or time to live. A restart ends the
@@ -32,6 +40,16 @@ class Redrives {
   /// The latest first.
   [[nodiscard]] std::vector<RedriveInfo> tasks_of(const Queue& source) const;
 
+  // For one message. A failure follows "because".
+  /// The queue named `chosen`, or else the group where the trail says that it last died.
+  Result<Homecoming> find_home(const Queue& source, const RawMessage& message, const Trail& trail,
+                               const std::optional<std::string>& chosen, const MayEnter& may_enter);
+  /// Takes the ready message at `offset` from the lane, and puts `message` there in its place,
+  /// with `headers` as its only amendments. Requires: its size was admitted, and it does not point
+  /// into the recorder.
+  Result<void> move(Lane& lane, Offset offset, StoredMessage message, const Homecoming& home,
+                    const Table& headers = {});
+
   /// Moves a bounded number.
   void advance();
   [[nodiscard]] Instant deadline() const;
@@ -49,7 +67,7 @@ class Redrives {
   [[nodiscard]] Instant due_time_of(const Task& task) const;
   void run(Task& task, Group& source);
   void move_next(Task& task, Lane& lane);
-  Result<void> forward(const Task& task, const StoredMessage& message);
+
   void remember(Task task);
 
   const Context& context_;

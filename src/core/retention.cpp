@@ -45,9 +45,10 @@ void Retention::watch(Queue& queue) const {
   if (queue.spec.kind == QueueKind::Log) return;
   const QueueRules& rules = queue.rules;
   const bool counts_bytes = rules.max_bytes || rules.pause_above_bytes;
-  if (Group* work = queue.work_group(); work != nullptr && counts_bytes) {
-    work->ready_bytes = count_ready_bytes(*work);
+  if (Group* work = queue.work_group(); work != nullptr) {
+    work->ready_bytes = counts_bytes ? std::optional(count_ready_bytes(*work)) : std::nullopt;
   }
+  if (!rules.pause_above_bytes) queue.resume_publishers();
   // Any recovered message may have a time to live of its own.
   queue.is_watched = counts_bytes || rules.max_messages || rules.message_ttl || rules.max_age ||
                      queue.has_tokens ||
@@ -78,6 +79,10 @@ Retention::Outcome Retention::tidy(Group& group) {
 void Retention::expire(const Context& context, Lane& lane, Offset offset, bool is_aged) {
   if (!lane.deferred.contains(offset)) uncount_ready(lane, offset);
   if (is_aged) {
+    if (!lane.group->is_keeper()) {
+      context.count(*lane.group->queue, &Tally::dropped);
+      context.history.note(lane, {Happening::Aged, offset});
+    }
     context.recorder.record_settled(lane, Run::of(offset));
   } else {
     context.discard(lane, offset, DeathReason::Expired);

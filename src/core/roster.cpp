@@ -147,6 +147,9 @@ Answer<Consumer*> Roster::enrol(Group& group, const ConsumerSpec& spec, Sink& si
   consumer.spec.is_strict &= !group.queue->spec.single_active;
   consumer.group = &group;
   consumer.sink = &sink;
+  consumer.party = sink.party();
+  consumer.since = consumer.last_active_at = context_.now.wall;
+  context_.mark_visited(group, consumer.party);
   consumer.last_turn = ++group.turns;
   join_selection(consumer, taste_of(spec, consumer.id).owner);
   return &consumer;
@@ -155,6 +158,8 @@ Answer<Consumer*> Roster::enrol(Group& group, const ConsumerSpec& spec, Sink& si
 void Roster::remove(Consumer& consumer) {
   Group& group = *consumer.group;
   if (consumer.waiter == nullptr) --group.consumer_count;
+  context_.mark_visited(group, consumer.party);
+  group.last_visit.was_leaving = consumer.waiter == nullptr;
   group.has_freed_keys |= group.key_holders.release(consumer);
   leave_selection(consumer);
   if (consumer.spec.is_listener) stop_listening(consumer);

@@ -57,6 +57,7 @@ bool Router::follow(const RawMessage& message, std::span<const std::string> more
   ++routing_;
   route_.queues.clear();
   route_.stops.clear();
+  route_.entry = message.exchange.empty() ? nullptr : state_.find_exchange(message.exchange);
   if (resume_at != 0) {
     reach(state_.find_destination(resume_at));
   } else {

@@ -18,6 +18,8 @@ struct Route {
   std::vector<Queue*> queues;
   /// The exchanges that will route it later.
   std::vector<Stop> stops;
+  /// The exchange where it began. Null for the nameless one.
+  Exchange* entry = nullptr;
 };
 
 /// Follows a message through exchanges. The empty exchange leads to the queue that a key names.

@@ -16,19 +16,18 @@ std::size_t found_max_in(const Group& group) {
                                  16, 4096);
 }
 
-/// What its filter cannot say.
-bool is_willing(const Selection& selection, const Searcher::Lead& place,
+}  // namespace
+
+bool is_willing(const Selection& selection, const Lane& lane, Offset offset,
                 const StoredMessage& message) {
   if (selection.taste.not_from != 0 && selection.taste.not_from == message.origin) return false;
-  if (!selection.taste.covers(place.lane->slot())) return false;
+  if (!selection.taste.covers(lane.slot())) return false;
   const Consumer* owner = selection.owner;
   if (owner == nullptr) return true;
   return owner->spec.key_use != KeyUse::Locks &&
          (owner->spec.key_use != KeyUse::Seeks || !message.ordering_key.empty()) &&
-         !owner->shunned.contains({place.lane->id, place.offset});
+         !owner->shunned.contains({lane.id, offset});
 }
-
-}  // namespace
 
 void Searcher::prepare(Group& group) {
   const bool has_lost_strict = std::exchange(group.has_lost_strict, false);
@@ -155,7 +154,7 @@ std::optional<Searcher::Takers> Searcher::takers_of(const Lead& place,
   if (!matching) return std::nullopt;
   for (const std::uint32_t index : *matching) {
     Selection& selection = *group.selections[index];
-    if (is_willing(selection, place, message)) takers_.push_back(&selection);
+    if (is_willing(selection, *place.lane, place.offset, message)) takers_.push_back(&selection);
   }
   effort_ += matching->size();
   if (const Consumer* keeper = group.key_holders.keeper_of(*place.lane, message.ordering_key);

@@ -8,6 +8,10 @@
 
 namespace koine {
 
+/// Whether the selection takes the message, in all that its filter cannot say.
+[[nodiscard]] bool is_willing(const Selection& selection, const Lane& lane, Offset offset,
+                              const StoredMessage& message);
+
 /// Finds the messages that each selection of a group takes. One pass over a lane serves all the
 /// selections that have come as far, and none looks at a message twice. So messages that nobody
 /// takes, or whose takers are full, are put aside at no cost to those behind them.

@@ -201,6 +201,10 @@ bool State::apply(const record::ListRenamed& record) {
   }
   queues_by_name_.erase(queue->name);
   queue->name = record.name;
+  for (const Partition& partition : queue->partitions) partition.label = {};
+  for (const auto& group : queue->groups) {
+    for (const Lane& lane : group->lanes) lane.label = {};
+  }
   queues_by_name_[queue->name] = queue;
   ++topology_version_;
   return true;

@@ -57,8 +57,11 @@ class State {
   [[nodiscard]] Id next_id() const { return next_id_; }
   /// Changes whenever a message might be routed differently.
   [[nodiscard]] std::uint64_t topology_version() const { return topology_version_; }
+  /// For a change that is not stored, such as a policy's alternate exchange.
+  void invalidate_routes() { ++topology_version_; }
   [[nodiscard]] SegmentUse& use() { return use_; }
   [[nodiscard]] Identities& identities() { return identities_; }
+  [[nodiscard]] const Identities& identities() const { return identities_; }
   [[nodiscard]] keys::KeySpace& keys() { return keys_; }
 
  private:
@@ -86,6 +89,7 @@ class State {
   bool apply(const record::Placed& record);
   bool apply(const record::Rewound& record);
   bool apply(const record::Failed& record);
+  bool apply(const record::BackedOff& record);
   bool apply(const record::Deferred& record);
   bool apply(const record::Amended& record);
   bool apply(const record::HorizonMoved& record);

@@ -171,6 +171,13 @@ bool State::apply(const record::Failed& record) {
   return true;
 }
 
+bool State::apply(const record::BackedOff& record) {
+  Lane* lane = find_lane(record.lane);
+  if (lane == nullptr || !lane->taken.contains(record.offset)) return false;
+  lane->taken[record.offset].due = record.due;
+  return true;
+}
+
 bool State::apply(const record::HorizonMoved& record) {
   Lane* lane = find_lane(record.lane);
   if (lane == nullptr) return false;

@@ -36,16 +36,21 @@ void add_sources(const Destination& destination, std::vector<Id>& sources) {
 
 void Topology::drop_transient() {
   std::vector<Queue*> queues;
+  std::vector<Queue*> lists;
   std::vector<Group*> groups;
   for (const auto& [id, queue] : state_.queues()) {
-    if ((!queue->is_kept() && !queue->is_retired) || is_spent(*queue))
+    if (!queue->is_kept() && !queue->is_retired) {
       queues.push_back(queue.get());
+    } else if (is_spent(*queue)) {
+      lists.push_back(queue.get());
+    }
     for (const auto& group : queue->groups) {
       if (!group->durable) groups.push_back(group.get());
     }
   }
   for (Group* group : groups) delete_group(*group);
   for (Queue* queue : queues) delete_queue(*queue);
+  for (Queue* list : lists) delete_if_spent(*list);
   std::vector<Id> exchanges;
   for (const auto& [id, exchange] : state_.exchanges()) {
     if (!exchange->spec.durable) exchanges.push_back(id);
@@ -55,35 +60,13 @@ void Topology::drop_transient() {
   }
 }
 
-void Topology::apply_policy(Queue& queue) const {
-  if (policies_ == nullptr || queue.spec.kind == QueueKind::Delay || is_hidden_name(queue.name))
-    return;
-  queue.rules = policies_->rules_for(queue.name, queue.spec);
-  const QueueBounds bounds = policies_->bounds_for(queue.name);
-  queue.attempts = bounds.attempts;
-  queue.last_resort_attempts = bounds.last_resort_attempts;
-  queue.fixed_oldest_end = bounds.oldest_end;
-  if (queue.quota || (bounds.quota == QuotaLimits{} && !bounds.shared_quota)) return;
-  queue.quota = std::make_unique<Quota>(bounds.quota, bounds.shared_quota);
-  for (Partition& partition : queue.partitions) partition.index.charge_to(*queue.quota);
-}
-
-void Topology::apply_policy(Exchange& exchange) const {
-  if (policies_ != nullptr && !exchange.alternate && !exchange.name.empty()) {
-    exchange.alternate = policies_->alternate_for(exchange.name);
-  }
-}
-
 void Topology::watch(Queue& queue) {
   if (queue.is_retired) {
     unused_timers_.set(queue.id, context_.now.instant);
     return;
   }
   find_tokens(queue);
-  retention_.watch(queue);
-  logs_.watch(queue);
-  ageing_.watch(queue);
-  mark_used(queue);
+  follow_rules(queue);
 }
 
 void Topology::find_tokens(Queue& queue) const {
@@ -94,6 +77,7 @@ void Topology::find_tokens(Queue& queue) const {
 }
 
 void Topology::advance() {
+  apply_new_policies();
   for (std::size_t count = 0; count < deletions_per_turn; ++count) {
     const std::optional<Id> id = unused_timers_.take_due(context_.now.instant);
     if (!id) return;
@@ -102,7 +86,11 @@ void Topology::advance() {
       finish_retiring(queue);
       continue;
     }
-    if (is_in_use(queue)) continue;
+    if (is_spent(queue)) {
+      delete_if_spent(queue);
+      continue;
+    }
+    if (is_in_use(queue) || !queue.rules.unused_ttl) continue;
     const Instant due = queue.last_used + queue.rules.unused_ttl.value_or(duration_max);
     if (due > context_.now.instant) {
       unused_timers_.set(*id, due);
@@ -147,25 +135,27 @@ Answer<Queue*> Topology::open_queue(std::string_view name, ClientId client) cons
   return queue;
 }
 
-Answer<Queue*> Topology::create_queue(std::string_view name, const QueueSpec& spec,
-                                      ClientId client) {
+Answer<Queue*> Topology::create_queue(std::string_view name, const QueueSpec& spec, ClientId client,
+                                      const std::optional<Keeping>& keeping) {
   if (!is_valid_queue_name(name)) return Error::InvalidName;
   if (state_.find_queue(name) != nullptr) return Error::NameTaken;
   if (state_.named_queue_count() >= context_.limits.queues || spec.partitions == 0 ||
       spec.partitions > partitions_max || !context_.has_room_for_lanes(spec.partitions)) {
     return Error::LimitReached;
   }
-  Queue& queue = add_queue(name, spec);
+  Queue& queue = add_queue(name, spec, keeping);
   adopt(queue, client);
   return &queue;
 }
 
-Queue& Topology::add_queue(std::string_view name, const QueueSpec& spec) {
+Queue& Topology::add_queue(std::string_view name, const QueueSpec& spec,
+                           const std::optional<Keeping>& keeping) {
   const Id id = state_.next_id();
   recorder_.record(record::QueueCreated{id, name, spec});
   if (spec.kind == QueueKind::Work) recorder_.record(record::GroupCreated{state_.next_id(), id});
   Queue& queue = *state_.find_queue(id);
   apply_policy(queue);
+  if (keeping) set_keeping(queue, *keeping);
   watch(queue);
   return queue;
 }
@@ -186,14 +176,20 @@ void Topology::rename_list(Queue& queue, std::string_view name) {
 }
 
 void Topology::delete_if_spent(Queue& queue) {
-  if (is_spent(queue)) delete_queue(queue);
+  if (!is_spent(queue)) return;
+  // The ids that it remembers would go with it.
+  const WallTime until = state_.identities().last_forgotten_at(queue.id);
+  if (until > context_.now.wall) {
+    unused_timers_.set(queue.id, context_.instant_of(until));
+  } else {
+    delete_queue(queue);
+  }
 }
 
 void Topology::set_rules(Queue& queue, const QueueRules& rules) {
   recorder_.record(record::QueueRulesChanged{queue.id, rules});
   apply_policy(queue);
-  retention_.watch(queue);
-  mark_used(queue);
+  follow_rules(queue);
 }
 
 void Topology::set_keeping(Queue& queue, const Keeping& keeping) {
@@ -220,8 +216,14 @@ void Topology::cancel_delayed(const Queue& queue) {
 bool Topology::cancel_delayed(const Queue& queue, Offset ticket) {
   const auto found = queue.tickets.find(ticket);
   if (found == queue.tickets.end()) return false;
-  recorder_.record(record::Undelayed{{found->second, ticket, queue.id}});
+  cancel_delayed({found->second, ticket, queue.id}, queue.name);
   return true;
+}
+
+void Topology::cancel_delayed(const record::Delayed& delayed, std::string_view destination) {
+  context_.history.note({state_.delay_queue()->partitions.front(), destination},
+                        {Happening::Deleted, delayed.ticket, 1});
+  recorder_.record(record::Undelayed{delayed});
 }
 
 void Topology::delete_queue(Queue& queue) {
@@ -332,8 +334,13 @@ Answer<Group*> Topology::create_subscriber(Queue& topic) {
 std::uint64_t Topology::purge(Group& group) {
   const std::uint64_t count = group.ready_count();
   for (Lane& lane : group.lanes) {
-    while (!lane.returned.empty()) recorder_.record_settled(lane, lane.returned.first_run());
-    while (!lane.fresh.empty()) recorder_.record_settled(lane, lane.fresh.first_run());
+    for (const OffsetSet* ready : {&lane.returned, &lane.fresh}) {
+      while (!ready->empty()) {
+        const Run run = ready->first_run();
+        context_.history.note(lane, {Happening::Purged, run.first, run.size()});
+        recorder_.record_settled(lane, run);
+      }
+    }
   }
   if (group.ready_bytes) group.ready_bytes = 0;
   group.next_lane = 0;

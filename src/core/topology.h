@@ -15,7 +15,7 @@ class Topology {
  public:
   /// `policies` may be null.
   Topology(const Context& context, Roster& roster, Retention& retention, Logs& logs, Ageing& ageing,
-           const Policies* policies, const TokenRule& tokens)
+           std::shared_ptr<const Policies> policies, const TokenRule& tokens)
       : context_(context),
         state_(context.state),
         recorder_(context.recorder),
@@ -23,7 +23,7 @@ class Topology {
         retention_(retention),
         logs_(logs),
         ageing_(ageing),
-        policies_(policies),
+        policies_(std::move(policies)),
         tokens_(tokens) {}
 
   /// Deletes what a restart does not keep.
@@ -31,21 +31,31 @@ class Topology {
   /// Gives a recovered queue or exchange what the policies say.
   void apply_policy(Queue& queue) const;
   void apply_policy(Exchange& exchange) const;
+  /// They reach a bounded number of queues and exchanges in each `advance`.
+  void replace_policies(std::shared_ptr<const Policies> policies);
+  [[nodiscard]] bool is_applying_policies() const { return policies_due_from_.has_value(); }
   /// Starts the clocks and limits of a queue whose lanes have been recovered.
   void watch(Queue& queue);
 
   /// Deletes a bounded number of the queues that have gone unused for too long, or have retired.
   void advance();
-  [[nodiscard]] Instant deadline() const { return unused_timers_.deadline(); }
+  [[nodiscard]] Instant deadline() const {
+    return policies_due_from_ ? context_.now.instant : unused_timers_.deadline();
+  }
 
   /// From now on consumers leave because the broker stops, which deletes no durable queue.
   void stop() { stopping_ = true; }
 
   /// Fails if the queue is exclusive to another client.
   [[nodiscard]] Answer<Queue*> open_queue(std::string_view name, ClientId client) const;
-  Answer<Queue*> create_queue(std::string_view name, const QueueSpec& spec, ClientId client);
+  /// With `keeping` it is made as a log, whose work group waits for a first worker.
+  Answer<Queue*> create_queue(std::string_view name, const QueueSpec& spec, ClientId client,
+                              const std::optional<Keeping>& keeping = std::nullopt);
   /// A private list. Requires: the name is free.
   Answer<Queue*> create_list(std::string_view name, ListEnd oldest_end);
+  /// Creates the queue that `source` sends dead letters to, if that is Koine's to do: its policy's,
+  /// or `spare` if it has no exchange for them. False if there is no room for one.
+  bool provide_dead_letter_queue(const Queue& source, std::string_view spare);
   /// Requires: the list is private, and the name is free.
   void rename_list(Queue& queue, std::string_view name);
   /// Deletes a private list that is empty, unless somebody waits on it.
@@ -59,6 +69,8 @@ class Topology {
   void cancel_delayed(const Queue& queue);
   /// False if the queue has no such ticket.
   bool cancel_delayed(const Queue& queue, Offset ticket);
+  /// Requires: the state has it.
+  void cancel_delayed(const record::Delayed& delayed, std::string_view destination);
   /// Dead letters that are still on their way out of it are not lost.
   void delete_queue(Queue& queue);
   /// A declaration, a pull or a consumer: it restarts the time that the queue may go unused.
@@ -97,8 +109,14 @@ class Topology {
               const Table& arguments);
 
  private:
-  Queue& add_queue(std::string_view name, const QueueSpec& spec);
+  Queue& add_queue(std::string_view name, const QueueSpec& spec,
+                   const std::optional<Keeping>& keeping = std::nullopt);
   void find_tokens(Queue& queue) const;
+  /// Whether the queue is the second list of another. See `TokenRule`.
+  [[nodiscard]] bool holds_tokens(const Queue& queue) const;
+  void apply_new_policies();
+  /// Follows any change of its rules or its handling.
+  void follow_rules(Queue& queue);
   /// Deletes a retired queue, or looks at it again later.
   void finish_retiring(Queue& queue);
   /// False while expired messages are still being taken out.
@@ -113,7 +131,9 @@ class Topology {
   Retention& retention_;
   Logs& logs_;
   Ageing& ageing_;
-  const Policies* policies_;
+  std::shared_ptr<const Policies> policies_;
+  /// The lowest id of a queue or exchange that has yet to be given new policies.
+  std::optional<Id> policies_due_from_;
   const TokenRule& tokens_;
   QueueTimers unused_timers_;
   bool stopping_ = false;

@@ -29,6 +29,9 @@ struct Trail {
   std::vector<Death> deaths;
   /// What its consumers added before it died.
   Table amended_headers;
+  /// The one group that gave it up last, and where that had it. Nothing if it never entered.
+  std::optional<std::string> last_group;
+  std::optional<std::uint32_t> last_partition;
 
   /// Puts `death` first, or counts it on the entry with its queue and reason.
   void add(Death death);

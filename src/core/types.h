@@ -61,8 +61,8 @@ enum class PartitionOrder : std::uint8_t {
 /// What a full queue does about one more message.
 enum class Overflow : std::uint8_t { DropOldest, Refuse, RefuseAndDeadLetter };
 
-enum class DeathReason : std::uint8_t { Rejected, Expired, Overflowed, DeliveryLimit };
-inline constexpr std::size_t death_reason_count = 4;
+enum class DeathReason : std::uint8_t { Rejected, Expired, Overflowed, DeliveryLimit, Invalid };
+inline constexpr std::size_t death_reason_count = 5;
 
 /// What becomes of a queue's messages. A policy may add to what was declared.
 struct QueueRules {
@@ -84,6 +84,8 @@ struct QueueRules {
   /// Publishers that can be paused are, from above the first number of ready bytes to the second.
   std::optional<std::uint64_t> pause_above_bytes;
   std::optional<std::uint64_t> resume_at_bytes;
+
+  bool operator==(const QueueRules&) const = default;
 };
 
 struct QueueSpec {
@@ -191,6 +193,8 @@ struct Place {
 
   std::uint32_t partition = 0;
   Offset offset = 0;
+
+  auto operator<=>(const Place&) const = default;
 };
 
 enum class Settlement : std::uint8_t {
@@ -223,6 +227,8 @@ struct HostLimits {
   std::size_t key_space_size = 256 * mebibyte;
   /// Publishers wait when this much is waiting for the next commit.
   std::size_t batch_size = 4 * mebibyte;
+  /// For what has lately happened to messages. 0 remembers nothing.
+  std::size_t history_size = 16 * mebibyte;
 };
 
 }  // namespace koine

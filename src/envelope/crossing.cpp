@@ -23,21 +23,6 @@ bool names_a_version(const Message& message) {
   });
 }
 
-/// These three between them have every name under which a label travels.
-Labels labels_of_any_binding(const Message& message) {
-  Message projected;
-  std::ranges::copy_if(message.headers, std::back_inserter(projected.headers),
-                       [](const Field& header) { return is_projected_header(header.name); });
-  Labels found;
-  for (const Binding binding : {Binding::Kafka, Binding::Artemis, Binding::RabbitMq}) {
-    Labels labels = read_labels(projected, binding);
-    if (!found.version) found.version = std::move(labels.version);
-    if (!found.attempts) found.attempts = labels.attempts;
-    if (!found.route) found.route = std::move(labels.route);
-  }
-  return found;
-}
-
 void unproject(Message& message, const Envelope& envelope) {
   const auto clear_if = [](std::optional<std::string>& property, std::string_view projected) {
     if (property == projected) property.reset();
@@ -54,6 +39,21 @@ void unproject(Message& message, const Envelope& envelope) {
 }
 
 }  // namespace
+
+Labels labels_of_any_binding(const Message& message) {
+  Message projected;
+  std::ranges::copy_if(message.headers, std::back_inserter(projected.headers),
+                       [](const Field& header) { return is_projected_header(header.name); });
+  Labels found;
+  // These three between them have every name under which a label travels.
+  for (const Binding binding : {Binding::Kafka, Binding::Artemis, Binding::RabbitMq}) {
+    Labels labels = read_labels(projected, binding);
+    if (!found.version) found.version = std::move(labels.version);
+    if (!found.attempts) found.attempts = labels.attempts;
+    if (!found.route) found.route = std::move(labels.route);
+  }
+  return found;
+}
 
 void unwrap_frame(Message& message, Format origin, std::string& storage) {
   std::string().swap(storage);

@@ -9,6 +9,9 @@ namespace koine::envelope {
 /// Where JMS looks for a message's type over AMQP 1.0.
 inline constexpr std::string_view jms_type_annotation = "x-opt-jms-type";
 
+/// Its version, attempts and route, under whichever binding it has.
+[[nodiscard]] Labels labels_of_any_binding(const Message& message);
+
 /// If the message is a Redis element in a header frame, gives it the frame's headers and body,
 /// which `storage` then holds.
 void unwrap_frame(Message& message, Format origin, std::string& storage);

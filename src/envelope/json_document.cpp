@@ -14,7 +14,8 @@ namespace {
 /// Takes the parser's events, so that it sees a repeated key and stops at a depth.
 class ValueBuilder final : public nlohmann::json::json_sax_t {
  public:
-  explicit ValueBuilder(std::string_view text) : text_(text) {}
+  ValueBuilder(std::string_view text, std::size_t values_max)
+      : text_(text), values_max_(values_max) {}
 
   [[nodiscard]] Value take_value() { return std::move(root_); }
   /// Follows the file's name.
@@ -60,6 +61,10 @@ class ValueBuilder final : public nlohmann::json::json_sax_t {
 
  private:
   bool add(Value value) {
+    if (++value_count_ > values_max_) {
+      complaint_ = fmt::format(" has more than {} values", values_max_);
+      return false;
+    }
     if (open_.empty()) {
       root_ = std::move(value);
     } else if (auto* array = std::get_if<Array>(&open_.back().data)) {
@@ -96,6 +101,8 @@ class ValueBuilder final : public nlohmann::json::json_sax_t {
   }
 
   std::string_view text_;
+  std::size_t values_max_;
+  std::size_t value_count_ = 0;
   std::vector<Value> open_;
   Value root_;
   std::string complaint_;
@@ -103,8 +110,9 @@ class ValueBuilder final : public nlohmann::json::json_sax_t {
 
 }  // namespace
 
-Result<Value> parse_json_document(std::string_view text, const std::string& file) {
-  ValueBuilder builder(text);
+Result<Value> parse_json_document(std::string_view text, const std::string& file,
+                                  std::size_t values_max) {
+  ValueBuilder builder(text, values_max);
   // The Service Bus emulator's own sample has comments.
   constexpr bool ignores_comments = true;
   if (!nlohmann::json::sax_parse(text, &builder, nlohmann::json::input_format_t::json, true,

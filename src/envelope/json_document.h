@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -11,6 +12,7 @@ namespace koine::envelope {
 /// Reads JSON as a person has saved it: a byte order mark and comments are fine, and a repeated key
 /// is not. An object becomes a `Table`, and a whole number an `int64_t` if it fits. A failure names
 /// `file` and the place, and repeats no value, since any may be a secret.
-Result<Value> parse_json_document(std::string_view text, const std::string& file);
+Result<Value> parse_json_document(std::string_view text, const std::string& file,
+                                  std::size_t values_max = SIZE_MAX);
 
 }  // namespace koine::envelope

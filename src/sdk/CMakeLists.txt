@@ -6,9 +6,8 @@ koine_folder(sdk/net koine_sdk_transport OpenSSL::SSL)
 koine_folder(sdk/memory koine_sdk_transport)
 set(parts koine_sdk_memory)
 
-if(KOINE_SDK_SQS OR KOINE_SDK_OTLP)
-  koine_folder(sdk/http koine_sdk_transport PkgConfig::curl)
-endif()
+# The operator's commands use it too.
+koine_folder(sdk/http koine_sdk_transport PkgConfig::curl)
 
 if(KOINE_SDK_AMQP)
   koine_folder(sdk/amqp koine_sdk_net koine_wire_amqp09 PkgConfig::rabbitmq)

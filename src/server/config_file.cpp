@@ -29,6 +29,9 @@ void add_general(Schema& schema, Config& config) {
   schema.add("log_level", [&](const Setting& it) {
     return assign(config.log_level, it.choice({"debug", "info", "warning", "error", "off"}));
   });
+  schema.add("log_format", [&](const Setting& it) {
+    return assign(config.log_style, it.choice({"text", "json"}));
+  });
   schema.add("sync", [&](const Setting& it) {
     return assign(config.sync, it.choice({"always", "interval"}));
   });
@@ -65,18 +68,34 @@ void add_door(Schema& schema, const std::string& table, DoorConfig& door) {
   });
 }
 
+void add_endpoint(Schema& schema, const std::string& key, std::optional<Endpoint>& field) {
+  schema.add(key, [&field](const Setting& it) -> Result<void> {
+    const Result<std::string> text = it.text();
+    KOINE_TRY(text);
+    field = parse_endpoint(*text);
+    if (!field) return Failure{"must be HOST:PORT, such as \"broker.example.com:9092\""};
+    return {};
+  });
+}
+
 void add_advertised(Schema& schema, const std::string& table, Advertised& advertised) {
-  const auto add = [&](const std::string& key, std::optional<Endpoint>& field) {
-    schema.add(key, [&field](const Setting& it) -> Result<void> {
-      const Result<std::string> text = it.text();
-      KOINE_TRY(text);
-      field = parse_endpoint(*text);
-      if (!field) return Failure{"must be HOST:PORT, such as \"broker.example.com:9092\""};
-      return {};
-    });
-  };
-  add(table + ".advertised", advertised.plain);
-  add(table + ".tls.advertised", advertised.tls);
+  add_endpoint(schema, table + ".advertised", advertised.plain);
+  add_endpoint(schema, table + ".tls.advertised", advertised.tls);
+}
+
+void add_cluster(Schema& schema, ClusterSettings& cluster) {
+  schema.add("journal", [&](const Setting& it) -> Result<void> {
+    KOINE_TRY(assign(cluster.journal, it.text()));
+    if (cluster.journal.empty()) return Failure{"must be a URL that starts with postgresql://"};
+    return {};
+  });
+  schema.add("cluster.name", [&](const Setting& it) { return assign(cluster.name, it.text()); });
+  schema.add("cluster.port", [&](const Setting& it) {
+    return assign(cluster.port.emplace(), it.number(0, UINT16_MAX));
+  });
+  add_endpoint(schema, "cluster.advertised", cluster.advertised);
+  schema.add("cluster.lease",
+             [&](const Setting& it) { return assign(cluster.lease, it.duration(1s, 5min)); });
 }
 
 void add_kafka(Schema& schema, kafka::Settings& settings) {
@@ -122,6 +141,7 @@ void add_limits(Schema& schema, Config& config) {
   add_size("cache_size", host.cache_size, mebibyte, 64 * gibibyte);
   add_size("key_space_size", host.key_space_size, 64 * kibibyte, 64 * gibibyte);
   add_size("batch_size", host.batch_size, 64 * kibibyte, 256 * mebibyte);
+  add_size("history_size", host.history_size, 0, 16 * gibibyte);
 }
 
 /// The file is read at once, because the checks of users and policies need its hosts.
@@ -130,7 +150,7 @@ void add_definitions(Schema& schema, Definitions& definitions) {
     const Result<std::string> file = it.path();
     KOINE_TRY(file);
     if (!definitions.file.empty()) return {};
-    Result<Definitions> read = read_definitions(*file);
+    Result<Definitions> read = read_definitions_file(*file);
     if (!read) return Failure{"cannot be loaded: " + read.error().message};
     definitions = std::move(*read);
     return {};
@@ -154,12 +174,13 @@ void adopt_definitions(Config& config) {
 Result<Config> load_config(const std::string& file, const std::string& definitions_file) {
   Config config;
   if (!definitions_file.empty()) {
-    Result<Definitions> definitions = read_definitions(definitions_file);
+    Result<Definitions> definitions = read_definitions_file(definitions_file);
     KOINE_TRY(definitions);
     config.definitions = std::move(*definitions);
   }
   Schema schema;
   add_general(schema, config);
+  add_cluster(schema, config.cluster);
   add_definitions(schema, config.definitions);
   for (const DoorKind& kind : door_kinds()) {
     const std::string name(kind.name);

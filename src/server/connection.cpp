@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/log.h"
+#include "server/roaming_door.h"
 
 namespace koine {
 namespace {
@@ -34,12 +35,20 @@ Connection::Connection(std::unique_ptr<Stream> stream, const DoorKind& kind, Gat
       handshake_time_(handshake_time),
       on_event_(std::move(on_event)),
       link_(fmt::format("{} client {}", kind.name, stream_->peer()), [this] { on_event_(*this); }),
-      door_(kind.open(gate, link_, commons)),
+
       stage_deadline_(now.instant + handshake_time),
       last_received_(now.instant),
       last_sent_(now.instant) {
   link_.set_own_end(stream_->own_end());
+  link_.set_door(kind.name);
   if (stream_->is_encrypted()) link_.mark_encrypted();
+  if (commons.whereabouts != nullptr) {
+    std::unique_ptr<RelayingDoor> door = open_roaming_door(kind, gate, link_, commons);
+    relaying_door_ = door.get();
+    door_ = std::move(door);
+  } else {
+    door_ = kind.open(gate, link_, commons);
+  }
   log::debug("{} connected", link_.peer());
 }
 
@@ -48,6 +57,7 @@ Connection::~Connection() { log::debug("{} disconnected", link_.peer()); }
 void Connection::take_input(std::span<char> scratch) {
   if (stalled_) retry();
   if (readable_ && wants_input()) read(scratch);
+  if (input_ended_ && !stalled_ && is_relayed()) relaying_door_->end_input();
   // While the broker is not listening, a client shows that it lives by taking its output.
   if (!wants_input() && writable_) last_received_ = now_.instant;
   follow_stage();
@@ -58,6 +68,7 @@ void Connection::give_output() {
   link_.keep_time(now_.instant);
   link_.acknowledge_change();
   if (finished_) return;
+  if (link_.take_eviction()) shut_down();
   if (door_ && link_.take_wake()) {
     door_->on_wake();
     stalled_ |= waiting_ && !input_.empty();
@@ -77,6 +88,16 @@ void Connection::shut_down() {
   if (door_) door_->on_shutdown();
   link_.close();
   follow_stage();
+}
+
+void Connection::abandon(const Position& durable) {
+  if (!link_.is_watching(durable)) return;
+  drop("");
+  link_.stop_watching(durable);
+}
+
+bool Connection::is_relayed() const {
+  return door_ && relaying_door_ != nullptr && relaying_door_->is_relaying();
 }
 
 bool Connection::wants_input() const {
@@ -102,7 +123,8 @@ void Connection::read(std::span<char> scratch) {
   readable_ = false;
   if (transfer.ended) {
     input_ended_ = true;
-    link_.close();
+    // The answers are still on their way from the other broker, which then closes.
+    if (!is_relayed()) link_.close();
   }
   if (transfer.count == 0 || !door_) return;
   last_received_ = now_.instant;

@@ -11,6 +11,8 @@
 
 namespace koine {
 
+class RelayingDoor;
+
 struct Attention;
 struct Awaiting;
 
@@ -31,6 +33,9 @@ class Connection : public ListHook<Attention>, public ListHook<Awaiting> {
   /// The second half, after the hosts have had theirs.
   void give_output();
   void shut_down();
+  void stop_watching(const Position& durable) { link_.stop_watching(durable); }
+  /// If its host is that of `durable`, it ends at once, and nothing more is sent.
+  void abandon(const Position& durable);
   /// See `Link::is_surplus`.
   void mark_surplus() { link_.mark_surplus(); }
   [[nodiscard]] bool is_surplus() const { return link_.is_surplus(); }
@@ -43,6 +48,7 @@ class Connection : public ListHook<Attention>, public ListHook<Awaiting> {
 
  private:
   [[nodiscard]] bool wants_input() const;
+  [[nodiscard]] bool is_relayed() const;
   void retry();
   void read(std::span<char> scratch);
   /// Returns how much the door took.
@@ -59,6 +65,8 @@ class Connection : public ListHook<Attention>, public ListHook<Awaiting> {
   std::function<void(Connection&)> on_event_;
   Link link_;
   std::unique_ptr<Door> door_;
+  /// `door_`, while there is one, if the broker is one of a cluster.
+  RelayingDoor* relaying_door_ = nullptr;
   /// What the door has not consumed.
   Buffer input_;
 

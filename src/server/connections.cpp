@@ -20,11 +20,14 @@ Connections::Connections(Gate& gate, DoorCommons& commons, const Now& now, Conne
       limits_(limits),
       scratch_(std::make_unique_for_overwrite<char[]>(scratch_size)) {}
 
-void Connections::fit_into_descriptors(std::size_t count) {
+Result<void> Connections::fit_into_descriptors(std::size_t count) {
   KOINE_CHECK(count > surplus_count_max);
-  if (limits_.count + surplus_count_max <= count) return;
-  limits_.count = count - surplus_count_max;
-  log::info("the limit on open files (ulimit -n) leaves room for {} connections", limits_.count);
+  const std::size_t room = std::min(configured_count_, count - surplus_count_max);
+  if (admitted_count_ > room)
+    return Failure{"the connections leave too few open files for it; raise `ulimit -n`"};
+  if (std::exchange(limits_.count, room) != room)
+    log::info("the limit on open files (ulimit -n) leaves room for {} connections", room);
+  return {};
 }
 
 void Connections::accept(std::unique_ptr<Stream> stream, const DoorKind& kind) {
@@ -85,6 +88,14 @@ void Connections::give_output() {
 Instant Connections::deadline() const {
   if (!active_.empty()) return now_.instant;
   return timers_.empty() ? never : timers_.begin()->first;
+}
+
+void Connections::stop_watching(const Position& durable) {
+  for (const auto& [connection, slot] : all_) connection->stop_watching(durable);
+}
+
+void Connections::abandon(const Position& durable) {
+  for (const auto& [connection, slot] : all_) connection->abandon(durable);
 }
 
 void Connections::shut_down() {

@@ -15,8 +15,9 @@ class Connections {
  public:
   Connections(Gate& gate, DoorCommons& commons, const Now& now, ConnectionLimits limits);
 
-  /// Lowers the limit, if need be, so that no more than `count` sockets are ever open.
-  void fit_into_descriptors(std::size_t count);
+  /// Lowers the limit, if need be, so that no more than `count` sockets are ever open. Fails if
+  /// more are open already.
+  Result<void> fit_into_descriptors(std::size_t count);
 
   /// Past the limit a few clients are let in to be told so, and the others are closed at once.
   void accept(std::unique_ptr<Stream> stream, const DoorKind& kind);
@@ -26,6 +27,10 @@ class Connections {
   void give_output();
   [[nodiscard]] Instant deadline() const;
 
+  /// See `Link::stop_watching`.
+  void stop_watching(const Position& durable);
+  /// See `Connection::abandon`.
+  void abandon(const Position& durable);
   /// Tells every client that the broker is stopping.
   void shut_down();
   [[nodiscard]] bool empty() const { return all_.empty(); }
@@ -50,6 +55,7 @@ class Connections {
   DoorCommons& commons_;
   const Now& now_;
   ConnectionLimits limits_;
+  const std::size_t configured_count_ = limits_.count;
   /// These two count the arrivals too.
   std::size_t admitted_count_ = 0;
   std::size_t surplus_count_ = 0;

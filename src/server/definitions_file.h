@@ -1,11 +1,10 @@
 #pragma once
 
-#include "server/definitions.h"
+#include "admin/catalog/definitions.h"
 
 namespace koine {
 
-/// Reads what `rabbitmqctl export_definitions` or the management API wrote, or the Service Bus
-/// emulator's Config.json. A failure names the file and the place.
-Result<Definitions> read_definitions(const std::string& file);
+/// Its users come with their passwords and permissions. A failure names the file and the place.
+Result<Definitions> read_definitions_file(const std::string& file);
 
 }  // namespace koine

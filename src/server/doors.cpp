@@ -34,6 +34,13 @@ std::unique_ptr<Door> open_with(Gate& gate, Link& link, DoorCommons& commons) {
 
 }  // namespace
 
+void DoorCommons::forget_host(const std::string& name) {
+  // A session that has logged out still points to its hub.
+  if (const auto hub = redis.hubs.find(name); hub != redis.hubs.end()) hub->second = {};
+  sqs.attempts.forget_host(name);
+  kafka.coordinator.forget_host(name);
+}
+
 std::span<const DoorKind> door_kinds() {
   static constexpr std::array kinds{
       DoorKind{"amqp", "amqp", 5672, 5671, open_amqp_port, amqp09::codec},

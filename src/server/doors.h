@@ -18,8 +18,13 @@
 
 namespace koine {
 
+class Whereabouts;
+
 /// What the connections of each door share, for the doors that have any such thing.
 struct DoorCommons {
+  /// What other doors keep for a host goes with its last connection. Requires: it has none.
+  void forget_host(const std::string& name);
+
   bmq::Commons bmq;
   redis::Commons redis;
   sqs::Commons sqs;
@@ -27,6 +32,8 @@ struct DoorCommons {
   kafka::Commons kafka;
   pulsar::Commons pulsar;
   admin::Commons admin;
+  /// Null unless the broker is one of a cluster.
+  Whereabouts* whereabouts = nullptr;
 };
 
 struct DoorKind {

@@ -1,5 +1,6 @@
 #include "server/event_loop.h"
 
+#include <boost/asio/connect.hpp>
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -169,6 +170,24 @@ Result<std::uint16_t, std::error_code> EventLoop::listen(const LocalAddress& add
   auto bound = listener.open({asio::ip::make_address(address.text), port});
   if (!bound) parts_->listeners.pop_back();
   return bound;
+}
+
+void EventLoop::connect(const Endpoint& endpoint, OnAccept done) {
+  struct Attempt {
+    tcp::resolver resolver;
+    Socket socket;
+    OnAccept done;
+  };
+  const auto attempt = std::make_shared<Attempt>(
+      Attempt{tcp::resolver(parts_->context), Socket(parts_->context), std::move(done)});
+  const auto finish = [attempt](const ErrorCode& error, const tcp::endpoint&) {
+    attempt->done(error ? nullptr : std::make_unique<TcpStream>(std::move(attempt->socket)));
+  };
+  attempt->resolver.async_resolve(
+      endpoint.host, std::to_string(endpoint.port),
+      [attempt, finish](const ErrorCode&, const tcp::resolver::results_type& found) {
+        asio::async_connect(attempt->socket, found, finish);
+      });
 }
 
 void EventLoop::stop_listening() {

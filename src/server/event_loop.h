@@ -36,6 +36,8 @@ class EventLoop {
                                                               std::uint16_t port,
                                                               OnAccept on_accept);
   void stop_listening();
+  /// `done` gets null if nothing answers there.
+  void connect(const Endpoint& endpoint, OnAccept done);
 
   /// For SIGINT and SIGTERM.
   void on_stop_signal(std::function<void()> handler);

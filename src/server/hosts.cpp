@@ -1,31 +1,27 @@
 #include "server/hosts.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <random>
-#include <set>
 
-#include "doors/amqp09/door.h"
-#include "doors/redis/laravel.h"
 #include "journal/file/file_journal.h"
 #include "server/doors.h"
 
 namespace koine {
-namespace {
 
-std::vector<Policy> all_policies(const Config& config) {
-  std::vector<Policy> policies;
-  policies.reserve(config.policies.size() + config.definitions.policies.size());
-  for (const auto& [name, policy] : config.policies) policies.push_back(policy);
-  policies.insert(policies.end(), config.definitions.policies.begin(),
-                  config.definitions.policies.end());
-  return policies;
+void Hosts::CountedWorker::submit(std::function<void()> job, std::function<void()> done) {
+  ++job_count_;
+  worker_.submit(std::move(job), [this, done = std::move(done)] {
+    done();
+    --job_count_;
+  });
 }
 
-}  // namespace
-
-Hosts::Hosts(EventLoop& loop, const Now& now)
+Hosts::Hosts(EventLoop& loop, const Now& now, const Config& config, Hooks hooks)
     : loop_(loop),
       now_(now),
+      config_(config),
+      hooks_(std::move(hooks)),
       codecs_(all_codecs()),
       reads_(loop, "koine-read"),
       housekeeping_(loop, "koine-tidy") {}
@@ -34,74 +30,79 @@ Hosts::~Hosts() {
   // Their jobs point into the journals.
   reads_.stop();
   housekeeping_.stop();
-  for (Served& served : served_) served.commits.stop();
+  for (Served& served : served_) served.thread.stop();
+  for (Served& closed : closed_) closed.thread.stop();
 }
 
-Result<void> Hosts::lock(const std::string& data_dir) {
-  auto directory = DataDirectory::open(data_dir, DataDirectory::IfMissing::Create);
+std::string Hosts::place() const { return std::filesystem::absolute(config_.data_dir).string(); }
+
+Result<void> Hosts::open() {
+  auto directory = DataDirectory::open(config_.data_dir, DataDirectory::IfMissing::Create);
   KOINE_TRY(directory);
   directory_ = std::move(*directory);
   return {};
 }
 
-Result<void> Hosts::open(const Config& config, Gate& gate) {
-  std::set<std::string> names(config.virtual_hosts.begin(), config.virtual_hosts.end());
-  names.emplace(Gate::default_host);
-  const auto stored = directory_->host_names();
-  KOINE_TRY(stored);
-  for (const std::string& name : *stored) {
-    if (names.contains(name)) continue;
-    log::warning("virtual host '{}' is not configured, so its data is kept but not served", name);
-  }
-  for (const std::string& name : names) {
-    const Result<Host*> host = open_host(name, config);
-    if (!host) {
-      return Failure{fmt::format(
-          "cannot open virtual host '{0}': {1}. If its data is damaged, `koine check --data-dir "
-          "{2}` names each fault, and `koine repair --data-dir {2}` saves the rest",
-          name, host.error().message, config.data_dir)};
-    }
-    const auto defined = config.definitions.hosts.find(name);
-    gate.add_host(**host, defined != config.definitions.hosts.end() ? defined->second.default_type
-                                                                    : QueueType::Classic);
-  }
-  return {};
+Result<std::vector<std::string>> Hosts::host_names() const { return directory_->host_names(); }
+
+Result<Host*> Hosts::open_host(const std::string& name, std::shared_ptr<const Policies> policies) {
+  const std::string subject = describe_host(name);
+  if (const Result<void> room = hooks_.make_room(served_.size() + 1); !room)
+    return Failure{fmt::format("cannot open {}: {}", subject, room.error().message)};
+  Served& served = served_.emplace_back(*this, name);
+  const Result<void> recovered = recover(served, std::move(policies));
+  if (recovered) return served.host.get();
+  closed_.splice(closed_.end(), served_, std::prev(served_.end()));
+  return Failure{
+      fmt::format("cannot open {0}: {1}. If its data is damaged, `koine check --data-dir "
+                  "{2}` names each fault, and `koine repair --data-dir {2}` saves the rest",
+                  subject, recovered.error().message, config_.data_dir)};
 }
 
-Result<Host*> Hosts::open_host(const std::string& name, const Config& config) {
-  Served& served = served_.emplace_back(loop_);
-  auto disk = directory_->open_host(name);
+Result<void> Hosts::recover(Served& served, std::shared_ptr<const Policies> policies) {
+  auto disk = directory_->open_host(served.name);
   KOINE_TRY(disk);
   served.disk = std::move(*disk);
   std::random_device random;
+  FileJournalOptions layout{.store_id = std::uniform_int_distribution<std::uint64_t>()(random)};
+  if (served.name == catalog_host) layout.segment_size = mebibyte;
   auto journal =
-      open_file_journal(*served.disk, {served.commits, reads_, housekeeping_},
-                        {.store_id = std::uniform_int_distribution<std::uint64_t>()(random)});
+      open_file_journal(*served.disk, {served.commits, served.reads, served.housekeeping}, layout);
   KOINE_TRY(journal);
   served.journal = std::move(*journal);
-  auto host = Host::open(
-      *served.journal,
-      {name, config.host_limits, amqp09::builtin_exchanges(),
-       policies_of(name, all_policies(config), config.bmq.domains), redis::laravel_tokens()},
-      codecs_, now_);
+  auto host = Host::open(*served.journal, options_for(served.name, config_, std::move(policies)),
+                         codecs_, now_);
   KOINE_TRY(host);
   served.host = std::move(*host);
-  return served.host.get();
+  return {};
 }
 
-Result<void> Hosts::define(const Definitions& definitions, const AwaitDisk& await_disk) {
-  for (const std::string& omission : definitions.omissions) log_omission(omission);
-  for (const Served& served : served_) {
-    const auto its_own = definitions.hosts.find(served.host->name());
-    if (its_own == definitions.hosts.end()) continue;
-    KOINE_TRY(load_definitions(*served.host, its_own->second, await_disk));
+void Hosts::delete_host(const std::string& name, std::function<void(Result<void>)> done) {
+  if (const auto open = std::ranges::find(served_, name, &Served::name); open != served_.end()) {
+    closed_.splice(closed_.end(), served_, open);
+  } else {
+    closed_.emplace_back(*this, name);
   }
-  if (!definitions.file.empty()) log::info("loaded the definitions in {}", definitions.file);
-  return {};
+  closed_.back().on_deleted = std::move(done);
+}
+
+void Hosts::remove_files(Served& closed) {
+  if (closed.host) hooks_.forget(*closed.host);
+  closed.host.reset();
+  closed.journal.reset();
+  closed.disk.reset();
+  const auto outcome = std::make_shared<Result<void>>();
+  closed.commits.submit(
+      [this, outcome, name = closed.name] { *outcome = directory_->remove_host(name); },
+      [outcome, done = std::exchange(closed.on_deleted, nullptr)] { done(*outcome); });
 }
 
 void Hosts::advance() {
   for (const Served& served : served_) served.host->advance();
+  for (Served& closed : closed_) {
+    if (closed.job_count == 0 && closed.on_deleted) remove_files(closed);
+  }
+  closed_.remove_if([](const Served& closed) { return closed.job_count == 0; });
 }
 
 Instant Hosts::deadline() const {

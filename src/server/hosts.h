@@ -7,54 +7,85 @@
 #include "core/host.h"
 #include "journal/file/data_directory.h"
 #include "server/config.h"
-#include "server/definitions_loader.h"
+#include "server/host_set.h"
 #include "server/thread_worker.h"
 
 namespace koine {
 
-/// The virtual hosts that the broker serves, each on its file journal.
-class Hosts {
+/// The virtual hosts that the broker has open, each on its file journal.
+class Hosts final : public HostSet {
  public:
-  Hosts(EventLoop& loop, const Now& now);
+  Hosts(EventLoop& loop, const Now& now, const Config& config, Hooks hooks);
   Hosts(const Hosts&) = delete;
   Hosts& operator=(const Hosts&) = delete;
-  ~Hosts();
+  ~Hosts() override;
 
   /// Creates the data directory if it is missing. Fails if another process has it.
-  Result<void> lock(const std::string& data_dir);
-  /// Recovers each configured host and adds it to `gate`. Blocks. Requires: `lock` succeeded.
-  Result<void> open(const Config& config, Gate& gate);
-  /// Requires: `open` succeeded.
-  Result<void> define(const Definitions& definitions, const AwaitDisk& await_disk);
+  Result<void> open() override;
+  [[nodiscard]] std::string place() const override;
 
-  // These do for all the hosts what `Host` does for one.
-  void advance();
-  [[nodiscard]] Instant deadline() const;
-  [[nodiscard]] std::uint64_t progress() const;
-  [[nodiscard]] std::optional<Failure> failure() const;
-  void stop();
-  [[nodiscard]] bool have_stopped() const;
+  // These require that `open` succeeded.
+  Result<std::vector<std::string>> host_names() const override;
+  Result<Host*> open_host(const std::string& name,
+                          std::shared_ptr<const Policies> policies) override;
+  void delete_host(const std::string& name, std::function<void(Result<void>)> done) override;
+
+  void advance() override;
+  [[nodiscard]] Instant deadline() const override;
+  [[nodiscard]] std::uint64_t progress() const override;
+  [[nodiscard]] std::optional<Failure> failure() const override;
+  void stop() override;
+  [[nodiscard]] bool have_stopped() const override;
 
  private:
-  struct Served {
-    explicit Served(EventLoop& loop) : commits(loop, "koine-commit") {}
+  /// One host's use of a worker. The host may be destroyed only while it has no job.
+  class CountedWorker final : public Worker {
+   public:
+    CountedWorker(Worker& worker, std::size_t& job_count)
+        : worker_(worker), job_count_(job_count) {}
+    void submit(std::function<void()> job, std::function<void()> done) override;
 
+   private:
+    Worker& worker_;
+    std::size_t& job_count_;
+  };
+
+  struct Served {
+    Served(Hosts& all, std::string its_name)
+        : name(std::move(its_name)),
+          thread(all.loop_, "koine-commit"),
+          commits(thread, job_count),
+          reads(all.reads_, job_count),
+          housekeeping(all.housekeeping_, job_count) {}
+
+    std::string name;
+    std::size_t job_count = 0;
     /// Each host has its own, so that their syncs overlap.
-    ThreadWorker commits;
+    ThreadWorker thread;
+    CountedWorker commits;
+    CountedWorker reads;
+    CountedWorker housekeeping;
     std::unique_ptr<Disk> disk;
     std::unique_ptr<Journal> journal;
     std::unique_ptr<Host> host;
+    /// Of one that is closed: what to call once it is deleted. Null once that has begun.
+    std::function<void(Result<void>)> on_deleted;
   };
 
-  Result<Host*> open_host(const std::string& name, const Config& config);
+  Result<void> recover(Served& served, std::shared_ptr<const Policies> policies);
+  void remove_files(Served& closed);
 
   EventLoop& loop_;
   const Now& now_;
+  const Config& config_;
+  const Hooks hooks_;
   Codecs codecs_;
   std::optional<DataDirectory> directory_;
   ThreadWorker reads_;
   ThreadWorker housekeeping_;
   std::list<Served> served_;
+  /// They get no more turns, and go when their jobs are done.
+  std::list<Served> closed_;
 };
 
 }  // namespace koine

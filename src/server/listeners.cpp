@@ -1,7 +1,10 @@
 #include "server/listeners.h"
 
+#include <boost/asio/ip/host_name.hpp>
+
 #include <algorithm>
 
+#include "server/roaming_door.h"
 #include "server/tls_stream.h"
 
 namespace koine {
@@ -18,18 +21,19 @@ bool has_stock_guest(const Users& users) {
          guest->second.password->matches("guest");
 }
 
-Result<std::vector<LocalAddress>> addresses_of(const Config& config, EventLoop& loop) {
+Result<std::vector<LocalAddress>> addresses_of(const Config& config, const Users& users,
+                                               EventLoop& loop) {
   std::vector<LocalAddress> addresses;
   for (const std::string& name : config.bind) {
     const Result<LocalAddress> address = loop.resolve(name);
     KOINE_TRY(address);
-    if (!address->is_loopback && config.users.by_name.empty() && !config.allow_anonymous) {
+    if (!address->is_loopback && users.by_name.empty() && !config.allow_anonymous) {
       return Failure{fmt::format(
           "no user is defined, so anyone who can reach {} could log in; add --user NAME:PASSWORD, "
           "or --allow-anonymous if that is what you want",
           name)};
     }
-    if (!address->is_loopback && has_stock_guest(config.users) && !config.allow_anonymous) {
+    if (!address->is_loopback && has_stock_guest(users) && !config.allow_anonymous) {
       return Failure{
           fmt::format("anyone who can reach {} could log in as guest with the password guest; "
                       "remove that user, "
@@ -44,12 +48,12 @@ Result<std::vector<LocalAddress>> addresses_of(const Config& config, EventLoop& 
 }
 
 /// BlazingMQ's clients send no credentials, so its door must not be a way round the users.
-Result<bool> may_open_bmq(const Config& config) {
+Result<bool> may_open_bmq(const Config& config, const Users& users) {
   const std::string& user = config.bmq.user;
-  if (!user.empty() && !config.users.by_name.contains(user)) {
+  if (!user.empty() && !users.by_name.contains(user)) {
     return Failure{fmt::format("listeners.bmq.user is '{}', but no such user is defined", user)};
   }
-  if (!user.empty() || config.users.by_name.empty()) return true;
+  if (!user.empty() || users.by_name.empty()) return true;
   log::info(
       "the bmq door is off: users are defined, and its clients cannot log in; set "
       "listeners.bmq.user to the user that they are to act as");
@@ -93,8 +97,8 @@ Result<void> open_listener(const ListenerPlan::Listener& listener,
 
 }  // namespace
 
-Result<ListenerPlan> plan_listeners(const Config& config, EventLoop& loop) {
-  const auto addresses = addresses_of(config, loop);
+Result<ListenerPlan> plan_listeners(const Config& config, const Users& users, EventLoop& loop) {
+  const auto addresses = addresses_of(config, users, loop);
   KOINE_TRY(addresses);
   ListenerPlan plan{.addresses = *addresses};
   for (const DoorKind& kind : door_kinds()) {
@@ -102,7 +106,7 @@ Result<ListenerPlan> plan_listeners(const Config& config, EventLoop& loop) {
     const DoorConfig door =
         configured == config.listeners.end() ? DoorConfig{} : configured->second;
     if (kind.name == "bmq" && (door.plain.enabled || !door.tls_files.certificate.empty())) {
-      const Result<bool> may_open = may_open_bmq(config);
+      const Result<bool> may_open = may_open_bmq(config, users);
       KOINE_TRY(may_open);
       if (!*may_open) continue;
     }
@@ -128,6 +132,33 @@ Result<std::vector<OpenListener>> open_listeners(const ListenerPlan& plan, Event
   }
   if (opened.empty()) return Failure{"no door is open"};
   return opened;
+}
+
+Result<Endpoint> open_relay_listener(const Config& config, const ListenerPlan& plan,
+                                     const TlsContext& tls, EventLoop& loop,
+                                     Connections& connections) {
+  const auto accept = [&loop, &connections, tls](std::unique_ptr<Stream> stream) {
+    connections.accept(with_tls(std::move(stream), tls, loop), relay_kind());
+  };
+  const ClusterSettings& settings = config.cluster;
+  std::uint16_t port =
+      config.ephemeral_ports ? 0 : settings.port.value_or(relay_kind().default_port);
+  for (const LocalAddress& address : plan.addresses) {
+    auto bound = loop.listen(address, port, accept);
+    // The others learn the port from the database, so any will do for a second broker on a machine.
+    if (!bound && &address == &plan.addresses.front() && !settings.port && !settings.advertised)
+      bound = loop.listen(address, 0, accept);
+    if (!bound)
+      return Failure{fmt::format("cannot listen for other brokers on {}: {}",
+                                 host_and_port(address, port), bound.error().message())};
+    port = *bound;
+  }
+  if (settings.advertised) return *settings.advertised;
+  const auto outer = std::ranges::find(plan.addresses, false, &LocalAddress::is_loopback);
+  const std::string& address =
+      (outer != plan.addresses.end() ? *outer : plan.addresses.front()).text;
+  return Endpoint{address == "0.0.0.0" || address == "::" ? boost::asio::ip::host_name() : address,
+                  port};
 }
 
 }  // namespace koine

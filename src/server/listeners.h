@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "admin/calls/broker.h"
 #include "server/config.h"
 #include "server/connections.h"
 #include "server/event_loop.h"
@@ -25,18 +26,18 @@ struct ListenerPlan {
   std::vector<Listener> listeners;
 };
 
-struct OpenListener {
-  std::string name;
-  std::uint16_t port = 0;
-  std::string url;
-};
-
-/// Fails if an address would let strangers in without that being asked for.
-Result<ListenerPlan> plan_listeners(const Config& config, EventLoop& loop);
+/// `users` has the stored ones too. Fails if an address would let strangers in without that being
+/// asked for.
+Result<ListenerPlan> plan_listeners(const Config& config, const Users& users, EventLoop& loop);
 
 /// A default port that is taken leaves its listener off with a warning; anything else that goes
 /// wrong is a failure.
 Result<std::vector<OpenListener>> open_listeners(const ListenerPlan& plan, EventLoop& loop,
                                                  Connections& connections);
+
+/// Opens the port at which other brokers relay their clients, and gives the address to tell them.
+Result<Endpoint> open_relay_listener(const Config& config, const ListenerPlan& plan,
+                                     const TlsContext& tls, EventLoop& loop,
+                                     Connections& connections);
 
 }  // namespace koine

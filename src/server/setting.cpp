@@ -59,6 +59,7 @@ Failure Setting::wrong_type(std::string_view expected) const {
   const auto found = std::visit<std::string_view>(
       Overloaded{[](TomlEntry::Table) { return "a table"; }, [](bool) { return "true or false"; },
                  [](std::int64_t) { return "a number"; },
+                 [](double) { return "a number with a fraction"; },
                  [](const std::string&) { return "text in quotes"; },
                  [](const TomlEntry::Texts&) { return "a list"; },
                  [](TomlEntry::Other other) { return other.description; }},
@@ -119,6 +120,17 @@ Result<std::uint64_t> Setting::number(std::uint64_t min, std::uint64_t max) cons
     return Failure{"must be " + expected};
   }
   return static_cast<std::uint64_t>(*number);
+}
+
+Result<double> Setting::real(double min, double max) const {
+  const std::string expected = fmt::format("a number from {} to {}", min, max);
+  std::optional<double> given;
+  if (const auto* whole = std::get_if<std::int64_t>(&entry_.value))
+    given = static_cast<double>(*whole);
+  if (const auto* fraction = std::get_if<double>(&entry_.value)) given = *fraction;
+  if (!given) return wrong_type(expected);
+  if (*given >= min && *given <= max) return *given;
+  return Failure{"must be " + expected};
 }
 
 Result<std::uint64_t> Setting::size(std::uint64_t min, std::uint64_t max) const {

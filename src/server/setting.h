@@ -29,6 +29,8 @@ class Setting {
   /// The index of the word among `words`.
   [[nodiscard]] Result<std::size_t> choice(const std::vector<std::string_view>& words) const;
   [[nodiscard]] Result<std::uint64_t> number(std::uint64_t min, std::uint64_t max) const;
+  /// With or without a fraction.
+  [[nodiscard]] Result<double> real(double min, double max) const;
   /// A number of bytes, or text such as "16MiB".
   [[nodiscard]] Result<std::uint64_t> size(std::uint64_t min, std::uint64_t max) const;
   /// Text such as "10s".

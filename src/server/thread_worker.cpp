@@ -2,12 +2,11 @@
 
 #include <pthread.h>
 
+#include <utility>
+
 namespace koine {
 
-ThreadWorker::ThreadWorker(EventLoop& loop, const char* name)
-    : loop_(loop), thread_([this](const std::stop_token& stop) { run(stop); }) {
-  pthread_setname_np(thread_.native_handle(), name);
-}
+ThreadWorker::ThreadWorker(EventLoop& loop, const char* name) : loop_(loop), name_(name) {}
 
 void ThreadWorker::submit(std::function<void()> job, std::function<void()> done) {
   {
@@ -15,9 +14,13 @@ void ThreadWorker::submit(std::function<void()> job, std::function<void()> done)
     tasks_.push_back({std::move(job), std::move(done)});
   }
   wake_.notify_one();
+  if (name_ == nullptr) return;
+  thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+  pthread_setname_np(thread_.native_handle(), std::exchange(name_, nullptr));
 }
 
 void ThreadWorker::stop() {
+  name_ = nullptr;
   thread_.request_stop();
   if (thread_.joinable()) thread_.join();
 }

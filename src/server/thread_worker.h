@@ -30,6 +30,8 @@ class ThreadWorker final : public Worker {
   void run(const std::stop_token& stop);
 
   EventLoop& loop_;
+  /// Null once the thread has been started, which the first job does.
+  const char* name_;
   std::mutex mutex_;
   std::condition_variable_any wake_;
   std::deque<Task> tasks_;

@@ -6,6 +6,7 @@
 
 #include <system_error>
 
+#include "base/digest.h"
 #include "base/log.h"
 
 namespace koine {
@@ -16,6 +17,24 @@ Failure unusable(std::string_view role, const std::string& path, std::string_vie
   const std::string reason = take_tls_error();
   if (is_unreadable) return {fmt::format("cannot read the {} {}: {}", role, path, reason)};
   return {fmt::format("cannot use the {} {} ({}); it must be {}", role, path, reason, expected)};
+}
+
+void set_stream_options(SSL_CTX* context) {
+  // Every protocol frames its messages, so one that is cut short shows without TLS's goodbye.
+  SSL_CTX_set_options(context,
+                      SSL_OP_NO_RENEGOTIATION | SSL_OP_IGNORE_UNEXPECTED_EOF | SSL_OP_NO_TICKET);
+  // Connections last, so sessions are not worth keeping.
+  SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_num_tickets(context, 0);
+  // A link's buffer may move between a write that blocked and its retry.
+  SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
+                                SSL_MODE_RELEASE_BUFFERS);
+  SSL_CTX_set_read_ahead(context, 1);
+}
+
+unsigned copy_key(SSL* ssl, unsigned char* out, unsigned size) {
+  const auto& key = *static_cast<const Sha256Digest*>(SSL_CTX_get_app_data(SSL_get_SSL_CTX(ssl)));
+  return static_cast<unsigned>(view_of(key).copy(reinterpret_cast<char*>(out), size));
 }
 
 Result<void> load_identity(SSL_CTX* context, const TlsFiles& files) {
@@ -56,18 +75,33 @@ Result<TlsContext> load_tls_context(const TlsFiles& files) {
   if (SSL_CTX_get_min_proto_version(context) < TLS1_2_VERSION) {
     SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
   }
-  // Every protocol frames its messages, so one that is cut short shows without TLS's goodbye.
-  SSL_CTX_set_options(context,
-                      SSL_OP_NO_RENEGOTIATION | SSL_OP_IGNORE_UNEXPECTED_EOF | SSL_OP_NO_TICKET);
-  // Connections last, so sessions are not worth keeping.
-  SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
-  SSL_CTX_set_num_tickets(context, 0);
-  // A link's buffer may move between a write that blocked and its retry.
-  SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
-                                SSL_MODE_RELEASE_BUFFERS);
-  SSL_CTX_set_read_ahead(context, 1);
+  set_stream_options(context);
   KOINE_TRY(load_identity(context, files));
   if (!files.client_ca.empty()) KOINE_TRY(require_client_certificates(context, files.client_ca));
+  return shared;
+}
+
+Result<TlsContext> make_shared_secret_context(std::string_view secret) {
+  const auto key = std::make_shared<Sha256Digest>(sha256(secret));
+  TlsContext shared(SSL_CTX_new(TLS_method()), [key](SSL_CTX* it) { SSL_CTX_free(it); });
+  SSL_CTX* context = shared.get();
+  // A key that is given in this way goes with SHA-256.
+  if (context == nullptr || SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256") != 1) {
+    return Failure{"cannot start OpenSSL: " + take_tls_error()};
+  }
+  SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION);
+  set_stream_options(context);
+  // It has no certificate and trusts no authority, so only the secret can complete a handshake.
+  SSL_CTX_set_num_tickets(context, 0);
+  SSL_CTX_set_app_data(context, key.get());
+  SSL_CTX_set_psk_server_callback(context, [](SSL* ssl, const char*, unsigned char* out,
+                                              unsigned size) { return copy_key(ssl, out, size); });
+  SSL_CTX_set_psk_client_callback(
+      context, [](SSL* ssl, const char*, char* identity, unsigned identity_size, unsigned char* out,
+                  unsigned size) {
+        *fmt::format_to_n(identity, identity_size - 1, "koine").out = '\0';
+        return copy_key(ssl, out, size);
+      });
   return shared;
 }
 

@@ -25,6 +25,9 @@ using TlsContext = std::shared_ptr<ssl_ctx_st>;
 /// For TLS 1.2 and later. A failure names the file and what is wrong with it.
 Result<TlsContext> load_tls_context(const TlsFiles& files);
 
+/// For both ends of a connection between brokers, which each prove that they know the secret.
+Result<TlsContext> make_shared_secret_context(std::string_view secret);
+
 /// Why this thread's last OpenSSL call failed. Empty if OpenSSL gave no reason.
 [[nodiscard]] std::string take_tls_error();
 

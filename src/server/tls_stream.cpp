@@ -14,7 +14,7 @@ using Callback = std::function<void()>;
 
 class TlsStream final : public Stream {
  public:
-  TlsStream(std::unique_ptr<Stream> socket, SSL_CTX* context, EventLoop& loop)
+  TlsStream(std::unique_ptr<Stream> socket, SSL_CTX* context, EventLoop& loop, TlsSide side)
       : socket_(std::move(socket)),
         peer_(socket_->peer()),
         loop_(loop),
@@ -24,7 +24,12 @@ class TlsStream final : public Stream {
     BIO_set_data(bio, this);
     BIO_set_init(bio, 1);
     SSL_set_bio(ssl_.get(), bio, bio);
-    SSL_set_accept_state(ssl_.get());
+    if (side == TlsSide::Server) {
+      SSL_set_accept_state(ssl_.get());
+    } else {
+      SSL_set_verify(ssl_.get(), SSL_VERIFY_PEER, nullptr);
+      SSL_set_connect_state(ssl_.get());
+    }
   }
 
   [[nodiscard]] std::string peer() const override { return peer_; }
@@ -189,8 +194,8 @@ class TlsStream final : public Stream {
 }  // namespace
 
 std::unique_ptr<Stream> with_tls(std::unique_ptr<Stream> socket, const TlsContext& context,
-                                 EventLoop& loop) {
-  return std::make_unique<TlsStream>(std::move(socket), context.get(), loop);
+                                 EventLoop& loop, TlsSide side) {
+  return std::make_unique<TlsStream>(std::move(socket), context.get(), loop, side);
 }
 
 }  // namespace koine

@@ -8,10 +8,13 @@
 
 namespace koine {
 
-/// The server's side of TLS over `socket`. Reading drives the handshake, and writing waits for it.
+enum class TlsSide : std::uint8_t { Server, Client };
+
+/// One side of TLS over `socket`. Reading drives the handshake, and writing waits for it.
 /// Requires: `loop` outlives the stream, and bytes that a write did not take come first in the
 /// next.
 [[nodiscard]] std::unique_ptr<Stream> with_tls(std::unique_ptr<Stream> socket,
-                                               const TlsContext& context, EventLoop& loop);
+                                               const TlsContext& context, EventLoop& loop,
+                                               TlsSide side = TlsSide::Server);
 
 }  // namespace koine

@@ -66,7 +66,7 @@ decltype(TomlEntry::value) value_of(const toml::node& node) {
   if (const auto* flag = node.as_boolean()) return flag->get();
   if (const auto* number = node.as_integer()) return number->get();
   if (const auto* text = node.as_string()) return text->get();
-  if (node.is_floating_point()) return TomlEntry::Other{"a number with a fraction"};
+  if (const auto* real = node.as_floating_point()) return real->get();
   if (node.is_array_of_tables()) return TomlEntry::Other{"a list of tables"};
   if (!node.is_array()) return TomlEntry::Other{"a date or time"};
   TomlEntry::Texts texts;

@@ -21,7 +21,7 @@ struct TomlEntry {
   /// The names of the tables that it is in, and then its own.
   std::vector<std::string> path;
   std::size_t line = 0;
-  std::variant<Table, bool, std::int64_t, std::string, Texts, Other> value;
+  std::variant<Table, bool, std::int64_t, double, std::string, Texts, Other> value;
 };
 
 /// The entries in the order of their lines, each table before what it holds. A failure names the

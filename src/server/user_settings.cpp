@@ -53,12 +53,14 @@ void add_rights(Schema& schema, Config& config) {
   schema.add_check("users.NAME.default_host", [&](const Setting& it) -> Result<void> {
     const User& user = user_of(config, it);
     KOINE_TRY(check_host(config, user.default_host));
-    if (user.has_full_rights || user.permissions.contains(user.default_host)) return {};
+    if (user.may_enter(user.default_host)) return {};
     return Failure{"names a host in which the user has no permissions"};
   });
   schema.add("users.NAME.full_rights", [&](const Setting& it) {
     return assign(user_of(config, it).has_full_rights, it.flag());
   });
+  schema.add("users.NAME.tags",
+             [&](const Setting& it) { return assign(user_of(config, it).tags, it.texts()); });
   schema.add_table("users.NAME.permissions.NAME", [&](const Setting& it) -> Result<void> {
     user_of(config, it).permissions.try_emplace(it.name(3));
     return {};
@@ -87,7 +89,7 @@ Result<void> check_user(const Config& config, const std::string& name) {
   if (user.has_full_rights && !user.permissions.empty()) {
     return Failure{"has both full_rights and permissions; keep one of the two"};
   }
-  if (!user.has_full_rights && user.permissions.empty()) {
+  if (!user.has_full_rights && user.permissions.empty() && user.tags.empty()) {
     return Failure{
         "may do nothing; give it full_rights = true, or a table [users.NAME.permissions.\"/\"]"};
   }

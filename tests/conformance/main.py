@@ -9,6 +9,7 @@ import sys
 import amqp10_suites
 import amqplib_suite
 import babelqueue_suites
+import cluster_suite
 import differential_suite
 import go_suite
 import interop_report
@@ -52,6 +53,7 @@ SUITES = {
         *kafka_module_suites.SUITES,
         *pulsar_suites.SUITES,
         pulsar_go_suite.SUITE,
+        cluster_suite.SUITE,
     )
 }
 

@@ -48,7 +48,10 @@ class Suite:
 
 @contextmanager
 def started(
-    command: Sequence[str | Path], directory: Path, environment: Mapping[str, str] | None = None
+    command: Sequence[str | Path],
+    directory: Path,
+    environment: Mapping[str, str] | None = None,
+    seconds_max: float = RUN_SECONDS_MAX,
 ) -> Iterator[subprocess.Popen[str]]:
     """A suite's process, which is ended if it overruns. Its errors go to a file in `directory`."""
     with (
@@ -64,7 +67,7 @@ def started(
             errors="replace",
         ) as process,
     ):
-        deadline = Timer(RUN_SECONDS_MAX, process.kill)
+        deadline = Timer(seconds_max, process.kill)
         deadline.start()
         try:
             yield process
@@ -74,10 +77,13 @@ def started(
 
 
 def output_of(
-    command: Sequence[str | Path], directory: Path, environment: Mapping[str, str] | None = None
+    command: Sequence[str | Path],
+    directory: Path,
+    environment: Mapping[str, str] | None = None,
+    seconds_max: float = RUN_SECONDS_MAX,
 ) -> tuple[str, int]:
     """Runs a suite to its end. Returns its output, also kept in `directory`, and exit status."""
-    with started(command, directory, environment) as process:
+    with started(command, directory, environment, seconds_max) as process:
         output = process.communicate()[0]
     (directory / "suite.out").write_text(output)
     return output, process.returncode

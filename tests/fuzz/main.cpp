@@ -17,7 +17,7 @@ Target choose_target() {
   std::string names;
   for (const auto family : {wire_targets, filter_targets, amqp10_targets, bmq_targets, door_targets,
                             kafka_targets, lua_targets, pulsar_targets, resp_targets, shell_targets,
-                            sqs_targets, storage_targets, envelope_targets}) {
+                            sqs_targets, storage_targets, envelope_targets, admin_targets}) {
     for (const Target& target : family()) {
       if (wanted != nullptr && target.name == wanted) return target;
       names += fmt::format(" {}", target.name);

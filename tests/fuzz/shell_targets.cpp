@@ -1,16 +1,16 @@
 #include <algorithm>
 
+#include "base/text.h"
 #include "fuzz/target.h"
 #include "tools/shell/dump_file.h"
 #include "tools/shell/help.h"
-#include "tools/shell/text.h"
 
 namespace koine::fuzz {
 namespace {
 
 void fuzz_shell_line(ByteView input) {
-  const std::string shown = shell::escaped(input);
-  KOINE_CHECK(shell::escaped(shown) == shown);
+  const std::string shown = printable(input);
+  KOINE_CHECK(printable(shown) == shown);
   KOINE_CHECK(std::ranges::none_of(shown, [](unsigned char byte) { return byte < ' '; }));
   std::ignore = shell::complete(input, {});
   std::ignore = shell::parse_dump(input);

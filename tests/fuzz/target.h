@@ -27,6 +27,7 @@ std::vector<Target> pulsar_targets();
 std::vector<Target> resp_targets();
 std::vector<Target> shell_targets();
 std::vector<Target> sqs_targets();
+std::vector<Target> admin_targets();
 std::vector<Target> storage_targets();
 
 }  // namespace koine::fuzz

@@ -66,6 +66,7 @@ class Broker:
     def __init__(self, directory: Path, *arguments: str, config: str | None = None) -> None:
         directory.mkdir(parents=True, exist_ok=True)
         self.directory = directory
+        self.program = KOINE
         self.data_dir: Path | None = directory / "data"
         self.arguments = list(arguments)
         self.config = config
@@ -140,6 +141,11 @@ class Broker:
         return self.host, self.ports[listener]
 
     @property
+    def is_running(self) -> bool:
+        """Whether it has been started, and not ended by the test."""
+        return self._process is not None
+
+    @property
     def pid(self) -> int:
         return self._started().pid
 
@@ -157,7 +163,7 @@ class Broker:
 
     def _command(self) -> list[str | Path]:
         command: list[str | Path] = [
-            KOINE,
+            self.program,
             "serve",
             "--ready-file",
             self.ready_file,

@@ -10,6 +10,8 @@ from amqp_raw import RawClient
 from bmq_socket import MODERN, BmqSocket
 from broker import Broker
 from certificates import make_pems
+from console_browser import chromium, open_console  # noqa: F401
+from faulty_disk import faults, faulty_disk_library  # noqa: F401
 from redis_socket import RedisSocket, real_redis
 from sdk_brokers import probe, shared_broker, start_probe, target  # noqa: F401
 from sdk_stores import database, postgres, store_url  # noqa: F401

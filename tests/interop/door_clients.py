@@ -1,7 +1,8 @@
 """A real client for each door, behind one way to send to a queue and to take from it.
 
 `send` returns once the broker has confirmed. `take` waits for a message, settles it, and gives its
-body and its headers as text. `close` returns once the broker has seen every settlement.
+body and its headers as text. `fail`, where the protocol can say so, gives it back instead.
+`close` returns once the broker has seen every settlement.
 """
 
 import base64
@@ -31,6 +32,10 @@ def client_of(broker, key=KEY):
 class Door:
     has_headers = True
     sends_empty_bodies = True
+    id_header = "message-id"
+
+    def send_with_id(self, body, message_id):
+        self.send(body, {self.id_header: message_id})
 
     def listen(self):
         """Called before the first `take`."""
@@ -39,24 +44,31 @@ class Door:
 class Amqp(Door):
     listener = "amqp"
 
-    def __init__(self, broker):
+    def __init__(self, broker, name=QUEUE):
+        self.name = name
         self.connection = pika.BlockingConnection(
             pika.ConnectionParameters(*broker.address("amqp"))
         )
         self.channel = self.connection.channel()
         self.channel.confirm_delivery()
-        self.channel.queue_declare(QUEUE, durable=True)
+        self.channel.queue_declare(self.name, durable=True)
 
     def send(self, body, headers):
-        self.channel.basic_publish("", QUEUE, body, pika.BasicProperties(headers=headers))
+        self.channel.basic_publish("", self.name, body, pika.BasicProperties(headers=headers))
+
+    def send_with_id(self, body, message_id):
+        self.channel.basic_publish("", self.name, body, pika.BasicProperties(message_id=message_id))
 
     def listen(self):
-        self.deliveries = self.channel.consume(QUEUE, inactivity_timeout=PATIENCE_SECONDS)
+        self.deliveries = self.channel.consume(self.name, inactivity_timeout=PATIENCE_SECONDS)
 
     def take(self):
         method, properties, body = next(self.deliveries)
         self.channel.basic_ack(method.delivery_tag)
         return body, properties.headers or {}
+
+    def fail(self):
+        self.channel.basic_nack(next(self.deliveries)[0].delivery_tag)
 
     def close(self):
         self.connection.close()
@@ -65,21 +77,28 @@ class Amqp(Door):
 class Artemis(Door):
     listener = "amqp"
 
-    def __init__(self, broker):
+    def __init__(self, broker, name=QUEUE):
+        self.name = name
         self.peer = Peer(broker.address("amqp"))
-        self.sender = self.peer.sender(QUEUE)
+        self.sender = self.peer.sender(self.name)
 
     def send(self, body, headers):
         self.sender.send(body, properties=headers, inferred=True)
 
+    def send_with_id(self, body, message_id):
+        self.sender.send(body, id=message_id, inferred=True)
+
     def listen(self):
-        self.receiver = self.peer.receiver(QUEUE)
+        self.receiver = self.peer.receiver(self.name)
 
     def take(self):
         message = self.receiver.take()
         self.receiver.settle(message)
         body = message.body or b""
         return body.encode() if isinstance(body, str) else bytes(body), message.properties or {}
+
+    def fail(self):
+        self.receiver.fail(self.receiver.take())
 
     def close(self):
         self.peer.close()
@@ -88,15 +107,19 @@ class Artemis(Door):
 class ServiceBus(Door):
     listener = "amqp"
 
-    def __init__(self, broker):
+    def __init__(self, broker, name=QUEUE):
+        self.name = name
         self.client = client_of(broker)
-        self.sender = self.client.get_queue_sender(QUEUE)
+        self.sender = self.client.get_queue_sender(self.name)
 
     def send(self, body, headers):
         self.sender.send_messages(ServiceBusMessage(body, application_properties=headers))
 
+    def send_with_id(self, body, message_id):
+        self.sender.send_messages(ServiceBusMessage(body, message_id=message_id))
+
     def listen(self):
-        self.receiver = self.client.get_queue_receiver(QUEUE)
+        self.receiver = self.client.get_queue_receiver(self.name)
 
     def take(self):
         [message] = self.receiver.receive_messages(1, PATIENCE_SECONDS)
@@ -107,26 +130,34 @@ class ServiceBus(Door):
         }
         return b"".join(message.body or []), headers
 
+    def fail(self):
+        self.receiver.abandon_message(*self.receiver.receive_messages(1, PATIENCE_SECONDS))
+
     def close(self):
         self.client.close()
 
 
 class Stomp(Door):
     listener = "stomp"
+    id_header = "amqp-message-id"
 
-    def __init__(self, broker):
+    def __init__(self, broker, name=QUEUE):
+        self.name = name
         self.client = StompClient(broker, "1.2")
 
     def send(self, body, headers):
-        self.client.ask("send", QUEUE, body, headers=headers)
+        self.client.ask("send", self.name, body, headers=headers)
 
     def listen(self):
-        self.client.ask("subscribe", QUEUE, "s", ack="client-individual")
+        self.client.ask("subscribe", self.name, "s", ack="client-individual")
 
     def take(self):
         message = self.client.take()
         self.client.ack(message)
         return message.body, message.headers
+
+    def fail(self):
+        self.client.ask("nack", self.client.take().headers["ack"])
 
     def close(self):
         self.client.connection.disconnect()
@@ -135,9 +166,11 @@ class Stomp(Door):
 class BlazingMq(Door):
     listener = "bmq"
     sends_empty_bodies = False
-    uri = f"bmq://koine/{QUEUE}"
+    id_header = "message_id"
 
-    def __init__(self, broker):
+    def __init__(self, broker, name=QUEUE):
+        self.name = name
+        self.uri = f"bmq://koine/{name}"
         self.client = BmqClient(broker)
         self.is_open = False
 
@@ -168,9 +201,10 @@ class Sqs(Door):
     listener = "sqs"
     mark = "koine-body-encoding"
 
-    def __init__(self, broker):
+    def __init__(self, broker, name=QUEUE):
+        self.name = name
         self.client = Boto3(endpoint_of(broker))
-        self.queue = self.client.queue(QUEUE)
+        self.queue = self.client.queue(self.name)
 
     def send(self, body, headers):
         if not body:
@@ -188,6 +222,9 @@ class Sqs(Door):
         decode = {None: str.encode, "base64": base64.b64decode, "empty": lambda _: b""}
         return decode[headers.pop(self.mark, None)](message["Body"]), headers
 
+    def fail(self):
+        self.queue.hide(self.queue.take(), 0)
+
     def close(self):
         self.client.sdk.close()
 
@@ -196,14 +233,15 @@ class Redis(Door):
     listener = "redis"
     has_headers = False
 
-    def __init__(self, broker):
+    def __init__(self, broker, name=QUEUE):
+        self.name = name
         self.client = redis.Redis(*broker.address("redis"), socket_timeout=2 * PATIENCE_SECONDS)
 
     def send(self, body, headers):
-        self.client.rpush(QUEUE, body)
+        self.client.rpush(self.name, body)
 
     def take(self):
-        _, body = self.client.blpop([QUEUE], PATIENCE_SECONDS)
+        _, body = self.client.blpop([self.name], PATIENCE_SECONDS)
         return body, {}
 
     def close(self):
@@ -213,7 +251,8 @@ class Redis(Door):
 class Kafka(Door):
     listener = "kafka"
 
-    def __init__(self, broker):
+    def __init__(self, broker, name=QUEUE):
+        self.name = name
         self.settings = {"bootstrap.servers": kafka_confluent.bootstrap(broker.address("kafka"))}
         self.producer = self.consumer = None
 
@@ -221,14 +260,14 @@ class Kafka(Door):
         if self.producer is None:
             self.producer = confluent_kafka.Producer(self.settings)
         kafka_confluent.send(
-            self.producer, QUEUE, [{"value": body, "headers": headers, "key": key}]
+            self.producer, self.name, [{"value": body, "headers": headers, "key": key}]
         )
 
     def listen(self):
         group = {"group.id": "g", "enable.auto.commit": False}
         settings = self.settings | group | kafka_confluent.FROM_START | kafka_confluent.QUICK
         self.consumer = confluent_kafka.Consumer(settings)
-        self.consumer.subscribe([QUEUE])
+        self.consumer.subscribe([self.name])
 
     def take(self):
         [self.last] = kafka_confluent.take(self.consumer, 1)
@@ -245,8 +284,9 @@ class Kafka(Door):
 class Pulsar(Door):
     listener = "pulsar"
 
-    def __init__(self, broker):
-        self.topic = Topic(broker, open_client(broker), QUEUE)
+    def __init__(self, broker, name=QUEUE):
+        self.name = name
+        self.topic = Topic(broker, open_client(broker), self.name)
         self.producer = None
 
     def send(self, body, headers, key=None):
@@ -254,12 +294,17 @@ class Pulsar(Door):
         self.producer.send(body, headers, key)
 
     def listen(self):
-        self.consumer = self.topic.subscribe(pulsar.ConsumerType.Shared)
+        self.consumer = self.topic.subscribe(
+            pulsar.ConsumerType.Shared, negative_ack_redelivery_delay_ms=1
+        )
 
     def take(self):
         self.last = take_one(self.consumer)
         self.consumer.acknowledge(self.last)
         return self.last.data(), self.last.properties()
+
+    def fail(self):
+        self.consumer.negative_acknowledge(take_one(self.consumer))
 
     def close(self):
         self.topic.client.close()

@@ -57,7 +57,7 @@ def new_database(kind, request):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with closing(Postgres()) as server:
+    with closing(Postgres(fsync="off")) as server:
         server.start()
         yield server
 

@@ -173,7 +173,6 @@ def test_what_is_not_honoured_is_listed_without_secrets(start_with):
     for item in (
         "vhost '/': default_queue_type 'exotic'",
         "user 'ann': its password_hash",
-        "user 'ann': 'tags'",
         "user 'bob': 'limits'",
         "permissions of user 'nobody'",
         "topic permissions of user 'ann'",

@@ -1,9 +1,6 @@
 """A real broker on a disk that stalls, fails or fills up. See faulty_disk.c."""
 
 import select
-import subprocess
-from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 from pika.spec import Basic, Channel, Connection, Queue, Tx
@@ -11,42 +8,15 @@ from pika.spec import Basic, Channel, Connection, Queue, Tx
 from amqp_pika import bodies, drain, fill, get, wait_for_ready
 from amqp_raw import HEARTBEAT, method, publish
 from broker import wait_until
+from faulty_disk import stalled
 from redis_socket import MOVE_DUE_JOBS, NULL, OK, Marked
 
 MIB = 2**20
 
 
-@pytest.fixture(scope="session")
-def faulty_disk_library(tmp_path_factory):
-    library = tmp_path_factory.mktemp("faulty-disk") / "faulty_disk.so"
-    source = Path(__file__).with_name("faulty_disk.c")
-    subprocess.run(
-        ["gcc", "-Wall", "-Werror", "-shared", "-fPIC", "-o", library, source], check=True
-    )
-    return library
-
-
 @pytest.fixture
-def faults(tmp_path):
-    directory = tmp_path / "faults"
-    directory.mkdir()
-    return directory
-
-
-@pytest.fixture
-def broker(start_broker, faulty_disk_library, faults, monkeypatch):
-    monkeypatch.setenv("LD_PRELOAD", str(faulty_disk_library))
-    monkeypatch.setenv("KOINE_TEST_FAULTS", str(faults))
+def broker(start_broker, faults):
     return start_broker()
-
-
-@contextmanager
-def stalled(faults):
-    (faults / "stall").touch()
-    try:
-        yield
-    finally:
-        (faults / "stall").unlink()
 
 
 @pytest.fixture
@@ -172,7 +142,9 @@ def publish_until_blocked(publisher):
 @pytest.fixture
 def blocked(channel, connect_raw_amqp, faults):
     """A publisher that has filled the disk, and the number of messages that it got in."""
-    fill(channel, "orders", [])
+    # A new broker has set its reserve aside once it takes a message.
+    fill(channel, "orders", [b"first"])
+    get(channel, "orders", auto_ack=True)
     publisher = connect_raw_amqp().open(confirms=True)
     (faults / "full").touch()
     return publisher, publish_until_blocked(publisher)

@@ -29,9 +29,6 @@ from redis_socket import OK, Marked
 
 pytest_plugins = ["kafka_fixtures", "pulsar_fixtures"]
 
-faulty_disk_library = test_disk_faults.faulty_disk_library
-faults = test_disk_faults.faults
-
 MIB = 1 << 20
 LEDGERS_PER_QUEUE = 10_000
 UNSUBSCRIBE = 12
@@ -264,10 +261,8 @@ def test_a_reader_that_starts_in_an_encrypted_batch_skips_no_later_one(topic, tm
 
 
 def test_a_full_disk_stops_a_producer_but_not_the_consumer_beside_it(
-    start_broker, faulty_disk_library, faults, monkeypatch, connect_raw, redis_socket
+    start_broker, faults, connect_raw, redis_socket
 ):
-    monkeypatch.setenv("LD_PRELOAD", str(faulty_disk_library))
-    monkeypatch.setenv("KOINE_TEST_FAULTS", str(faults))
     broker = start_broker()
     raw, topic = connect_raw(broker), Topic(broker, None)
     raw.create_producer(topic)

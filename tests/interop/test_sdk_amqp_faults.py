@@ -7,7 +7,7 @@ import pytest
 from broker import wait_until
 from sdk_brokers import door_url, with_options
 from sdk_probe import SdkError
-from test_disk_faults import blocked, broker, faults, faulty_disk_library  # noqa: F401
+from test_disk_faults import blocked, broker  # noqa: F401
 
 # ruff: noqa: F811
 

@@ -271,6 +271,8 @@ void redrive(World& world) {
   const auto may_enter = [&world, &source](std::string_view destination) {
     const Queue* queue = world.broker.host().state().find_queue(destination);
     if (queue == nullptr || queue == &source || !queue->is_kept()) return false;
+    // Nothing there would hold it, so it must stay.
+    if (queue->groups.empty()) return true;
     const Lane& lane = *std::ranges::find_if(source.work_group()->lanes,
                                              [](const Lane& it) { return it.ready_count() > 0; });
     world.model.redrive({lane.id, lane.next_ready()}, queue->name);

@@ -260,7 +260,7 @@ void Connection::close_channel(std::uint16_t number, const Refusal& refusal, Met
 }
 
 void Connection::close(const Refusal& refusal, MethodId cause) {
-  log::warning("closing {}: {}", session_.link.peer(), reply_text(refusal));
+  session_.link.log_end(reply_text(refusal), log::Level::Warning);
   end_all_channels();
   write_close<ConnectionClose>(session_, 0, refusal, cause);
   stage_ = Stage::Closing;

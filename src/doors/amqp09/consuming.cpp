@@ -123,7 +123,7 @@ Verdict Consuming::on(const BasicConsume& method) {
   auto receiver = std::make_unique<Receiver>(*this, tag, method.no_ack);
   const bool takes_replies = method.queue == direct_reply_name;
   auto subscription =
-      takes_replies ? subscribe_to_replies(method, *receiver) : subscribe(method, *receiver);
+      takes_replies ? subscribe_to_replies(method, *receiver) : subscribe(method, tag, *receiver);
   KOINE_TRY(subscription);
   receiver->takes_replies = takes_replies;
   receiver->subscription = std::move(*subscription);
@@ -133,6 +133,7 @@ Verdict Consuming::on(const BasicConsume& method) {
 }
 
 Result<std::unique_ptr<Subscription>, Refusal> Consuming::subscribe(const BasicConsume& method,
+                                                                    const std::string& tag,
                                                                     Sink& sink) {
   const auto queue = context_.resolve_queue(method.queue);
   KOINE_TRY(queue);
@@ -141,6 +142,7 @@ Result<std::unique_ptr<Subscription>, Refusal> Consuming::subscribe(const BasicC
   const Subject subject = context_.about_queue(*queue);
   const Answer<QueueInfo> info = host.peek_queue(*queue);
   ConsumerSpec spec{.take = {.settle_on_delivery = method.no_ack}, .exclusive = method.exclusive};
+  spec.name = tag;
   if (consumer_prefetch_ != 0) spec.credit.messages = consumer_prefetch_;
   if (method.no_local && context_.profile().honours_no_local) spec.not_from = host.client();
   if (info) {

@@ -39,7 +39,8 @@ class Consuming {
 
   [[nodiscard]] bool has_window() const;
   [[nodiscard]] bool has_window_for(std::size_t body_size) const;
-  Result<std::unique_ptr<Subscription>, Refusal> subscribe(const BasicConsume& method, Sink& sink);
+  Result<std::unique_ptr<Subscription>, Refusal> subscribe(const BasicConsume& method,
+                                                           const std::string& tag, Sink& sink);
   Result<std::unique_ptr<Subscription>, Refusal> subscribe_to_replies(const BasicConsume& method,
                                                                       Sink& sink);
   /// What only some types of queue allow.

@@ -108,6 +108,8 @@ Verdict Handshake::on(const ConnectionStartOk& method) {
                             method.mechanism);
   }
   principal_ = *principal;
+  if (const Value* name = find_field(properties, "connection_name"))
+    client_name_ = to_text(*name).value_or("");
   session_.hears_cancel = has_capability(properties, "consumer_cancel_notify");
   session_.hears_blocked = has_capability(properties, "connection.blocked");
   write_method(session_.link.out(), 0,
@@ -151,6 +153,7 @@ Verdict Handshake::on(const ConnectionOpen& method) {
   auto host = session_.gate.open(*principal_, method.virtual_host, session_.link);
   if (!host) return refusal_of(host.error(), method.virtual_host, principal_->name());
   session_.host = std::move(*host);
+  session_.host->set_client_name(std::exchange(client_name_, {}));
   write_method(session_.link.out(), 0, ConnectionOpenOk{});
   session_.link.establish({.send_interval = Duration(heartbeat_) / 2,
                            .beat = heartbeat_frame,

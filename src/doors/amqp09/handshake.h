@@ -23,6 +23,7 @@ class Handshake {
   MethodId expected_ = ConnectionStartOk::id;
   Login login_{session_.link};
   std::optional<Principal> principal_;
+  std::string client_name_;
   std::chrono::seconds heartbeat_{};
 };
 

@@ -52,6 +52,8 @@ Refusal to_refusal(Error error, const Subject& subject) {
     case Error::LimitReached:
       return channel_error(PreconditionFailed, "a limit of vhost '{}' is reached",
                            subject.host.host_name());
+    case Error::InvalidMessage:
+      return channel_error(PreconditionFailed, "the queue's schema refuses the message");
     case Error::StaleLease: return channel_error(PreconditionFailed, "unknown delivery tag");
     case Error::AccessDenied: return channel_error(AccessRefused, "{}", subject.host.last_denial());
     case Error::Busy: return {Refusal::Scope::Wait};

@@ -116,7 +116,7 @@ class BmqDoor final : public Door {
   }
 
   bool drop(std::string_view reason) {
-    log::info("closing {}: {}", link_.peer(), reason);
+    link_.log_end(reason);
     close(Settlement::Fail);
     return true;
   }

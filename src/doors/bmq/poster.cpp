@@ -36,6 +36,8 @@ bool Poster::post(const DataMessage& put, const Target* target) {
   if (!receipt) {
     if (receipt.error().is_stall) return false;
     refuse(put, AckStatus::Unknown, receipt.error().message);
+  } else if (!receipt->violation.empty()) {
+    refuse(put, AckStatus::Unknown, receipt->violation);
   } else if (receipt->refused) {
     refuse(put, receipt->is_over_bytes ? AckStatus::LimitBytes : AckStatus::LimitMessages,
            "its queue or its domain is full");

@@ -26,6 +26,7 @@ Refusal to_refusal(Error error, std::string_view queue) {
     case Error::ExchangeInternal:
     case Error::NameTaken:
     case Error::InvalidBinding:
+    case Error::InvalidMessage: return because(Refused, "has a schema that refuses the message");
     case Error::StaleLease: return because(Unknown, "cannot be used");
     case Error::Busy:
     case Error::DiskFull: return {.is_stall = true};

@@ -33,11 +33,15 @@ Bookmark::Bookmark(HostHandle& handle, LogHandle& log, std::string_view topic,
       note_prefix_(commit_note_prefix(group)) {}
 
 Answer<void> Bookmark::hold(Millis session_timeout) {
-  if (has_commits()) return keep_for(lifetime, std::chrono::hours(1));
-  return keep_for(session_timeout + (2 * renewal_interval), renewal_interval / 2);
+  KOINE_TRY(has_commits()
+                ? keep_for(lifetime, std::chrono::hours(1))
+                : keep_for(session_timeout + (2 * renewal_interval), renewal_interval / 2));
+  group_.mark_visited(false);
+  return {};
 }
 
 void Bookmark::let_go() {
+  group_.mark_visited(true);
   const Answer<GroupHandle::Standing> standing = group_.standing();
   if (standing && standing->expiry && !has_commits()) std::ignore = remove();
 }

@@ -63,7 +63,7 @@ const Verdict* Call::keep(Handled<Verdict> outcome) {
 }
 
 Outcome Call::hang_up(std::string_view reason) const {
-  log::info("closing {}: {}", link.peer(), reason);
+  link.log_end(reason);
   link.close();
   return Outcome::Done;
 }

@@ -21,6 +21,7 @@ class Coordinator {
   /// Null if the groups have used up their memory.
   [[nodiscard]] Membership* ensure(const HostHandle& handle, std::string_view group);
   void forget(const HostHandle& handle, std::string_view group);
+  void forget_host(const std::string& host) { by_host_.erase(host); }
   void for_each(const HostHandle& handle,
                 const std::function<void(std::string_view, const Membership&)>& visit);
 

@@ -132,6 +132,7 @@ class KafkaDoor final : public Door {
     }
     HostHandle* handle = admission_.handle();
     if (handle == nullptr) return close("it has not logged in with SASL PLAIN");
+    handle->set_client_name(header.client_id);
     Call call{gate_, link_, commons_, *handle, memory_, bell_, forecast_, header, effort_};
     const std::optional<Outcome> outcome = handler->run(call, body);
     // The link's alarm is the request's now.
@@ -157,7 +158,7 @@ class KafkaDoor final : public Door {
   }
 
   Outcome close(std::string_view reason) {
-    log::info("closing {}: {}", link_.peer(), reason);
+    link_.log_end(reason);
     link_.close();
     return Outcome::Done;
   }

@@ -47,6 +47,7 @@ void write_records(Call& call, Harvest& harvest, Source& source, std::string_vie
       call.forecast.redeem(portion, harvest, call.handle.instant());
   const Offset next = redeemed ? *redeemed : harvest.read(*source.log, portion);
   store_big_endian(out.data() + start - 4, static_cast<std::int32_t>(out.size() - start));
+  source.log->note_fetched(portion.partition, {portion.from, next});
   const bool is_far_behind =
       next > portion.from && source.head.high_watermark - next >= next - portion.from;
   portion.from = next;

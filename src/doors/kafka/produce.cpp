@@ -62,6 +62,16 @@ Handled<> prepare(Call& call, LogHandle& log, std::string_view topic, const Batc
     other_size += (3 * record.key.value_or("").size()) + record.headers.size() + 16;
   }
   KOINE_TRY(handled(log.admit(commons.records.size(), body_size, other_size), topic));
+  for (const auto& [offset, record] : commons.records) {
+    if (!log.has_schema()) break;
+    commons.head.clear();
+    write_stored_head(commons.head, record);
+    const std::string_view violation =
+        log.violation_of(Format::Kafka, commons.head.view(), record.value.value_or(""));
+    if (!violation.empty())
+      return Refusal{ErrorCode::InvalidRecord,
+                     fmt::format("The topic refuses a record: {}.", violation)};
+  }
   return handled(note_timestamp(log, latest, call.handle.wall_time()), topic);
 }
 

@@ -33,6 +33,8 @@ Refusal to_refusal(Error error, std::string_view topic) {
     case Error::ExchangeInUse:
     case Error::ExchangeInternal:
     case Error::InvalidBinding:
+    case Error::InvalidMessage:
+      return because(InvalidRecord, "has a schema that refuses the record");
     case Error::StaleLease: return because(UnknownServerError, "cannot be used");
     case Error::Busy:
     case Error::DiskFull: return {.is_stall = true};

@@ -120,7 +120,8 @@ Handled<> Consumer::subscribe(LogHandle& log) {
       .priority = wish_.kind == SubscriptionType::Shared ? -std::max(wish_.priority_level, 0) : 0,
       .key_use = goes_by_key ? KeyUse::Keeps : KeyUse::None,
       .shares_keys = goes_by_key,
-      .partition = topic_.partition};
+      .partition = topic_.partition,
+      .name = wish_.name};
   auto subscription = handle.subscribe(topic_.queue, spec, *this);
   KOINE_TRY(handled(subscription, topic_.queue));
   subscription_ = std::move(*subscription);

@@ -175,7 +175,7 @@ class PulsarDoor final : public Door {
   }
 
   Progress close(ByteView input, std::string_view reason) {
-    log::info("closing {}: {}", link_.peer(), reason);
+    link_.log_end(reason);
     session_.reset();
     link_.close();
     return {input.size()};

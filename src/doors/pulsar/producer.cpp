@@ -19,6 +19,18 @@ Refusal fenced(std::string_view reason) {
   return {ServerError::ProducerFenced, std::string(reason)};
 }
 
+Handled<> check_singles(LogHandle& log, const Unpacker& unpacker) {
+  ByteView heads = unpacker.heads();
+  for (const Unpacker::Single& single : unpacker.singles()) {
+    const std::string_view violation =
+        log.violation_of(Format::Pulsar, heads.substr(0, single.head_size), single.body);
+    if (!violation.empty())
+      return not_allowed(fmt::format("The topic refuses a message: {}.", violation));
+    heads.remove_prefix(single.head_size);
+  }
+  return {};
+}
+
 }  // namespace
 
 Handled<> Producer::enter(const Wish& wish) {
@@ -130,6 +142,7 @@ Handled<MessageId> Producer::publish(Metadata& metadata, ByteView payload,
   // A key is stored in the head, and again as the ordering key.
   KOINE_TRY(handled(log->admit(unpacker.singles().size(), body_size, 3 * unpacker.heads().size()),
                     topic_.queue));
+  if (log->has_schema()) KOINE_TRY(check_singles(*log, unpacker));
   const WallTime now = client_.handle->wall_time();
   KOINE_TRY(handled(note_timestamp(*log, static_cast<std::int64_t>(metadata.publish_time), now),
                     topic_.queue));

@@ -30,6 +30,7 @@ Refusal to_refusal(Error error, std::string_view queue) {
     case Error::ExchangeInUse:
     case Error::ExchangeInternal:
     case Error::InvalidBinding:
+    case Error::InvalidMessage: return because(NotAllowed, "has a schema that refuses the message");
     case Error::StaleLease: return because(NotAllowed, "cannot be used");
     case Error::Busy: return {.is_stall = true};
     // Clients try again by themselves. A stall would stop the consumers that share the connection.

@@ -161,6 +161,7 @@ Outcome client_getname(Call& call) {
 Outcome client_setname(Call& call) {
   KOINE_TRY(check_label("Client names", call[2]));
   call.session().name = call[2];
+  call.session().handle->set_client_name(call[2]);
   call.reply().ok();
   return {};
 }

@@ -100,6 +100,7 @@ Outcome hello(Call& call) {
         "protocol version at the same time");
   }
   if (name) session.name = *name;
+  if (name && session.handle) session.handle->set_client_name(*name);
   session.protocol = static_cast<resp::Protocol>(*version);
   call.reply().set_protocol(session.protocol);
   greet(session, call.reply());

@@ -75,6 +75,8 @@ Outcome run(Call& call) {
   if (!outcome) call.reply().discard(mark);
   session.step.shown_size += call.reply().mark() - mark;
   session.step.has_written |= outcome && command.has(flag::writes);
+  session.step.may_move |=
+      (command.flags & (flag::reads | flag::writes)) != 0 && command.name.substr(1, 4) != "push";
   return outcome;
 }
 
@@ -82,6 +84,8 @@ Outcome run(Call& call) {
 
 bool serve(Session& session, Arguments request) {
   const Command* command = find_command(request);
+  // This command may divert the connection, and what came before must have left by then.
+  if (!session.handle) session.flush();
   session.take_pushes();
   resp::Reply reply(session.replies, session.protocol);
   Outcome outcome = check_request(session, command, request);

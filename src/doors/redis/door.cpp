@@ -92,7 +92,7 @@ class RedisDoor final : public Door {
   }
 
   void close_with_error(const std::string& text) {
-    log::info("closing {}: {}", session_.link.peer(), text);
+    session_.link.log_end(text);
     resp::Reply(session_.replies, session_.protocol).error(text);
     session_.is_closing = true;
   }

@@ -36,9 +36,9 @@ Outcome ListAccess::visit(ListEnd from, std::uint64_t skip, const ListHandle::Vi
       fmt::format("ERR the walk through the list was stopped after {} ms", time_max.count()));
 }
 
-Parsed<std::uint64_t> ListAccess::push(ListEnd end, ByteView element) {
+Parsed<std::uint64_t> ListAccess::push(ListEnd end, ByteView element, bool is_new) {
   KOINE_TRY(check_size(element));
-  return in_our_words(lists_.push(key_, end, element));
+  return in_our_words(lists_.push(key_, end, element, is_new));
 }
 
 Parsed<std::uint64_t> ListAccess::insert(ElementId anchor, ListEnd side, ByteView element) {
@@ -70,8 +70,8 @@ Outcome ListAccess::trim(ListEnd end, std::uint64_t count) {
   return {};
 }
 
-Outcome ListAccess::remove(std::span<const ElementId> elements) {
-  KOINE_TRY(lists_.remove(key_, elements));
+Outcome ListAccess::remove(std::span<const ElementId> elements, bool are_taken) {
+  KOINE_TRY(lists_.remove(key_, elements, are_taken));
   return {};
 }
 

@@ -19,7 +19,8 @@ class ListAccess {
   Outcome visit(ListEnd from, std::uint64_t skip, const ListHandle::Visit& visit);
 
   /// These two give the new length.
-  Parsed<std::uint64_t> push(ListEnd end, ByteView element);
+  /// See `ListHandle::push`.
+  Parsed<std::uint64_t> push(ListEnd end, ByteView element, bool is_new = false);
   Parsed<std::uint64_t> insert(ElementId anchor, ListEnd side, ByteView element);
 
   /// Before taking from that end. Stalls, if the command may, while those who are blocked on the
@@ -31,7 +32,7 @@ class ListAccess {
   /// Writes the element as a reply. False if there was none.
   Parsed<bool> pop(ListEnd end);
   Outcome trim(ListEnd end, std::uint64_t count);
-  Outcome remove(std::span<const ElementId> elements);
+  Outcome remove(std::span<const ElementId> elements, bool are_taken = false);
 
  private:
   Outcome check_size(ByteView element);

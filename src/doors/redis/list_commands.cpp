@@ -14,7 +14,7 @@ Outcome push(Call& call) {
   std::uint64_t length = 0;
   if (creates || list.exists()) {
     for (const ByteView element : call.from(2)) {
-      const Parsed<std::uint64_t> pushed = list.push(end, element);
+      const Parsed<std::uint64_t> pushed = list.push(end, element, !call.session().step.may_move);
       KOINE_TRY(pushed);
       length = *pushed;
     }

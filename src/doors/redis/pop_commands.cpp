@@ -116,7 +116,7 @@ Outcome move_element(Call& call, ListEnd from, ListEnd to) {
     KOINE_TRY(destination.check_type());
     if (call.may_stall()) KOINE_TRY(call.lists().admit(element.size()));
     KOINE_TRY(destination.push(to, element));
-    KOINE_TRY(source.remove({&*id, 1}));
+    KOINE_TRY(source.remove({&*id, 1}, true));
   }
   call.reply().bulk(element);
   return {};

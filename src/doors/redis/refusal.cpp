@@ -19,6 +19,7 @@ const char* text_of(Error error) {
     case Error::LimitReached: return "OOM command not allowed: a limit of the broker is reached";
     case Error::AccessDenied:
       return "NOPERM this user has no permissions to access one of the keys used as arguments";
+    case Error::InvalidMessage: return "ERR the element does not fit the schema of its queue";
     case Error::Busy: return "TRYAGAIN the broker is waiting for its disk";
     case Error::DiskFull: return "OOM command not allowed when the disk is full.";
     case Error::QueueInUse:

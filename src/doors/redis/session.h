@@ -28,6 +28,8 @@ struct Step {
   static constexpr int time_factor_once_written = 5;
 
   bool has_written = false;
+  /// It has done more than push, so what it pushes next may have come out of another key.
+  bool may_move = false;
   /// What the host had recorded for its next commit when it began.
   std::size_t uncommitted_size = 0;
   /// The size of the replies that its commands have had.

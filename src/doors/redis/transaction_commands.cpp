@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include "base/time_limit.h"
@@ -26,6 +27,15 @@ bool has_watched_key_changed(Session& session) {
   });
 }
 
+bool takes_something_out(const Queued& queued) {
+  static constexpr std::array verbs{"rem", "pop", "trim", "move", "del", "unlink"};
+  return std::ranges::any_of(queued.commands, [](const auto& it) {
+    return std::ranges::any_of(verbs, [name = it.first->name](const char* verb) {
+      return name.find(verb) != std::string_view::npos;
+    });
+  });
+}
+
 /// Once it has met a limit, it runs nothing more: a later command might take or delete what the
 /// client has not been shown.
 void run_queued(Session& session, const Queued& queued, resp::Reply& whole) {
@@ -33,6 +43,8 @@ void run_queued(Session& session, const Queued& queued, resp::Reply& whole) {
                  (std::ssize(queued.commands) * time_per_command));
   const Refusal too_large = reply_too_large();
   std::optional<Refusal> stop;
+  // Even a later command may remove the only other copy of what is pushed.
+  bool may_move = takes_something_out(queued);
   whole.array(queued.commands.size());
   for (const auto& [command, request] : queued.commands) {
     if (!stop && whole.is_too_large()) stop = too_large;
@@ -44,8 +56,10 @@ void run_queued(Session& session, const Queued& queued, resp::Reply& whole) {
     // Each has the room that it would have alone, so what it has taken is always sent.
     resp::Reply part(session.replies, session.protocol);
     const bool had_written = session.step.has_written;
+    session.step.may_move = may_move;
     const Outcome outcome =
         run_nested(session, *command, request.arguments(), part, Call::Origin::Transaction);
+    may_move |= command->has(flag::nests) && session.step.may_move;
     if (session.step.has_written && !had_written) time.multiply(Step::time_factor_once_written);
     if (outcome) continue;
     part.error(outcome.error().text);

@@ -21,4 +21,11 @@ void Attempts::add(const std::string& key, Attempt attempt) {
   }
 }
 
+void Attempts::forget_host(std::string_view host) {
+  const std::string ending = " " + std::string(host);
+  for (auto& [key, attempt] : by_key_) {
+    if (key.ends_with(ending)) attempt.time = {};
+  }
+}
+
 }  // namespace koine::sqs

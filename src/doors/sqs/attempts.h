@@ -25,6 +25,8 @@ class Attempts {
   /// Valid until the next `add`.
   [[nodiscard]] const Attempt* find(std::string_view key, WallTime now) const;
   void add(const std::string& key, Attempt attempt);
+  /// Requires: each key ends in a space and the name of its host.
+  void forget_host(std::string_view host);
 
  private:
   StringMap<Attempt> by_key_;

@@ -79,6 +79,8 @@ Fault to_fault(Error error, const HostHandle& handle) {
     case Error::NameTaken: return {QueueNameExists, "The name is taken."};
     case Error::InvalidName: return {InvalidParameterValue, "The name is empty or too long."};
     case Error::LimitReached: return {OverLimit, "The request would exceed a limit of the broker."};
+    case Error::InvalidMessage:
+      return {InvalidMessageContents, "The message does not fit the queue's schema."};
     case Error::StaleLease: return {MessageNotInflight, "The message is not in flight."};
     case Error::Busy: return {RequestThrottled, "The broker is waiting for its disk."};
     case Error::DiskFull: return {ServiceUnavailable, "The broker's disk is full."};

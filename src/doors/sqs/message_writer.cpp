@@ -131,10 +131,13 @@ void add_message(const HostHandle& handle, Commons& commons, const Reception& re
   attributes.clear();
   ByteView body = raw.body;
   std::string unwrapped;
-  if (own) {
+  // Such as the mark of a replay, or why a dead letter was invalid.
+  const Table amended = decode_trail(delivery.trail).amended_headers;
+  if (own && amended.empty()) {
     pack_own_attributes(attributes, reception, head);
   } else {
     Message neutral = handle.decode(raw);
+    overlay(neutral.headers, amended);
     envelope::cross(neutral, raw.format, envelope::Binding::Sqs, unwrapped);
     body = neutral.body;
     pack_attributes_of(attributes, neutral,

@@ -170,6 +170,9 @@ class Sender {
     const Answer<PublishReceipt> receipt =
         call_.handle.send(queue_, {Format::Sqs, {}, queue_, commons.head.view(), body}, options);
     if (!receipt) return to_fault(receipt.error(), call_.handle);
+    if (!receipt->violation.empty())
+      return Fault{FaultKind::InvalidMessageContents,
+                   fmt::format("The queue refuses the message: {}.", receipt->violation)};
     if (receipt->refused) return Fault{FaultKind::OverLimit, "The queue is full."};
     sent.id = head.id;
     if (options.identity) {

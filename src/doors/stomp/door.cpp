@@ -85,7 +85,7 @@ class StompDoor final : public Door {
   }
 
   void refuse(const Refusal& refusal, std::optional<std::string_view> receipt = std::nullopt) {
-    log::info("closing {}: {}", link_.peer(), refusal.message);
+    link_.log_end(refusal.message);
     close_with_error(refusal.message, receipt);
   }
 

@@ -35,6 +35,7 @@ Handled Feeds::check_open(const FeedSpec& spec) const {
 Handled Feeds::open(const FeedSpec& spec) {
   auto feed = std::make_unique<Feed>(*this, last_serial_ + 1, spec);
   ConsumerSpec consumer = spec.consumer;
+  consumer.name = shortened(spec.id.value_or(""), name_size_max);
   consumer.take.settle_on_delivery = spec.ack_mode == AckMode::Auto;
   auto subscription = handle_.subscribe(spec.queue, consumer, *feed);
   KOINE_TRY(to_handled(subscription, spec.destination));

@@ -23,6 +23,7 @@ Refusal to_refusal(Error error, std::string_view subject) {
     case Error::InvalidName: return because("needs a name that is empty or over 255 bytes");
     case Error::InvalidBinding: return because("makes no sense to its exchange");
     case Error::LimitReached: return because("would exceed a limit of the broker");
+    case Error::InvalidMessage: return because("has a schema that refuses the message");
     case Error::StaleLease: return because("is no longer held by this connection");
     case Error::AccessDenied: return because("needs a right that this user lacks: access refused");
     case Error::Busy:

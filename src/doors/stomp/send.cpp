@@ -49,6 +49,9 @@ Handled to_outcome(const Answer<PublishReceipt>& receipt, const Frame& frame,
                    std::string_view destination) {
   KOINE_TRY(to_handled(receipt, destination));
   if (!receipt->refused || !frame.find("receipt")) return {};
+  if (!receipt->violation.empty())
+    return Refusal{in_quotes(destination) +
+                   " refuses the message: " + std::string(receipt->violation)};
   return Refusal{"a full queue refused the message for " + in_quotes(destination)};
 }
 

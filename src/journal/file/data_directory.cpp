@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <filesystem>
 
 #include "journal/file/posix_disk.h"
 
@@ -64,6 +65,24 @@ Result<std::vector<std::string>> DataDirectory::host_names() const {
 
 Result<std::unique_ptr<Disk>> DataDirectory::open_host(std::string_view name) const {
   return create_posix_disk(root_->path_of(directory_name(name)));
+}
+
+Result<void> DataDirectory::remove_host(std::string_view name) const {
+  const std::string directory = directory_name(name);
+  const std::string remains = "gone-" + directory;
+  const Io<void> renamed = root_->rename(directory, remains);
+  if (!renamed && renamed.error() != std::errc::no_such_file_or_directory)
+    return root_->failure("rename", directory, renamed.error());
+  const auto sync = [this]() -> Result<void> {
+    const Io<void> synced = root_->sync_names();
+    if (!synced) return root_->failure("sync", "", synced.error());
+    return {};
+  };
+  KOINE_TRY(sync());
+  std::error_code error;
+  std::filesystem::remove_all(root_->path_of(remains), error);
+  if (error) return root_->failure("remove", remains, error);
+  return sync();
 }
 
 }  // namespace koine

@@ -20,6 +20,9 @@ class DataDirectory {
   [[nodiscard]] Result<std::vector<std::string>> host_names() const;
   /// Creates the host's directory if it is missing.
   [[nodiscard]] Result<std::unique_ptr<Disk>> open_host(std::string_view name) const;
+  /// Durably, and so that a crash leaves the host whole or gone. Calling it again then finishes the
+  /// work. Any thread may call it. Requires: the host is not open.
+  Result<void> remove_host(std::string_view name) const;
 
  private:
   explicit DataDirectory(std::unique_ptr<Disk> root) : root_(std::move(root)) {}

@@ -47,6 +47,7 @@ class FileJournal final : public Journal {
                   std::function<void(Outcome)> done) override {
     // The lock on the directory is the fence, so no other owner can have appeared.
     KOINE_CHECK(epoch == epoch_ && at == head() && durable_end_ == log_end_);
+    reads_since_append_ = 0;
     const Position frame = std::exchange(log_end_, block_ceiling(at + batch.size()));
     workers_.commits.submit(
         [this, epoch, frame, &batch] { written_ = writer_.write(epoch, frame, batch); },
@@ -58,8 +59,13 @@ class FileJournal final : public Journal {
   }
 
   void read(Read& read, std::function<void()> done) override {
+    // A sync waits for tens of milliseconds behind a segment that is being fetched.
+    constexpr std::uint64_t quiet_reads_min = 64;
+    const bool is_log_quiet = ++reads_since_append_ > quiet_reads_min;
     workers_.reads.submit(
-        [this, &read, open = open_segment()] { SegmentReader(store_, open).read(read); },
+        [this, &read, is_log_quiet, open = open_segment()] {
+          SegmentReader(store_, open).read(read, is_log_quiet);
+        },
         std::move(done));
   }
 
@@ -132,6 +138,7 @@ class FileJournal final : public Journal {
   Epoch epoch_ = 0;
   Position log_end_ = 0;
   Position durable_end_ = 0;
+  std::uint64_t reads_since_append_ = 0;
 };
 
 }  // namespace

@@ -66,11 +66,11 @@ Io<void> SegmentReader::read_in_segment(Position position, std::span<char> into)
   return {};
 }
 
-void SegmentReader::read(Read& read) {
+void SegmentReader::read(Read& read, bool may_run_ahead) {
   std::size_t total = 0;
   for (const Extent& extent : read.extents) total += extent.size;
   read.bytes.reserve(total);
-  expect_sequel(read.extents, total);
+  if (may_run_ahead) expect_sequel(read.extents, total);
   for (std::span<const Extent> rest = read.extents; !rest.empty();) {
     const Position start = rest.front().position;
     const std::size_t gap_max =

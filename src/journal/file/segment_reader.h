@@ -20,7 +20,8 @@ class SegmentReader {
   Io<void> read_what_is_left(Position position, std::span<char> into);
 
   /// Fills `read.bytes` or sets `read.failure`. Extents that lie close together share a call.
-  void read(Read& read);
+  /// With `may_run_ahead`, the kernel may be asked for a whole segment more.
+  void read(Read& read, bool may_run_ahead = false);
 
  private:
   Io<void> read_in_segment(Position position, std::span<char> into);

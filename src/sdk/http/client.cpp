@@ -83,7 +83,9 @@ struct HttpClient::State {
   std::array<char, CURL_ERROR_SIZE> error{};
   Download download;
   CurlHandle curl{curl_easy_init(), curl_easy_cleanup};
+  std::string url;
   std::string origin;
+  bool has_connected = false;
   Millis timeout{};
   std::vector<std::string> constant_headers;
 };
@@ -102,11 +104,13 @@ Outcome<HttpClient> HttpClient::create(const HttpSettings& settings) {
 
   auto state = std::make_unique<State>();
   state->origin = fmt::format("{}://{}:{}", scheme, host, url_part(url, CURLUPART_PORT));
+  state->url = settings.url;
   state->timeout = settings.timeout;
   state->download.size_max = settings.response_size_max;
   CURL* const curl = state->curl.get();
   KOINE_CHECK(curl != nullptr);
-  curl_easy_setopt(curl, CURLOPT_URL, settings.url.c_str());
+  // A name in a path may be `..`.
+  curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(settings.timeout.count()));
@@ -132,19 +136,29 @@ HttpClient::~HttpClient() = default;
 
 const std::string& HttpClient::origin() const { return state_->origin; }
 
-Outcome<HttpResponse> HttpClient::post(std::span<const std::string> headers, std::string_view body,
-                                       Millis wait) {
+bool HttpClient::has_connected() const { return state_->has_connected; }
+
+Outcome<HttpResponse> HttpClient::send(const HttpRequest& request) {
   CurlList list(nullptr, curl_slist_free_all);
   for (const std::string& header : state_->constant_headers) KOINE_TRY(append_header(list, header));
-  for (const std::string& header : headers) KOINE_TRY(append_header(list, header));
+  for (const std::string& header : request.headers) KOINE_TRY(append_header(list, header));
 
   CURL* const curl = state_->curl.get();
+  curl_easy_setopt(curl, CURLOPT_URL, (state_->url + std::string(request.target)).c_str());
+  curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method);
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, list.get());
-  curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
-  // Given no pointer, libcurl would read the standard input.
-  curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body.empty() ? "" : body.data());
-  curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, static_cast<long>((state_->timeout + wait).count()));
+  if (const auto& body = request.body) {
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body->size()));
+    // Given no pointer, libcurl would read the standard input.
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body->empty() ? "" : body->data());
+  } else {
+    curl_easy_setopt(curl, CURLOPT_HTTPGET, 1L);
+  }
+  curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS,
+                   static_cast<long>((state_->timeout + request.wait).count()));
   const CURLcode code = curl_easy_perform(curl);
+  state_->has_connected = code != CURLE_COULDNT_CONNECT && code != CURLE_COULDNT_RESOLVE_HOST &&
+                          code != CURLE_COULDNT_RESOLVE_PROXY;
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, nullptr);
   std::string answer = std::exchange(state_->download.body, {});
   if (code != CURLE_OK) return to_fault(code, state_->error.data(), state_->origin);

@@ -35,12 +35,23 @@ struct HttpSettings {
   std::optional<AwsSigning> signing;
 };
 
+struct HttpRequest {
+  const char* method = "GET";
+  /// Follows the URL of the settings, as it is.
+  std::string_view target{};
+  /// Each is `Name: value`.
+  std::span<const std::string> headers{};
+  std::optional<std::string_view> body{};
+  /// How long the server may hold the request on top of the timeout.
+  Millis wait{};
+};
+
 struct HttpResponse {
   int status = 0;
   std::string body;
 };
 
-/// Posts to one URL, over a connection that it keeps and renews. It follows no redirection, and
+/// Calls one server, over a connection that it keeps and renews. It follows no redirection, and
 /// uses the environment's proxy except for a loopback host. One thread at a time calls it.
 class HttpClient {
  public:
@@ -51,11 +62,17 @@ class HttpClient {
   HttpClient& operator=(HttpClient&&) noexcept;
   ~HttpClient();
 
-  /// Each header is `Name: value`. `wait` is how long the server may hold the request on top of the
-  /// timeout. Any status is a success. A certificate that is not trusted, or an answer that is too
-  /// long, is `Refused`, and no answer is `Lost`.
+  /// Any status is a success. A certificate that is not trusted, or an answer that is too long, is
+  /// `Refused`, and no answer is `Lost`.
+  Outcome<HttpResponse> send(const HttpRequest& request);
+
   Outcome<HttpResponse> post(std::span<const std::string> headers, std::string_view body,
-                             Millis wait = {});
+                             Millis wait = {}) {
+    return send({.method = "POST", .headers = headers, .body = body, .wait = wait});
+  }
+
+  /// Whether the last request found something that listens.
+  [[nodiscard]] bool has_connected() const;
 
   /// The scheme, host and port, which are safe to show.
   [[nodiscard]] const std::string& origin() const;

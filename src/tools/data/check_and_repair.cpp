@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "tools/data/commands.h"
-#include "tools/data/staging.h"
+#include "tools/data/directory_staging.h"
 #include "tools/data/stored_hosts.h"
 
 namespace koine::data {
@@ -11,16 +11,15 @@ Result<void> discard(const item::Item&) { return {}; }
 
 }  // namespace
 
-Result<Report> check(const std::string& data_dir) {
-  const auto directory = DataDirectory::open(data_dir, DataDirectory::IfMissing::Fail);
-  KOINE_TRY(directory);
-  Result<Report> report = read_hosts(*directory, data_dir, discard);
+Result<Report> check(const Storage& storage) {
+  Result<Report> report = read_hosts(storage, discard);
   KOINE_TRY(report);
   report->ok = report->fault_count() == 0;
+  const std::string_view cure = storage.journal_url
+                                    ? "Restore the database from a backup."
+                                    : "koine repair saves the rest, and keeps the original.";
   report->verdict =
-      report->ok ? "No faults."
-                 : fmt::format("Faults: {}. koine repair saves the rest, and keeps the original.",
-                               report->fault_count());
+      report->ok ? "No faults." : fmt::format("Faults: {}. {}", report->fault_count(), cure);
   return report;
 }
 
@@ -33,7 +32,7 @@ Result<Report> repair(const std::string& data_dir) {
     report->verdict = "No faults, so nothing was changed.";
     return report;
   }
-  Staging staging(*directory, data_dir);
+  DirectoryStaging staging(*directory, data_dir);
   for (HostReport& host : report->hosts) {
     if (host.faults.empty()) continue;
     const Result<Staging::Host*> staged = staging.stage(host.name);

@@ -2,10 +2,11 @@
 
 #include "doors/amqp09/door.h"
 #include "tools/data/commands.h"
+#include "tools/data/database_staging.h"
+#include "tools/data/directory_staging.h"
 #include "tools/data/line_codec.h"
 #include "tools/data/line_file.h"
 #include "tools/data/progress.h"
-#include "tools/data/staging.h"
 #include "tools/data/stored_hosts.h"
 
 namespace koine::data {
@@ -13,7 +14,7 @@ namespace {
 
 class Import {
  public:
-  explicit Import(Staging& staging) : staging_(staging) {}
+  Import(Staging& staging, const Storage& storage) : staging_(staging), storage_(storage) {}
 
   Result<void> add(std::string_view line) {
     const Result<item::Item> item = decode_line(line);
@@ -27,7 +28,7 @@ class Import {
       awaits_end_ = false;
       return {};
     }
-    if (const auto* host = std::get_if<item::Host>(&*item)) return enter(host->name);
+    if (const auto* host = std::get_if<item::Host>(&*item)) KOINE_TRY(enter(host->name));
     if (builder_ == nullptr) KOINE_TRY(enter("/"));
     if (const auto* binding = std::get_if<item::Binding>(&*item)) add_builtin_ends(*binding);
     KOINE_TRY(builder_->add(*item));
@@ -70,7 +71,7 @@ class Import {
     KOINE_TRY(staged);
     builder_ = (*staged)->builder.get();
     counts_ = &hosts_[host];
-    return require_whole((*staged)->before);
+    return require_whole((*staged)->before, storage_);
   }
 
   /// Every host has exchanges such as `amq.topic`, but one that was never served lacks them.
@@ -85,17 +86,15 @@ class Import {
   const std::vector<std::pair<std::string, ExchangeSpec>> builtin_exchanges_ =
       amqp09::builtin_exchanges();
   Staging& staging_;
+  const Storage& storage_;
   StoreBuilder* builder_ = nullptr;
   std::map<std::string, Counts> hosts_;
   Counts* counts_ = nullptr;
   bool awaits_end_ = false;
 };
 
-Result<Report> import_into(const std::string& data_dir, LineReader& lines) {
-  const auto directory = DataDirectory::open(data_dir, DataDirectory::IfMissing::Create);
-  KOINE_TRY(directory);
-  Staging staging(*directory, data_dir);
-  Import job(staging);
+Result<Report> import_into(Staging& staging, const Storage& storage, LineReader& lines) {
+  Import job(staging, storage);
   Progress progress("importing");
   for (;;) {
     const auto line = lines.next();
@@ -111,15 +110,30 @@ Result<Report> import_into(const std::string& data_dir, LineReader& lines) {
   return report;
 }
 
+Result<Report> import_into_directory(const Storage& storage, LineReader& lines) {
+  const auto directory = DataDirectory::open(storage.data_dir, DataDirectory::IfMissing::Create);
+  KOINE_TRY(directory);
+  DirectoryStaging staging(*directory, storage.data_dir);
+  return import_into(staging, storage, lines);
+}
+
+Result<Report> import_into_database(const Storage& storage, LineReader& lines) {
+  Database database(storage.journal_url.value_or(""));
+  DatabaseStaging staging(database);
+  KOINE_TRY(staging.begin());
+  return import_into(staging, storage, lines);
+}
+
 }  // namespace
 
-Result<Report> import_lines(const std::string& data_dir, const std::string& file) {
+Result<Report> import_lines(const Storage& storage, const std::string& file) {
   LineReader lines;
   KOINE_TRY(lines.open(file));
+  if (storage.journal_url) return import_into_database(storage, lines);
   std::error_code ignored;
-  const bool is_new = !std::filesystem::exists(data_dir, ignored);
-  Result<Report> report = import_into(data_dir, lines);
-  if (!report && is_new) std::filesystem::remove(data_dir, ignored);
+  const bool is_new = !std::filesystem::exists(storage.data_dir, ignored);
+  Result<Report> report = import_into_directory(storage, lines);
+  if (!report && is_new) std::filesystem::remove(storage.data_dir, ignored);
   return report;
 }
 

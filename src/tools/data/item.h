@@ -21,6 +21,8 @@ struct Start {
 /// What follows is in this host.
 struct Host {
   std::string name;
+  /// Of its last owner. The next has a higher one, so that no old receipt settles anything.
+  std::uint32_t epoch = 0;
 };
 
 struct GroupFilter {
@@ -118,6 +120,7 @@ struct Holder {
   // See `Amendment`.
   Table amended_headers;
   std::string dead_letter_queue;
+  std::optional<WallTime> backs_off_until;
 };
 
 struct Message {

@@ -38,8 +38,8 @@ template <>
 inline constexpr auto names_of<Overflow> =
     std::to_array<std::string_view>({"drop_oldest", "refuse", "refuse_and_dead_letter"});
 template <>
-inline constexpr auto names_of<DeathReason> =
-    std::to_array<std::string_view>({"rejected", "expired", "overflowed", "delivery_limit"});
+inline constexpr auto names_of<DeathReason> = std::to_array<std::string_view>(
+    {"rejected", "expired", "overflowed", "delivery_limit", "invalid"});
 template <>
 inline constexpr auto names_of<ExchangeType> = std::to_array<std::string_view>(
     {"direct", "fanout", "topic", "headers", "pattern", "consistent_hash"});
@@ -185,11 +185,13 @@ void fields(auto& io, Is<Death> auto& death) {
 }
 
 void fields(auto& io, Is<Trail> auto& trail) {
-  auto& [more_keys, hidden_key_count, deaths, amended_headers] = trail;
+  auto& [more_keys, hidden_key_count, deaths, amended_headers, last_group, last_partition] = trail;
   io("more_keys", more_keys);
   io("hidden_key_count", hidden_key_count);
   io("deaths", deaths);
   io("amended_headers", amended_headers);
+  io("last_group", last_group);
+  io("last_partition", last_partition);
 }
 
 void fields(auto& io, Is<item::Content> auto& content) {
@@ -214,6 +216,7 @@ void fields(auto& io, Is<item::Holder> auto& holder) {
   io("doomed", holder.doomed);
   io("place", holder.place);
   io("deferred", holder.is_deferred);
+  io("backs_off_until", holder.backs_off_until);
   io("amended_headers", holder.amended_headers);
   io("dead_letter_queue", holder.dead_letter_queue);
 }
@@ -271,7 +274,10 @@ void fields(auto& io, Is<Decimal> auto& decimal) {
 }
 
 void fields(auto& io, Is<item::Start> auto& start) { io.required("version", start.version); }
-void fields(auto& io, Is<item::Host> auto& host) { io.required("name", host.name); }
+void fields(auto& io, Is<item::Host> auto& host) {
+  io.required("name", host.name);
+  io("epoch", host.epoch);
+}
 void fields(auto&, Is<item::End> auto&) {}
 
 }  // namespace koine::data::line

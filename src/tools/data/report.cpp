@@ -44,7 +44,8 @@ std::string queue_text(const QueueReport& queue) {
 }
 
 std::string host_text(const HostReport& host) {
-  std::string text = fmt::format("host '{}'\n", printable(host.name));
+  std::string text = host.name.empty() ? "users, permissions, policies and hosts\n"
+                                       : fmt::format("host '{}'\n", printable(host.name));
   for (const Fault& fault : host.faults) {
     text += fmt::format("  fault: {} at byte {}: {}\n", fault.file, fault.byte, fault.what);
   }

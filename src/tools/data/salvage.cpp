@@ -4,6 +4,7 @@
 
 #include "journal/file/checkpoint_file.h"
 #include "journal/file/log_scanner.h"
+#include "journal/file/segment_reader.h"
 #include "tools/data/mender.h"
 #include "tools/data/progress.h"
 #include "tools/data/surveyed_disk.h"
@@ -144,20 +145,54 @@ class Replay {
   SegmentId needed_end_ = 0;
 };
 
+class FileSource final : public PayloadSource {
+ public:
+  explicit FileSource(const Store& store) : store_(store), reader_(store, UINT64_MAX) {}
+
+  /// The page cache reads ahead.
+  Result<void> expect(std::vector<Extent> /*extents*/) override { return {}; }
+
+  Result<ByteView> read(Extent extent) override {
+    bytes_.resize(extent.size);
+    if (const Io<void> done = reader_.read_what_is_left(extent.position, bytes_); !done) {
+      return store_.disk().failure("read", file_of(extent.position), done.error());
+    }
+    return ByteView(bytes_);
+  }
+
+  [[nodiscard]] Fault fault_at(Position position, std::string what) const override {
+    return {store_.disk().path_of(file_of(position)), store_.file_offset_of(position),
+            std::move(what)};
+  }
+
+ private:
+  [[nodiscard]] std::string file_of(Position position) const {
+    return segment_name(store_.segment_of(position));
+  }
+
+  const Store& store_;
+  SegmentReader reader_;
+  std::string bytes_;
+};
+
 }  // namespace
 
 Result<HostReport> salvage_host(Disk& disk, std::string_view name, const item::Sink& sink) {
   const Result<Survey> survey = survey_files(disk);
   KOINE_TRY(survey);
   HostReport report{.name = std::string(name), .faults = survey->faults};
-  if (survey->is_unborn) return report;
+  if (survey->is_unborn) {
+    KOINE_TRY(sink(item::Host{report.name}));
+    return report;
+  }
   const std::unique_ptr<Disk> surveyed = surveyed_disk(disk, *survey);
   const Result<Store> store = Store::open(*surveyed, std::nullopt);
   KOINE_TRY(store);
   Mender mender(store->segment_size());
   KOINE_TRY(Replay(*store, *survey, mender, report).run());
   report.dropped_changes = mender.dropped_changes();
-  KOINE_TRY(walk_host(*store, mender, sink, report));
+  FileSource source(*store);
+  KOINE_TRY(walk_host(source, mender, sink, report));
   return report;
 }
 

@@ -2,14 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <random>
-
 #include "base/text.h"
 #include "core/checkpoint.h"
 #include "core/record_codec.h"
-#include "journal/file/file_journal.h"
 #include "tools/data/key_items.h"
-#include "tools/data/payload_log.h"
 #include "tools/data/places.h"
 
 namespace koine::data {
@@ -60,7 +56,8 @@ void mark_age(Partition& partition, WallTime time) {
 
 class Builder final : public StoreBuilder {
  public:
-  explicit Builder(const Store& store) : state_(store.segment_size()), log_(store) {}
+  explicit Builder(std::unique_ptr<PayloadLog> log)
+      : state_(log->segment_size()), log_(std::move(log)) {}
 
   Result<void> add(const item::Item& item) override {
     return std::visit([this](const auto& held) { return this->take(held); }, item);
@@ -74,16 +71,20 @@ class Builder final : public StoreBuilder {
     }
   }
 
-  Result<void> finish(Epoch epoch) override {
+  Result<void> finish() override {
     close_offsets();
-    return log_.seal(epoch, take_checkpoint(state_));
+    return log_->seal(epoch_, take_checkpoint(state_));
   }
 
  private:
   // These frame a host's items, and are not among them.
   Result<void> take(const item::Start&) { return {}; }
-  Result<void> take(const item::Host&) { return {}; }
   Result<void> take(const item::End&) { return {}; }
+
+  Result<void> take(const item::Host& given) {
+    epoch_ = std::max(epoch_, given.epoch);
+    return {};
+  }
 
   Result<void> take(const item::Queue& given) {
     arrange_lanes();
@@ -298,6 +299,8 @@ class Builder final : public StoreBuilder {
     } else if (holder.deliveries > 0 || holder.failures > 0 || holder.is_deferred) {
       apply(record::TakenRestored{lane.id, offset, holder.deliveries, holder.failures});
       if (holder.is_deferred) apply(record::Deferred{lane.id, offset});
+      if (holder.backs_off_until)
+        apply(record::BackedOff{lane.id, offset, *holder.backs_off_until});
     } else {
       lane.append(offset);
     }
@@ -309,7 +312,7 @@ class Builder final : public StoreBuilder {
   Result<Entry> store(const item::Content& content) {
     const std::string trail = content.trail ? encode_trail(*content.trail) : std::string();
     const std::string ordering_key = content.ordering_key.value_or("");
-    return log_.add(
+    return log_->add(
         {.raw = {content.format, content.exchange, content.routing_key, content.head, content.body},
          .stored_at = content.stored_at.value_or(now_),
          .time_to_live = content.time_to_live,
@@ -320,7 +323,8 @@ class Builder final : public StoreBuilder {
   }
 
   State state_;
-  PayloadLog log_;
+  std::unique_ptr<PayloadLog> log_;
+  Epoch epoch_ = 0;
   /// By partition. They count only at the end, as the messages below them are still to come.
   std::map<Id, Offset> next_offsets_;
   /// By lane.
@@ -330,13 +334,8 @@ class Builder final : public StoreBuilder {
 
 }  // namespace
 
-Result<std::unique_ptr<StoreBuilder>> StoreBuilder::create(Disk& disk) {
-  std::random_device random;
-  const Result<Store> store = Store::open(
-      disk, file_format::Identity{std::uniform_int_distribution<std::uint64_t>()(random),
-                                  FileJournalOptions{}.segment_size});
-  KOINE_TRY(store);
-  return std::make_unique<Builder>(*store);
+std::unique_ptr<StoreBuilder> StoreBuilder::create(std::unique_ptr<PayloadLog> log) {
+  return std::make_unique<Builder>(std::move(log));
 }
 
 }  // namespace koine::data

@@ -2,16 +2,15 @@
 
 #include <memory>
 
-#include "journal/file/disk.h"
 #include "tools/data/item.h"
+#include "tools/data/payload_log.h"
 
 namespace koine::data {
 
 /// Makes one host's store from items. The store is of no use until `finish` has succeeded.
 class StoreBuilder {
  public:
-  /// Requires: `disk` is empty, and outlives the builder.
-  static Result<std::unique_ptr<StoreBuilder>> create(Disk& disk);
+  static std::unique_ptr<StoreBuilder> create(std::unique_ptr<PayloadLog> log);
 
   virtual ~StoreBuilder() = default;
 
@@ -20,8 +19,8 @@ class StoreBuilder {
   virtual Result<void> add(const item::Item& item) = 0;
   /// No later message takes an offset below those that the queues so far have promised.
   virtual void close_offsets() = 0;
-  /// The store's first owner gets an epoch above `epoch`.
-  virtual Result<void> finish(Epoch epoch) = 0;
+  /// The store's first owner gets an epoch above that of every `item::Host`.
+  virtual Result<void> finish() = 0;
 };
 
 }  // namespace koine::data

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "tools/data/database.h"
 #include "tools/data/salvage.h"
 
 namespace koine::data {
@@ -16,7 +17,6 @@ Result<Report> read_hosts(const DataDirectory& directory, const std::string& pat
   for (const std::string& name : *names) {
     const auto disk = directory.open_host(name);
     KOINE_TRY(disk);
-    KOINE_TRY(sink(item::Host{name}));
     Result<HostReport> host = salvage_host(**disk, name, sink);
     KOINE_TRY(host);
     report.hosts.push_back(std::move(*host));
@@ -24,12 +24,19 @@ Result<Report> read_hosts(const DataDirectory& directory, const std::string& pat
   return report;
 }
 
-Result<void> require_whole(const HostReport& host) {
+Result<Report> read_hosts(const Storage& storage, const item::Sink& sink) {
+  if (storage.journal_url) return Database(*storage.journal_url).read_hosts(sink);
+  const auto directory = DataDirectory::open(storage.data_dir, DataDirectory::IfMissing::Fail);
+  KOINE_TRY(directory);
+  return read_hosts(*directory, storage.data_dir, sink);
+}
+
+Result<void> require_whole(const HostReport& host, const Storage& storage) {
   for (const Fault& fault : host.faults) {
     if (fault.is_harmless) continue;
     return Failure{fmt::format(
-        "virtual host '{}' is damaged ({} at byte {}: {}); see koine check and koine repair",
-        printable(host.name), fault.file, fault.byte, fault.what)};
+        "virtual host '{}' is damaged ({} at byte {}: {}); see koine check{}", printable(host.name),
+        fault.file, fault.byte, fault.what, storage.journal_url ? "" : " and koine repair")};
   }
   return {};
 }

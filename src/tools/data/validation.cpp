@@ -193,7 +193,11 @@ Result<void> validate(const item::Start& start) {
   return require(start.version <= item::Start{}.version, "the export is from a newer Koine");
 }
 
-Result<void> validate(const item::Host& host) { return require_name("name", host.name); }
+/// The one with no name holds the users and policies.
+Result<void> validate(const item::Host& host) {
+  KOINE_TRY(require(host.epoch <= 1'000'000'000, R"("epoch" must be at most 1000000000)"));
+  return require_key("name", host.name);
+}
 Result<void> validate(const item::End&) { return {}; }
 
 }  // namespace

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "core/stored_message.h"
-#include "journal/file/segment_reader.h"
 #include "tools/data/key_items.h"
 #include "tools/data/mender.h"
 #include "tools/data/places.h"
@@ -38,16 +37,16 @@ item::Content content_of(const StoredMessage& stored) {
 
 class Walk {
  public:
-  Walk(const Store& store, Mender& mender, const item::Sink& sink, HostReport& report)
-      : store_(store),
+  Walk(PayloadSource& source, Mender& mender, const item::Sink& sink, HostReport& report)
+      : source_(source),
         mender_(mender),
         state_(mender.state()),
         sink_(sink),
         report_(report),
-        reader_(store, UINT64_MAX),
         progress_(fmt::format("reading the messages of host '{}'", report.name)) {}
 
   Result<void> run() {
+    KOINE_TRY(sink_(item::Host{report_.name, report_.epoch}));
     for (const auto& [id, queue] : state_.queues()) {
       if (is_given(*queue)) KOINE_TRY(give_queue(*queue));
     }
@@ -69,6 +68,25 @@ class Walk {
   }
 
  private:
+  using Step = std::function<Result<void>()>;
+
+  /// Puts off a step that reads `entry`, so that the source can fetch many at once.
+  Result<void> plan(const Entry& entry, Step step) {
+    constexpr std::size_t step_count_max = 4096;
+    steps_.push_back(std::move(step));
+    extents_.push_back({entry.position, entry.size});
+    extents_size_ += entry.size;
+    if (steps_.size() < step_count_max && extents_size_ < 4 * mebibyte) return {};
+    return take_steps();
+  }
+
+  Result<void> take_steps() {
+    extents_size_ = 0;
+    KOINE_TRY(source_.expect(std::exchange(extents_, {})));
+    for (const Step& step : std::exchange(steps_, {})) KOINE_TRY(step());
+    return {};
+  }
+
   static bool is_given(const Queue& queue) {
     return queue.is_kept() && queue.spec.kind != QueueKind::Delay;
   }
@@ -132,9 +150,12 @@ class Walk {
       partition.index.for_each([&](const IndexPage&) { return static_cast<bool>(outcome); },
                                [&](Offset offset, const Entry& entry) {
                                  if (!outcome) return;
-                                 outcome = give_message(partition, offset, entry, summary, damaged);
+                                 outcome = plan(entry, [&, offset, entry] {
+                                   return give_message(partition, offset, entry, summary, damaged);
+                                 });
                                });
       KOINE_TRY(outcome);
+      KOINE_TRY(take_steps());
       list_lost(partition, damaged, summary);
     }
     report_.queues.push_back(std::move(summary));
@@ -166,6 +187,7 @@ class Walk {
       holders.push_back({group->name, taken.deliveries, taken.failures,
                          offset < lane.horizon || mender_.has_holes(), doom_of(lane, offset),
                          places_.place_of(lane, offset), taken.is_deferred});
+      if (taken.due != WallTime()) holders.back().backs_off_until = taken.due;
       if (const Amendment* amendment = lane.amendment_of(offset)) {
         holders.back().amended_headers = decode_amended_headers(amendment->headers);
         holders.back().dead_letter_queue = amendment->dead_letter_queue;
@@ -192,13 +214,17 @@ class Walk {
         if (exchange == nullptr || !exchange->spec.durable) continue;
         given.resume_at = exchange->name;
       }
-      auto content = read(*entry, summary, delayed.ticket, damaged);
-      KOINE_TRY(content);
-      if (!*content) continue;
-      if (delayed.ticket < mender_.harm_to(partition).suspect_end) ++summary.may_repeat;
-      given.content = std::move(**content);
-      KOINE_TRY(sink_(std::move(given)));
+      auto give = [&, given, entry = *entry, ticket = delayed.ticket]() mutable -> Result<void> {
+        auto content = read(entry, summary, ticket, damaged);
+        KOINE_TRY(content);
+        if (!*content) return {};
+        if (ticket < mender_.harm_to(partition).suspect_end) ++summary.may_repeat;
+        given.content = std::move(**content);
+        return sink_(std::move(given));
+      };
+      KOINE_TRY(plan(*entry, std::move(give)));
     }
+    KOINE_TRY(take_steps());
     list_lost(partition, damaged, summary);
     report_.queues.push_back(std::move(summary));
     return {};
@@ -207,25 +233,22 @@ class Walk {
   /// Counts the message in `summary`, or else gives nothing and adds it to `damaged`.
   Result<std::optional<item::Content>> read(const Entry& entry, QueueReport& summary, Offset offset,
                                             OffsetSet& damaged) {
-    const std::string name = file_format::segment_name(store_.segment_of(entry.position));
-    bytes_.resize(entry.size);
-    if (const Io<void> done = reader_.read_what_is_left(entry.position, bytes_); !done) {
-      return store_.disk().failure("read", name, done.error());
-    }
+    const Result<ByteView> bytes = source_.read({entry.position, entry.size});
+    KOINE_TRY(bytes);
     progress_.add(entry.size);
-    const auto stored = is_intact(bytes_, entry.position) ? parse_stored(bytes_) : std::nullopt;
+    const auto stored = is_intact(*bytes, entry.position) ? parse_stored(*bytes) : std::nullopt;
     if (stored) {
       ++summary.messages;
       return content_of(*stored);
     }
     // One fault stands for a run, or a lost segment would have one for each of its messages.
     if (!damaged.contains(offset - 1)) {
-      report_.faults.push_back(
-          {store_.disk().path_of(name), store_.file_offset_of(entry.position),
-           fmt::format("damage to {} starts with the message at offset {}",
-                       summary.name.empty() ? "the delayed messages"
-                                            : "queue '" + printable(summary.name) + "'",
-                       offset)});
+      report_.faults.push_back(source_.fault_at(
+          entry.position,
+          fmt::format("damage to {} starts with the message at offset {}",
+                      summary.name.empty() ? "the delayed messages"
+                                           : "queue '" + printable(summary.name) + "'",
+                      offset)));
     }
     if (!damaged.contains(offset)) damaged.insert(Run::of(offset));
     return std::nullopt;
@@ -242,22 +265,24 @@ class Walk {
     });
   }
 
-  const Store& store_;
+  PayloadSource& source_;
   Mender& mender_;
   const State& state_;
   const item::Sink& sink_;
   HostReport& report_;
-  SegmentReader reader_;
   Progress progress_;
   PlaceFinder places_;
-  std::string bytes_;
+  /// Each of the steps may read its extent.
+  std::vector<Step> steps_;
+  std::vector<Extent> extents_;
+  std::size_t extents_size_ = 0;
 };
 
 }  // namespace
 
-Result<void> walk_host(const Store& store, Mender& mender, const item::Sink& sink,
+Result<void> walk_host(PayloadSource& source, Mender& mender, const item::Sink& sink,
                        HostReport& report) {
-  return Walk(store, mender, sink, report).run();
+  return Walk(source, mender, sink, report).run();
 }
 
 }  // namespace koine::data

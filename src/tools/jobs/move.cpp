@@ -1,9 +1,9 @@
 #include "envelope/crossing.h"
 #include "sdk/transport/ambient.h"
+#include "tools/client/terminal.h"
 #include "tools/client/units.h"
 #include "tools/jobs/connecting.h"
 #include "tools/jobs/drain.h"
-#include "tools/jobs/terminal.h"
 
 namespace koine::jobs {
 namespace {
@@ -45,7 +45,7 @@ Result<void> move(const MoveOptions& options) {
     count += parcels.size();
     if (const Instant now = sdk::instant_now(); now >= report_at) {
       report_at = now + progress_period;
-      fmt::print(stderr, "koine: moved {} so far, {} a second\n", count_of_messages(count),
+      fmt::print(stderr, "koine: moved {} so far, {} a second\n", client::count_of_messages(count),
                  client::grouped(client::per_second(count, now - start)));
     }
     return {};
@@ -56,10 +56,11 @@ Result<void> move(const MoveOptions& options) {
   if (!drained || is_cut_short) {
     return Failure{fmt::format("{} ({} moved; the rest are still in the source)",
                                drained ? "interrupted" : drained.error().message,
-                               count_of_messages(count))};
+                               client::count_of_messages(count))};
   }
-  return write_out(options.json ? fmt::format("{{\"moved\":{}}}\n", count)
-                                : fmt::format("moved {}\n", count_of_messages(count)));
+  return client::write_out(options.json
+                               ? fmt::format("{{\"moved\":{}}}\n", count)
+                               : fmt::format("moved {}\n", client::count_of_messages(count)));
 }
 
 }  // namespace koine::jobs

@@ -4,16 +4,16 @@
 #include "base/utf8.h"
 #include "envelope/json_scanner.h"
 #include "message/text_headers.h"
+#include "tools/client/terminal.h"
 #include "tools/jobs/connecting.h"
 #include "tools/jobs/drain.h"
-#include "tools/jobs/terminal.h"
 
 namespace koine::jobs {
 namespace {
 
 /// The members of an object that hold all of `body` under `name`.
 std::string body_members(std::string_view name, ByteView body) {
-  if (is_utf8(body)) return fmt::format(R"("{}":{})", name, json_string(body));
+  if (is_utf8(body)) return fmt::format(R"("{}":{})", name, client::json_string(body));
   return fmt::format(R"("{0}":"{1}","{0}_encoding":"base64")", name, encode_base64(body));
 }
 
@@ -35,12 +35,12 @@ std::string json_line(const sdk::Delivery& delivery) {
   std::string headers;
   for_each_text_header(
       parcel.properties, [&](std::string_view name, std::optional<ByteView> value) {
-        headers += fmt::format("{}{}:{}", headers.empty() ? "" : ",", json_string(name),
-                               value ? json_string(*value) : "null");
+        headers += fmt::format("{}{}:{}", headers.empty() ? "" : ",", client::json_string(name),
+                               value ? client::json_string(*value) : "null");
       });
   return fmt::format(R"({{{},"headers":{{{}}},"key":{},"redeliveries":{}}})",
                      body_members("body", parcel.body), headers,
-                     parcel.key ? json_string(*parcel.key) : "null", delivery.redeliveries);
+                     parcel.key ? client::json_string(*parcel.key) : "null", delivery.redeliveries);
 }
 
 }  // namespace
@@ -53,13 +53,13 @@ Result<void> receive(const ReceiveOptions& options) {
     for (const sdk::Delivery& delivery : batch) {
       lines += (options.json ? json_line(delivery) : plain_line(delivery.parcel.body)) + '\n';
     }
-    return write_out(lines);
+    return client::write_out(lines);
   };
   const Result<Drained> drained = drain(*connection, options.from.queue, options.limits, print);
   KOINE_TRY(drained);
   if (drained->count >= options.limits.count) return {};
-  return Failure{
-      fmt::format("only {} of {} came", drained->count, count_of_messages(options.limits.count))};
+  return Failure{fmt::format("only {} of {} came", drained->count,
+                             client::count_of_messages(options.limits.count))};
 }
 
 }  // namespace koine::jobs

@@ -1,9 +1,9 @@
 #include "envelope/json_scanner.h"
 #include "sdk/payload.h"
+#include "tools/client/terminal.h"
 #include "tools/jobs/commands.h"
 #include "tools/jobs/connecting.h"
 #include "tools/jobs/line_reader.h"
-#include "tools/jobs/terminal.h"
 
 namespace koine::jobs {
 namespace {
@@ -68,8 +68,8 @@ class Sender {
     if (options_.json) {
       report_ += fmt::format(R"({{"id":{},"trace_id":{}}})"
                              "\n",
-                             job ? json_string(job->meta.id) : "null",
-                             job ? json_string(job->trace_id) : "null");
+                             job ? client::json_string(job->meta.id) : "null",
+                             job ? client::json_string(job->trace_id) : "null");
     } else if (options_.urn) {
       report_ += job->meta.id + '\n';
     }
@@ -82,7 +82,7 @@ class Sender {
     if (parcels_.empty()) return {};
     KOINE_TRY(worded(connection_.send(options_.to.queue, parcels_)));
     sent_count_ += std::exchange(parcels_, {}).size();
-    return write_out(std::exchange(report_, {}));
+    return client::write_out(std::exchange(report_, {}));
   }
 
   const SendOptions& options_;
@@ -107,7 +107,7 @@ Result<void> send(const SendOptions& options) {
   const Result<void> sent = sender.send_lines();
   if (sent) return {};
   return Failure{fmt::format("{} ({} confirmed before that)", sent.error().message,
-                             count_of_messages(sender.sent_count()))};
+                             client::count_of_messages(sender.sent_count()))};
 }
 
 }  // namespace koine::jobs

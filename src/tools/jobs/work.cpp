@@ -6,9 +6,9 @@
 
 #include "base/text.h"
 #include "koine/worker.h"
+#include "tools/client/terminal.h"
 #include "tools/jobs/child.h"
 #include "tools/jobs/commands.h"
-#include "tools/jobs/terminal.h"
 
 namespace koine::jobs {
 namespace {
@@ -101,7 +101,8 @@ Result<void> work(const WorkOptions& options) {
   std::ignore = std::signal(SIGCHLD, SIG_DFL);
   const Result<std::size_t> count = CommandWorker(options).run();
   KOINE_TRY(count);
-  return options.json ? write_out(fmt::format("{{\"deliveries\":{}}}\n", *count)) : Result<void>();
+  return options.json ? client::write_out(fmt::format("{{\"deliveries\":{}}}\n", *count))
+                      : Result<void>();
 }
 
 }  // namespace koine::jobs

@@ -9,7 +9,7 @@
 #include <ctime>
 #include <system_error>
 
-#include "tools/shell/text.h"
+#include "base/text.h"
 
 namespace koine::shell {
 namespace {
@@ -83,8 +83,8 @@ Result<void> Log::copy_to(const std::string& path) {
 
 void Log::write(Severity severity, std::string_view text, std::span<const std::string> details,
                 Place place) {
-  Record record{severity, escaped(text), place};
-  for (const std::string& detail : details) record.text += '\n' + escaped(detail);
+  Record record{severity, printable(text), place};
+  for (const std::string& detail : details) record.text += '\n' + printable(detail);
   if (settings_.json) record.text = in_quotes(record.text);
   constexpr std::string_view json_format = R"({"time":"%I","severity":"%s","message":%m})";
   emit(severity, render(settings_.json ? json_format : settings_.format, record));
@@ -94,7 +94,7 @@ void Log::row(std::string_view text) {
   if (settings_.json) {
     info(text);
   } else {
-    emit(Severity::Info, escaped(text) + '\n');
+    emit(Severity::Info, printable(text) + '\n');
   }
 }
 

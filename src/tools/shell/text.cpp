@@ -1,6 +1,5 @@
 #include "tools/shell/text.h"
 
-#include <boost/locale/utf.hpp>
 #include <fmt/core.h>
 
 #include <array>
@@ -40,24 +39,6 @@ std::string in_units(double amount, double step, const std::array<std::string_vi
 }
 
 }  // namespace
-
-std::string escaped(ByteView bytes) {
-  namespace utf = boost::locale::utf;
-  std::string shown;
-  while (!bytes.empty()) {
-    const char* end = bytes.data();
-    const utf::code_point point = utf::utf_traits<char>::decode(end, end + bytes.size());
-    const bool is_control = point < 0x20 || (point >= 0x7f && point < 0xa0);
-    if (is_control || !utf::is_valid_codepoint(point)) {
-      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(bytes.front()));
-      bytes.remove_prefix(1);
-    } else {
-      shown.append(bytes.data(), end);
-      bytes.remove_prefix(end - bytes.data());
-    }
-  }
-  return shown;
-}
 
 ByteView excerpt(ByteView bytes, std::size_t size_max) {
   constexpr std::size_t character_size_max = 4;

@@ -11,9 +11,6 @@
 
 namespace koine::shell {
 
-/// Valid UTF-8 that a terminal only displays: control characters and stray bytes become `\xNN`.
-[[nodiscard]] std::string escaped(ByteView bytes);
-
 /// At most `size_max` bytes, not cut inside a character if they are text.
 [[nodiscard]] ByteView excerpt(ByteView bytes, std::size_t size_max);
 

@@ -1,21 +1,8 @@
 #include "support/broker_test.h"
+#include "support/same_for_all.h"
 
 namespace koine::test::bounds_test {
 namespace {
-
-class SameForAll final : public Policies {
- public:
-  explicit SameForAll(QueueBounds bounds) : bounds_(std::move(bounds)) {}
-
-  QueueRules rules_for(std::string_view, const QueueSpec& spec) const override {
-    return spec.rules;
-  }
-  QueueBounds bounds_for(std::string_view) const override { return bounds_; }
-  std::optional<std::string> alternate_for(std::string_view) const override { return {}; }
-
- private:
-  QueueBounds bounds_;
-};
 
 class Bounds : public BrokerTest {
  protected:
@@ -62,7 +49,7 @@ TEST_F(Bounds, QueuesThatShareAQuotaGiveItBackWhenTheyGo) {
 }
 
 TEST_F(Bounds, OnlyFailuresUseUpAttempts) {
-  bound({.attempts = 2});
+  bound({.handling = {.attempts = 2, .isolates_suspects = true}});
   publish("q", "poison");
   for (int round = 0; round < 3; ++round) settle(*pull("q"), Settlement::Release);
   settle(*pull("q"), Settlement::Fail);
@@ -74,7 +61,7 @@ TEST_F(Bounds, OnlyFailuresUseUpAttempts) {
 }
 
 TEST_F(Bounds, MessagesShortOfAttemptsGoOneAtATime) {
-  bound({.attempts = 2});
+  bound({.handling = {.attempts = 2, .isolates_suspects = true}});
   publish_all("q", {"a", "b", "c"});
   for (const Received& message : {*pull("q"), *pull("q"), *pull("q")}) {
     settle(message, Settlement::Fail);

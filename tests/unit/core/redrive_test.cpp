@@ -49,7 +49,7 @@ TEST_F(Redrive, ItStopsAtAMessageThatHasNowhereToGo) {
   reject("b", "b1");
   ASSERT_TRUE(handle().delete_queue("b"));
   begin();
-  EXPECT_EQ(latest().failure, "The queue 'b' does not exist.");
+  EXPECT_EQ(latest().failure, "A message cannot be moved, because the queue 'b' does not exist.");
   EXPECT_EQ(latest().moved_count, 1U);
   EXPECT_EQ(drain("dead"), Bodies{"b1"});
 }

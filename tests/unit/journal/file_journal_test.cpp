@@ -8,40 +8,25 @@
 #include "journal/file/posix_disk.h"
 #include "journal/file/store.h"
 #include "support/fake_disk.h"
-#include "support/manual_worker.h"
+#include "support/journal_driver.h"
 
 namespace koine::test::file_journal_test {
 namespace {
 
-using Records = std::vector<std::string>;
 using Purpose = Journal::Purpose;
 using Room = Journal::Room;
 
 constexpr std::size_t segment_size = 32 * kibibyte;
 
-class FileJournal : public ::testing::Test {
+class FileJournal : public ::testing::Test, protected JournalDriver {
  protected:
   FileJournal() { EXPECT_EQ(open(disk), ""); }
+  ~FileJournal() override { close(); }
 
   /// Gives the failure, or nothing.
   std::string open(Disk& directory) {
-    replayed.clear();
     auto opened = open_file_journal(directory, {worker, worker, worker}, {7, segment_size});
-    if (!opened) return opened.error().message;
-    journal = std::move(*opened);
-    const auto claimed = journal->claim([this](ByteView records) -> Result<void> {
-      if (!records.empty()) replayed.emplace_back(records);
-      return {};
-    });
-    if (!claimed) return claimed.error().message;
-    claim = *claimed;
-    run();
-    return "";
-  }
-
-  void close() {
-    worker.abandon();
-    journal.reset();
+    return opened ? take(std::move(*opened)) : opened.error().message;
   }
 
   std::string reopen() {
@@ -50,74 +35,8 @@ class FileJournal : public ::testing::Test {
     return open(disk);
   }
 
-  void run() {
-    while (worker.step()) continue;
-  }
-
-  Extent append(std::string_view records, std::string_view payloads = "") {
-    Batch batch;
-    batch.records.append(records);
-    batch.payloads.append(payloads);
-    while (journal->reserve(batch.size(), Purpose::Messages) == Room::Coming) run();
-    const Position at = claim.head;
-    bool is_durable = false;
-    claim.head = journal->append(claim.epoch, at, batch, [&](const Journal::Outcome& outcome) {
-      is_durable = outcome.kind == Journal::Outcome::Kind::Durable;
-    });
-    run();
-    EXPECT_TRUE(is_durable);
-    return {at, static_cast<std::uint32_t>(payloads.size())};
-  }
-
-  bool checkpoint(const std::string& records) {
-    bool is_stored = false;
-    journal->store_checkpoint(claim.head, {std::make_shared<const std::string>(records)},
-                              [&](const Result<void>& stored) { is_stored = bool(stored); });
-    run();
-    return is_stored;
-  }
-
-  std::string read(std::vector<Extent> extents) {
-    Read read{.extents = std::move(extents)};
-    journal->read_now(read);
-    return read.failure ? read.failure->message : std::string(read.bytes.view());
-  }
-
   FakeDisk disk;
-  ManualWorker worker;
-  std::unique_ptr<Journal> journal;
-  Journal::Claim claim;
-  Records replayed;
 };
-
-TEST_F(FileJournal, ReplaysDurableBatchesInOrderUnderANewEpoch) {
-  append("first", "payload");
-  append("second");
-  const Journal::Claim before = claim;
-
-  ASSERT_EQ(reopen(), "");
-
-  EXPECT_EQ(replayed, (Records{"first", "second"}));
-  EXPECT_GT(claim.epoch, before.epoch);
-  EXPECT_GE(claim.head, before.head);
-}
-
-TEST_F(FileJournal, ABatchMaySpanSegments) {
-  const std::string payloads = Random(1).bytes(3 * segment_size);
-  const std::string records = Random(2).bytes(segment_size);
-  const Extent extent = append(records, payloads);
-
-  ASSERT_EQ(reopen(), "");
-
-  EXPECT_TRUE(replayed == Records{records});
-  EXPECT_TRUE(read({extent}) == payloads);
-}
-
-TEST_F(FileJournal, ReadsSeveralExtentsBackToBack) {
-  const Extent first = append("r", "abcdef");
-  const Extent second = append("r", "ghi");
-  EXPECT_EQ(read({{first.position + 1, 2}, {first.position + 4, 2}, second}), "bcefghi");
-}
 
 TEST_F(FileJournal, AnUnreadableBlockCostsOnlyItsOwnBytes) {
   const Extent extent = append("r", std::string(4 * block_size, 'x'));
@@ -129,40 +48,12 @@ TEST_F(FileJournal, AnUnreadableBlockCostsOnlyItsOwnBytes) {
   EXPECT_TRUE(read({extent}) == expected);
 }
 
-TEST_F(FileJournal, AReadThatReachesIntoAReleasedSegmentStillGetsTheRest) {
-  append("r", std::string(2 * segment_size, 'x'));
-  ASSERT_TRUE(checkpoint("a") && checkpoint("b"));
-  journal->release(0);
-  run();
-
-  EXPECT_EQ(read({{segment_size - 2, 5}}), std::string(2, '\0') + "xxx");
-}
-
 TEST_F(FileJournal, AReadThatMayWorkLaterIsAFailureAndNotALoss) {
   const Extent extent = append("r", "payload");
   disk.fail_once(FakeDisk::Call::Open, std::errc::too_many_files_open);
 
   EXPECT_EQ(read({extent}), "cannot read /data/000000000000.segment: Too many open files");
   EXPECT_EQ(read({extent}), "payload");
-}
-
-TEST_F(FileJournal, ACheckpointReplacesTheBatchesBeforeIt) {
-  append("old");
-  ASSERT_TRUE(checkpoint("summary"));
-  append("new");
-
-  ASSERT_EQ(reopen(), "");
-
-  EXPECT_EQ(replayed, (Records{"summary", "new"}));
-}
-
-TEST_F(FileJournal, TheReplayFloorIsTheOlderOfTwoCheckpoints) {
-  const Position first = claim.head;
-  ASSERT_TRUE(checkpoint("first"));
-  EXPECT_EQ(journal->replay_floor(), 0U);
-  append("r");
-  ASSERT_TRUE(checkpoint("second"));
-  EXPECT_EQ(journal->replay_floor(), first);
 }
 
 TEST_F(FileJournal, ACheckpointThatOnlyThePageCacheHoldsIsNotReliedOn) {

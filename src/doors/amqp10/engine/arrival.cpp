@@ -71,6 +71,9 @@ Answer<PublishReceipt> Arrival::publish(HostHandle& handle, std::string_view exc
 
 Intake to_intake(const Answer<PublishReceipt>& receipt, std::string_view address) {
   if (!receipt) return to_refusal(receipt.error(), address);
+  if (!receipt->violation.empty())
+    return refuse(condition::invalid_field, "{} refuses the message: {}", in_quotes(address),
+                  receipt->violation);
   if (receipt->refused) return refuse(condition::limit_exceeded, "{} is full", in_quotes(address));
   static const std::string released = encode(Released{});
   return receipt->routed ? Encoded{} : Encoded{released};

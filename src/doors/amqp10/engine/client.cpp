@@ -7,6 +7,7 @@ Handled Client::enter(const Principal& principal) {
   auto opened = gate.open(principal, host, link);
   if (opened) {
     handle = std::move(*opened);
+    handle->set_client_name(container_id);
     link.establish(keep_alive);
     return {};
   }

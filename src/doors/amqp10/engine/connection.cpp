@@ -225,7 +225,7 @@ void Connection::flush_accepted() {
 
 void Connection::fail(const Refusal& refusal) {
   if (refusal.condition != condition::forced) {
-    log::info("closing {}: {}", client_.link.peer(), refusal.description);
+    client_.link.log_end(refusal.description);
   }
   if (stage_ == Stage::Opening) send_open(true);
   const bool is_open = stage_ == Stage::Open;

@@ -1,5 +1,6 @@
 #include "doors/amqp10/engine/feed.h"
 
+#include "base/text.h"
 #include "doors/amqp10/engine/client.h"
 #include "wire/amqp10/values.h"
 
@@ -8,6 +9,7 @@ namespace koine::amqp10 {
 Answer<void> Feed::subscribe(std::string_view queue, ConsumerSpec spec) {
   unsubscribe();
   spec.take.settle_on_delivery = settles_on_sending();
+  spec.name = shortened(name(), name_size_max);
   auto subscription = host().subscribe(queue, spec, *this);
   KOINE_TRY(subscription);
   subscription_ = std::move(*subscription);

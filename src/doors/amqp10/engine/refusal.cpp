@@ -34,6 +34,8 @@ Refusal to_refusal(Error error, std::string_view subject) {
       return because(invalid_field, "needs a name or a key that is empty or over 255 bytes");
     case Error::InvalidBinding: return because(invalid_field, "makes no sense to its exchange");
     case Error::LimitReached: return because(limit_exceeded, "would exceed a limit of the broker");
+    case Error::InvalidMessage:
+      return because(invalid_field, "has a schema that refuses the message");
     case Error::StaleLease: return because(illegal_state, "is no longer held by this client");
     case Error::AccessDenied: return because(unauthorized, "needs a right that this user lacks");
     case Error::Busy: return Refusal::stall();

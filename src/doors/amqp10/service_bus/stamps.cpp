@@ -29,6 +29,7 @@ std::pair<std::string, std::string> reason_for(DeathReason reason) {
     case DeathReason::Overflowed: return {"QueueFull", "The queue was at its length limit."};
     case DeathReason::DeliveryLimit:
       return {"MaxDeliveryCountExceeded", "The message was delivered too many times."};
+    case DeathReason::Invalid: return {"SchemaViolation", "The message does not fit its schema."};
     case DeathReason::Rejected: break;
   }
   return {};

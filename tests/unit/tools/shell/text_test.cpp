@@ -7,13 +7,6 @@
 namespace koine::shell::text_test {
 namespace {
 
-TEST(ShellText, OnlyWhatATerminalWouldObeyOrCannotShowIsEscaped) {
-  EXPECT_EQ(escaped("caf\u00e9 \u65e5"), "caf\u00e9 \u65e5");
-  EXPECT_EQ(escaped("\x1b[2J\r\n\x7f"), R"(\x1b[2J\x0d\x0a\x7f)");
-  EXPECT_EQ(escaped("\xc2\x9b"), R"(\xc2\x9b)");
-  EXPECT_EQ(escaped("\xff!\xe6\x97"), R"(\xff!\xe6\x97)");
-}
-
 TEST(ShellText, AnExcerptKeepsCharactersWholeAndStillShowsBinary) {
   EXPECT_EQ(excerpt("1234567\u00e9", 8), "1234567");
   EXPECT_EQ(excerpt(std::string(40, '\x80'), 32).size(), 32U);
