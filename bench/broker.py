@@ -37,6 +37,7 @@ class Broker(ABC):
         self.redis_port = 0
         self.sqs_port = 0
         self.kafka_port = 0
+        self.http_port = 0
         self.pid = 0
         self.ready_seconds = 0.0
         self._children: list[Child] = []

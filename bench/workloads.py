@@ -1,11 +1,14 @@
 """Every workload and its bar. To add one, add an entry here."""
 
+from signal import SIGKILL, SIGTERM
 from typing import Protocol
 
+from cluster_cases import OnPostgres, Takeover
 from comparisons import OverAmqp10, OverSqs, SideBySide, Start, median_p99
 from delay_case import Delays
 from kafka_case import ProduceAndConsume
 from list_cases import PushAndPop, RemoveNearEnds
+from operator_cases import Search, Watched
 from outcome import Row, at_least, at_most
 from rig import Rig
 from scale_cases import Backlog, Crowd, RateKept, Stragglers
@@ -142,7 +145,41 @@ LOGS: tuple[Workload, ...] = (
 SDK_WORKER = WorkerOnRabbitMq("worker", "C++ worker on RabbitMQ, against Python's", at_least(5))
 SDK: tuple[Workload, ...] = (Codec("codec", "C++ SDK against Python's", at_least(10)), SDK_WORKER)
 
-BESIDE_RABBITMQ = SPEED + ROUTING
+WATCHED: tuple[Workload, ...] = (
+    Watched("console-16", "Durable, 16 B, console open", f"{DURABLE} --size 16", at_least(20)),
+    Watched("console-1k", "Durable, 1 KiB, console open", f"{DURABLE} --size 1024", at_least(7)),
+)
+SEARCH = Search(
+    "search",
+    "A search of 1 KiB messages",
+    backlog=f"{CONFIRMED} --size 1024",
+    count=1_000_000,
+    traffic=f"{DURABLE} --size 1024 --rate 1000",
+    added=at_most(10, "ms"),
+)
+
+ON_POSTGRES = OnPostgres(
+    "postgres-1k",
+    "Durable, 1 KiB on PostgreSQL with a synchronous standby",
+    f"{DURABLE} --size 1024",
+    at_least(1),
+)
+TAKEOVERS: tuple[Workload, ...] = tuple(
+    Takeover(
+        name,
+        f"From {cause} of the owner to the next confirm",
+        ending,
+        backlog=f"{CONFIRMED} --size 1024",
+        count=1_000_000,
+        bar=at_most(milliseconds, "ms"),
+    )
+    for name, cause, ending, milliseconds in (
+        ("failover", "kill -9", SIGKILL, 5000),
+        ("handover", "SIGTERM", SIGTERM, 1000),
+    )
+)
+
+BESIDE_RABBITMQ = (*SPEED, *ROUTING, *WATCHED, ON_POSTGRES)
 NEED_RABBITMQ = (*BESIDE_RABBITMQ, SDK_WORKER)
 GROUPS = {
     "speed": SPEED,
@@ -152,4 +189,6 @@ GROUPS = {
     "lists": LISTS,
     "logs": LOGS,
     "sdk": SDK,
+    "operating": (*WATCHED, SEARCH),
+    "cluster": (ON_POSTGRES, *TAKEOVERS),
 }
