@@ -48,5 +48,5 @@ koine_unit_tests(stomp FOLDERS doors/stomp USES koine_test_fixture koine_doors_s
                  koine_wire_amqp09)
 koine_unit_tests(bench FOLDERS tools/client tools/bench USES koine_tools_bench)
 koine_unit_tests(shell FOLDERS tools/shell USES koine_tools_shell)
-koine_unit_tests(sdk FOLDERS envelope sdk USES koine::sdk)
+koine_unit_tests(sdk FOLDERS envelope sdk USES koine_sdk)
 koine_unit_tests(server FOLDERS .+ USES koine_test_fixture koine_server)

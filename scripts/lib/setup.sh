@@ -16,6 +16,8 @@ build_packages=(
   librdkafka-dev libsqlite3-dev
   libjs-chart.js prometheus-cpp-dev
 )
+# CPack finds a package's dependencies with these.
+package_packages=(dpkg-dev file)
 # llvm-19 holds the symbolizer that gives a sanitizer's report its file names and lines.
 sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19 libgtest-dev libgmock-dev)
 # Qpid Proton's package is compiled as it is installed.
@@ -166,6 +168,8 @@ require_node_modules() {
 
 set_up_build() { require_packages "${build_packages[@]}"; }
 
+set_up_package() { require_packages "${build_packages[@]}" "${package_packages[@]}"; }
+
 set_up_examples() {
   require_packages "${build_packages[@]}" "${python_packages[@]}"
   require_venv
@@ -173,7 +177,7 @@ set_up_examples() {
 
 set_up_test() {
   require_packages "${build_packages[@]}" "${sanitize_packages[@]}" "${python_packages[@]}" \
-    chromium kcat nodejs npm openssl redis-tools
+    "${package_packages[@]}" chromium git groff-base kcat nodejs npm openssl redis-tools
   require_postgres
   require_venv
   require_node_modules tests/interop

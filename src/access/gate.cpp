@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "base/text.h"
 #include "core/host.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "access/delivery_headers.h"
-#include "base/log.h"
+#include "base/log/log.h"
 #include "base/text.h"
 #include "core/host.h"
 

@@ -7,7 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/endpoint.h"
-#include "base/log.h"
+#include "base/log/log.h"
 #include "base/time.h"
 #include "core/types.h"
 

@@ -6,7 +6,7 @@
 
 #include "base/base64.h"
 #include "base/digest.h"
-#include "base/log.h"
+#include "base/log/log.h"
 
 namespace koine {
 namespace {

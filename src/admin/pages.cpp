@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "admin/assets.h"
-#include "base/crc32c.h"
+#include "base/packing/crc32c.h"
 
 namespace koine::admin {
 

@@ -8,9 +8,11 @@
 #include "base/version.h"
 #include "cli/bench.h"
 #include "cli/command.h"
+#include "cli/complete.h"
 #include "cli/data.h"
 #include "cli/hash_password.h"
 #include "cli/jobs.h"
+#include "cli/manual.h"
 #include "cli/operate.h"
 #include "cli/serve.h"
 #include "cli/shell.h"
@@ -36,9 +38,15 @@ ExitCode run(int argc, char** argv) {
   app.require_subcommand(1);
   std::vector<Command> commands{
       add_serve(app), add_send(app),          add_receive(app), add_work(app, argc, argv),
-      add_move(app),  add_hash_password(app), add_bench(app),   add_shell(app)};
+      add_move(app),  add_hash_password(app), add_bench(app),   add_shell(app),
+      add_manual(app)};
   for (Command& command : add_data_commands(app)) commands.push_back(std::move(command));
   for (Command& command : add_operator_commands(app)) commands.push_back(std::move(command));
+  // Its words are someone's half-typed command, and not for the parser.
+  if (argc > 1 && argv[1] == std::string_view("complete")) {
+    print_completions(app, {argv + 2, argv + argc});
+    return ExitCode::Done;
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ExtrasError&) {

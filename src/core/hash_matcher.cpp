@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "base/crc32c.h"
+#include "base/packing/crc32c.h"
 #include "base/text.h"
 
 namespace koine {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "core/dying.h"
 #include "core/publisher.h"
 

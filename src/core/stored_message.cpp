@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/byte_reader.h"
-#include "base/crc32c.h"
+#include "base/packing/crc32c.h"
 
 namespace koine {
 namespace {

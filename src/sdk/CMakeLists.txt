@@ -7,7 +7,9 @@ koine_folder(sdk/memory koine_sdk_transport)
 set(parts koine_sdk_memory)
 
 # The operator's commands use it too.
-koine_folder(sdk/http koine_sdk_transport PkgConfig::curl)
+if(KOINE_BROKER OR KOINE_SDK_SQS OR KOINE_SDK_OTLP)
+  koine_folder(sdk/http koine_sdk_transport PkgConfig::curl)
+endif()
 
 if(KOINE_SDK_AMQP)
   koine_folder(sdk/amqp koine_sdk_net koine_wire_amqp09 PkgConfig::rabbitmq)
@@ -15,7 +17,7 @@ if(KOINE_SDK_AMQP)
 endif()
 
 if(KOINE_SDK_AMQP10)
-  koine_folder(sdk/amqp10 koine_sdk_net koine_wire_amqp10 Proton::core)
+  koine_folder(sdk/amqp10 koine_sdk_net koine_wire_amqp10 koine_proton)
   list(APPEND parts koine_sdk_amqp10)
 endif()
 
@@ -70,5 +72,11 @@ if(KOINE_SDK_OTLP)
 endif()
 
 koine_folder(sdk ${parts})
-target_compile_features(koine_sdk PUBLIC cxx_std_20)
-add_library(koine::sdk ALIAS koine_sdk)
+
+# What a user's program sees: the public headers, and none of those in src/.
+add_library(koine_sdk_public INTERFACE)
+target_compile_features(koine_sdk_public INTERFACE cxx_std_20)
+target_include_directories(koine_sdk_public INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(koine_sdk_public INTERFACE nlohmann_json::nlohmann_json Threads::Threads
+                                                 $<LINK_ONLY:koine_sdk>)
+add_library(koine::sdk ALIAS koine_sdk_public)

@@ -1,6 +1,6 @@
 #include "server/amqp_port.h"
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "doors/amqp09/door.h"
 
 namespace koine {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "access/gate.h"
-#include "base/log.h"
+#include "base/log/log.h"
 #include "journal/postgres/replacement.h"
 #include "server/doors.h"
 

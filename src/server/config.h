@@ -10,7 +10,7 @@
 #include "access/gate.h"
 #include "admin/catalog/definitions.h"
 #include "base/endpoint.h"
-#include "base/log.h"
+#include "base/log/log.h"
 #include "core/types.h"
 #include "doors/bmq/commons.h"
 #include "doors/kafka/commons.h"

@@ -13,7 +13,7 @@
 #include <csignal>
 #include <list>
 
-#include "base/log.h"
+#include "base/log/log.h"
 
 namespace koine {
 namespace {

@@ -19,7 +19,7 @@ struct LocalAddress {
 };
 
 /// The one thread's contact with the operating system: sockets, signals and other threads.
-/// It keeps Asio, which is slow to compile, in one file.
+/// It keeps Asio, which is slow to compile, out of the headers.
 class EventLoop {
  public:
   using OnAccept = std::function<void(std::unique_ptr<Stream>)>;

@@ -1,7 +1,7 @@
 #include "server/membership.h"
 
 #include "access/gate.h"
-#include "base/log.h"
+#include "base/log/log.h"
 
 namespace koine {
 

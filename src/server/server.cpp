@@ -13,6 +13,7 @@
 #include "server/hosts.h"
 #include "server/listeners.h"
 #include "server/ready_file.h"
+#include "server/service_manager.h"
 
 namespace koine {
 namespace {
@@ -81,6 +82,8 @@ class Server {
     commons_.admin.broker = {now_.wall, *listeners, &catalog_};
     if (cluster_ != nullptr) KOINE_TRY(join_cluster(*plan));
     announce(*listeners);
+    if (const auto told = tell_service_manager_of_readiness(); !told)
+      log::warning("{}", told.error().message);
     if (config_.ready_file.empty()) return {};
     return write_ready_file(config_.ready_file, *listeners);
   }

@@ -1,6 +1,6 @@
 #include "server/shared_host.h"
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "journal/postgres/roll.h"
 
 namespace koine {

@@ -7,7 +7,7 @@
 #include <system_error>
 
 #include "base/digest.h"
-#include "base/log.h"
+#include "base/log/log.h"
 
 namespace koine {
 namespace {

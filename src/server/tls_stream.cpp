@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "base/log.h"
+#include "base/log/log.h"
 
 namespace koine {
 namespace {

@@ -1,6 +1,6 @@
 #include "simulation/run.h"
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "simulation/operation.h"
 #include "simulation/violation.h"
 

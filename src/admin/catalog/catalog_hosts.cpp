@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "admin/catalog/catalog.h"
-#include "base/log.h"
+#include "base/log/log.h"
 #include "core/host.h"
 
 // How hosts come and go.

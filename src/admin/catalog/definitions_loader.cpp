@@ -2,7 +2,7 @@
 
 #include "access/equivalence.h"
 #include "access/host_handle.h"
-#include "base/log.h"
+#include "base/log/log.h"
 #include "core/host.h"
 
 namespace koine {

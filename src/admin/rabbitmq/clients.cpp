@@ -1,7 +1,7 @@
 #include "admin/rabbitmq/handlers.h"
 #include "admin/rabbitmq/listing.h"
 #include "admin/rabbitmq/shapes.h"
-#include "base/log.h"
+#include "base/log/log.h"
 #include "base/text.h"
 #include "core/host.h"
 

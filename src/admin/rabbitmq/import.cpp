@@ -5,7 +5,7 @@
 #include "admin/rabbitmq/handlers.h"
 #include "admin/rabbitmq/sweeps.h"
 #include "admin/rabbitmq/upload.h"
-#include "base/log.h"
+#include "base/log/log.h"
 #include "base/text.h"
 #include "core/host.h"
 #include "envelope/json_document.h"

@@ -1,7 +1,7 @@
 #include "admin/rabbitmq/routes.h"
 
 #include "admin/rabbitmq/handlers.h"
-#include "base/log.h"
+#include "base/log/log.h"
 
 namespace koine::admin::rabbitmq {
 namespace {

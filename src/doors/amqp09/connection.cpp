@@ -1,6 +1,6 @@
 #include "doors/amqp09/connection.h"
 
-#include "base/log.h"
+#include "base/log/log.h"
 
 namespace koine::amqp09 {
 namespace {

@@ -1,6 +1,6 @@
 #include "doors/bmq/door.h"
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "doors/bmq/open_queues.h"
 #include "doors/bmq/poster.h"
 #include "doors/bmq/splitter.h"

@@ -1,6 +1,6 @@
 #include "doors/bmq/poster.h"
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "wire/bmq/message_codec.h"
 
 namespace koine::bmq {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "base/log.h"
+#include "base/log/log.h"
 
 namespace koine::bmq {
 

@@ -1,7 +1,7 @@
 #include "doors/kafka/admission.h"
 
 #include "access/credentials.h"
-#include "base/log.h"
+#include "base/log/log.h"
 
 namespace koine::kafka {
 namespace {

@@ -1,6 +1,6 @@
 #include "doors/kafka/call.h"
 
-#include "base/log.h"
+#include "base/log/log.h"
 
 namespace koine::kafka {
 namespace {

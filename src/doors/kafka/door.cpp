@@ -1,6 +1,6 @@
 #include "doors/kafka/door.h"
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "doors/kafka/admission.h"
 #include "doors/kafka/handlers.h"
 

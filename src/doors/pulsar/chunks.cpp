@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/log.h"
+#include "base/log/log.h"
 
 namespace koine::pulsar {
 namespace {

@@ -1,6 +1,6 @@
 #include "doors/pulsar/door.h"
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "base/version.h"
 #include "doors/pulsar/consuming.h"
 #include "doors/pulsar/lookups.h"

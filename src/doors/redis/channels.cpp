@@ -1,6 +1,6 @@
 #include "doors/redis/channels.h"
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "doors/redis/glob.h"
 #include "doors/redis/session.h"
 

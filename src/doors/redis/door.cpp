@@ -1,7 +1,7 @@
 #include "doors/redis/door.h"
 
 #include "base/coarse_time.h"
-#include "base/log.h"
+#include "base/log/log.h"
 #include "doors/redis/dispatch.h"
 
 namespace koine::redis {

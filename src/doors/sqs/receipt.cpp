@@ -3,8 +3,8 @@
 #include <charconv>
 
 #include "base/byte_reader.h"
-#include "base/crc32c.h"
 #include "base/digest.h"
+#include "base/packing/crc32c.h"
 
 namespace koine::sqs {
 

@@ -1,6 +1,6 @@
 #include "doors/stomp/door.h"
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "doors/stomp/session.h"
 #include "wire/stomp/writer.h"
 

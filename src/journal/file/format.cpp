@@ -5,7 +5,7 @@
 #include <array>
 
 #include "base/byte_reader.h"
-#include "base/crc32c.h"
+#include "base/packing/crc32c.h"
 #include "base/text.h"
 
 namespace koine::file_format {

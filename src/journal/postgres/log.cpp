@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/crc32c.h"
+#include "base/packing/crc32c.h"
 
 namespace koine::postgres {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "journal/postgres/upkeep.h"
 
 namespace koine::postgres {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "base/decompressor.h"
+#include "base/packing/decompressor.h"
 
 namespace koine::bmq {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 
-#include "base/crc32c.h"
+#include "base/packing/crc32c.h"
 
 namespace koine::kafka {
 namespace {

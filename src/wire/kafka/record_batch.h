@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "base/decompressor.h"
+#include "base/packing/decompressor.h"
 #include "wire/kafka/error_code.h"
 #include "wire/kafka/record.h"
 

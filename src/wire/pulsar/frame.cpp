@@ -1,7 +1,7 @@
 #include "wire/pulsar/frame.h"
 
 #include "base/byte_reader.h"
-#include "base/crc32c.h"
+#include "base/packing/crc32c.h"
 
 namespace koine::pulsar {
 namespace {

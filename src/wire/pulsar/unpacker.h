@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/decompressor.h"
+#include "base/packing/decompressor.h"
 #include "wire/pulsar/metadata.h"
 
 namespace koine::pulsar {

@@ -5,7 +5,7 @@
 
 #include <list>
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "support/manual_worker.h"
 
 namespace koine::test::gate_test {

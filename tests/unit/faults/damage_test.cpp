@@ -1,6 +1,6 @@
 // The files are not what the broker left.
-#include "base/crc32c.h"
-#include "base/log.h"
+#include "base/log/log.h"
+#include "base/packing/crc32c.h"
 #include "journal/file/file_journal.h"
 #include "journal/file/format.h"
 #include "support/broker_test.h"

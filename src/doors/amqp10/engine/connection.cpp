@@ -1,6 +1,6 @@
 #include "doors/amqp10/engine/connection.h"
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "base/version.h"
 #include "wire/amqp10/reader.h"
 

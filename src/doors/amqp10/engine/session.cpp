@@ -1,6 +1,6 @@
 #include "doors/amqp10/engine/session.h"
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "doors/amqp10/engine/coordinator.h"
 #include "wire/amqp10/reader.h"
 

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "base/base64.h"
-#include "base/log.h"
+#include "base/log/log.h"
 #include "doors/pulsar/consumer.h"
 #include "doors/pulsar/outgoing.h"
 #include "doors/pulsar/web/sockets.h"

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <string>
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "base/text.h"
 #include "doors/redis/lua/budget.h"
 #include "doors/redis/lua/conversions.h"

@@ -1,4 +1,4 @@
-#include "base/decompressor.h"
+#include "base/packing/decompressor.h"
 
 #define ZLIB_CONST
 #include <lz4.h>

@@ -1,4 +1,4 @@
-#include "base/decompressor.h"
+#include "base/packing/decompressor.h"
 
 #include <gtest/gtest.h>
 #include <lz4frame.h>

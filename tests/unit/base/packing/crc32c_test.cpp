@@ -1,4 +1,4 @@
-#include "base/crc32c.h"
+#include "base/packing/crc32c.h"
 
 #include <gtest/gtest.h>
 

@@ -1,0 +1,6 @@
+include(GNUInstallDirs)
+include(sdk.cmake)
+if(KOINE_BROKER)
+  include(broker.cmake)
+endif()
+include(debian/package.cmake)
