@@ -2,7 +2,7 @@ import { parseExactly } from "./json.js";
 import { authorization } from "./login.js";
 
 /** @import { Progress } from "./schemas.js" */
-/** @typedef {Record<string, string | number | boolean | null | undefined>} Query */
+/** @typedef {Record<string, string | number | boolean | symbol | null | undefined>} Query */
 
 const READ_TIMEOUT_MS = 10_000;
 /** How long one call of a long job runs, and so how often its progress moves. */
@@ -19,10 +19,15 @@ export class ApiError extends Error {
 /** @param {unknown} error */
 export const reasonOf = (error) => (error instanceof Error ? error.message : String(error));
 
+/** Stands for empty text that is to be sent. */
+export const BLANK = Symbol("blank");
+
 /** Leaves out what is empty or false. @param {Query} query */
 export function queryString(query) {
   const pairs = Object.entries(query).flatMap(([name, value]) =>
-    value || value === 0 ? [`${name}=${encodeURIComponent(value)}`] : [],
+    value || value === 0
+      ? [`${name}=${typeof value === "symbol" ? "" : encodeURIComponent(value)}`]
+      : [],
   );
   return pairs.length > 0 ? `?${pairs.join("&")}` : "";
 }

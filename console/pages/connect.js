@@ -49,7 +49,7 @@ function doorCard(listener, { vhost, connections }) {
   const place = { url, address: url.replace(/^.*:\/\//, ""), vhost, isTls };
   const ways = guides[door]?.ways?.(place) ?? [["URL", url]];
   const title = doorTitle(door);
-  const connectionCount = connections[listener.name] ?? 0;
+  const connectionCount = connections[door] ?? 0;
   return card(
     [title, isTls && h("span.tag", "TLS")],
     connectionCount > 0 && badge("good", counted(connectionCount, "connection")),

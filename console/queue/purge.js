@@ -1,3 +1,4 @@
+import { BLANK } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, counted } from "../lib/format.js";
 import { queuePath } from "../lib/route.js";
@@ -33,7 +34,8 @@ export function askToPurge(api, queue, changed) {
         checkbox("delayed", `Also cancel ${counted(queue.delayed, "delayed message")}`),
     ],
     async act({ whose, delayed }) {
-      const group = queue.groups[Number(whose)]?.name;
+      const name = queue.groups[Number(whose)]?.name;
+      const group = name === "" ? BLANK : name;
       const query = { group, all_groups: whose === "all", delayed: Boolean(delayed) };
       const { purged } = await api.send("POST", `${queuePath(queue)}/purge`, query);
       toast(`Purged ${counted(purged, "message")}`);

@@ -55,6 +55,14 @@ void DeliveryHeaders::apply_to(Message& message) const {
   if (drops_time_to_live) message.time_to_live.reset();
 }
 
+Table amended_headers_of(const Delivery& delivery) {
+  Table amended;
+  if (!delivery.trail.empty()) amended = decode_trail(delivery.trail).amended_headers;
+  if (!delivery.amended_headers.empty())
+    overlay(amended, decode_amended_headers(delivery.amended_headers));
+  return amended;
+}
+
 DeliveryHeaders delivery_headers(const Delivery& delivery) {
   DeliveryHeaders added;
   const Trail trail = decode_trail(delivery.trail);
@@ -68,8 +76,7 @@ DeliveryHeaders delivery_headers(const Delivery& delivery) {
   } else if (delivery.lease.delivery > 1 && delivery.queue->rules.delivery_limit) {
     added.headers.push_back({"x-delivery-count", {std::int64_t{delivery.lease.delivery - 1}}});
   }
-  Table amended = trail.amended_headers;
-  overlay(amended, decode_amended_headers(delivery.amended_headers));
+  Table amended = amended_headers_of(delivery);
   overlay(amended, added.headers);
   added.headers = std::move(amended);
   return added;

@@ -23,6 +23,10 @@ struct DeliveryHeaders {
 
 [[nodiscard]] DeliveryHeaders delivery_headers(const Delivery& delivery);
 
+/// Those of them that a door shows even if it has no use for the rest: what a consumer has set,
+/// the mark of a replay, or why a dead letter was invalid.
+[[nodiscard]] Table amended_headers_of(const Delivery& delivery);
+
 /// As `x-death` gives it.
 [[nodiscard]] std::string name_of(DeathReason reason);
 

@@ -4,8 +4,8 @@
 
 namespace koine {
 
-/// The name of a declared property in which they differ, or nothing.
-[[nodiscard]] std::string_view difference(const QueueSpec& one, const QueueSpec& other);
-[[nodiscard]] std::string_view difference(const ExchangeSpec& one, const ExchangeSpec& other);
+/// The name of a declared property for which `found` will not do, or nothing.
+[[nodiscard]] std::string_view difference(const QueueSpec& wanted, const QueueSpec& found);
+[[nodiscard]] std::string_view difference(const ExchangeSpec& wanted, const ExchangeSpec& found);
 
 }  // namespace koine

@@ -70,6 +70,7 @@ enum class Sync : std::uint8_t {
 /// answers, and no answer can leave early.
 ///
 /// Every right is checked here, before anything is looked up; docs/security.md has the table.
+/// Only to find out whether a queue or an exchange exists, or how it is bound, takes none.
 /// A call that creates something may fail with `Busy` or `DiskFull`; the door then stalls.
 /// Destroy subscriptions and ledgers first. The client's exclusive queues go with the handle.
 class HostHandle {

@@ -65,6 +65,7 @@ std::uint64_t ListHandle::scan(std::uint32_t space, std::uint64_t cursor, std::s
     const Queue& queue = *next->second;
     const ListKey key = list_key_of(queue.name);
     if (key.space != space || Lists::length_of(queue) == 0) continue;
+    if (!handle_.rights_.allow(Right::Read, key.name)) continue;
     if (!queue.list.expiry || *queue.list.expiry > handle_.wall_time()) visit(key.name);
   }
   return next == queues.end() ? 0 : next->first;

@@ -76,6 +76,12 @@ Answer<PublishReceipt> Publisher::publish(const RawMessage& message, const Publi
   const Answer<const Route*> found = router_.route(message, options.more_keys);
   KOINE_TRY(found);
   const Route& route = **found;
+  const bool is_delayed = options.delay > Millis(0);
+  // It names its queue, so it is that queue's to count, purge and screen while it waits.
+  if (is_delayed && message.exchange.empty() && options.more_keys.empty() &&
+      route.queues.size() == 1) {
+    return send(*route.queues.front(), message, options, party);
+  }
   std::string trail;
   if (!options.more_keys.empty()) {
     trail = encode_trail(
@@ -85,7 +91,6 @@ Answer<PublishReceipt> Publisher::publish(const RawMessage& message, const Publi
   KOINE_TRY(made);
   StoredMessage& stored = *made;
   stored.trail = trail;
-  const bool is_delayed = options.delay > Millis(0);
   for (const Queue* queue : route.queues) {
     if (!is_delayed && must_wait_for(*queue, message, options)) return Error::Busy;
   }

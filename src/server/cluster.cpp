@@ -46,7 +46,6 @@ Cluster::~Cluster() {
 }
 
 Result<void> Cluster::open() {
-  KOINE_TRY(postgres::check_url(address_.url));
   const Result<std::string> secret = postgres::prepare_tables(housekeeping_.session);
   KOINE_TRY(secret);
   const Result<TlsContext> tls = make_shared_secret_context(*secret);
@@ -230,9 +229,10 @@ void Cluster::offer_spare_host(const HostNames& wanted) {
 }
 
 void Cluster::tell_roamers() {
-  if (std::exchange(told_progress_, changes()) == changes() && has_lease() == had_lease_) return;
-  had_lease_ = has_lease();
-  std::string arrangement = had_lease_ ? "" : "none";
+  const auto is_served = [](const auto& host) { return host.second->is_serving(); };
+  const Glance glance{progress_, std::ranges::count_if(hosts_, is_served), has_lease()};
+  if (std::exchange(told_, glance) == glance) return;
+  std::string arrangement = has_lease() ? "" : "none";
   for (const postgres::BrokerRow& broker : membership_.roll().brokers)
     arrangement += fmt::format(" {} {}", broker.id, broker.is_taking);
   for (const auto& [name, shared] : hosts_) {
@@ -242,12 +242,6 @@ void Cluster::tell_roamers() {
   if (std::exchange(arrangement_, arrangement) == arrangement) return;
   arranged_at_ = now_.instant;
   for (Roamer& roamer : roamers) roamer.on_hosts_moved();
-}
-
-std::uint64_t Cluster::changes() const {
-  std::uint64_t sum = progress_;
-  for (const auto& [name, shared] : hosts_) sum += shared->is_serving() ? 1 : 0;
-  return sum;
 }
 
 Instant Cluster::deadline() const {

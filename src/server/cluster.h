@@ -74,8 +74,6 @@ class Cluster final : public HostSet, public Whereabouts {
   void place_hosts(const HostNames& wanted);
   void offer_spare_host(const HostNames& wanted);
   void tell_roamers();
-  /// Differs after a roll, and after a host has come or gone.
-  [[nodiscard]] std::uint64_t changes() const;
 
   EventLoop& loop_;
   const Now& now_;
@@ -99,8 +97,10 @@ class Cluster final : public HostSet, public Whereabouts {
   /// Who lives, and who owns and serves what, and since when that has been so.
   std::string arrangement_;
   Instant arranged_at_;
-  std::uint64_t told_progress_ = 0;
-  bool had_lease_ = false;
+  /// The progress, how many hosts are served, and whether there is a lease. While it stays the
+  /// same, so does the arrangement.
+  using Glance = std::tuple<std::uint64_t, std::ptrdiff_t, bool>;
+  Glance told_;
   /// The hosts that it has handed over while these brokers have been the takers.
   HostNames offered_;
   std::vector<std::string> offered_to_;

@@ -37,7 +37,7 @@ class TcpStream final : public Stream {
   [[nodiscard]] std::string peer() const override {
     ErrorCode ignored;
     const tcp::endpoint endpoint = socket_.remote_endpoint(ignored);
-    return fmt::format("{}:{}", endpoint.address().to_string(), endpoint.port());
+    return Endpoint{endpoint.address().to_string(), endpoint.port()}.text();
   }
 
   [[nodiscard]] Endpoint own_end() const override {

@@ -92,7 +92,6 @@ Result<TlsContext> make_shared_secret_context(std::string_view secret) {
   SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION);
   set_stream_options(context);
   // It has no certificate and trusts no authority, so only the secret can complete a handshake.
-  SSL_CTX_set_num_tickets(context, 0);
   SSL_CTX_set_app_data(context, key.get());
   SSL_CTX_set_psk_server_callback(context, [](SSL* ssl, const char*, unsigned char* out,
                                               unsigned size) { return copy_key(ssl, out, size); });

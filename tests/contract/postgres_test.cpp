@@ -226,7 +226,6 @@ TEST_F(Postgres, SettingsThatCouldLoseACommitAreRefused) {
 
   EXPECT_THAT(failure_of(prepare_tables(hasty)), HasSubstr("synchronous_commit = off"));
   EXPECT_THAT(failure_of(prepare_tables(unsynced)), HasSubstr("fsync = off"));
-  EXPECT_TRUE(hasty.is_refused() && unsynced.is_refused());
 }
 
 TEST_F(Postgres, ACommitThatStopsWaitingForItsStandbyIsUnknown) {

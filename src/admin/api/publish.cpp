@@ -3,6 +3,7 @@
 #include "admin/api/routes.h"
 #include "admin/calls/json.h"
 #include "admin/calls/json_object.h"
+#include "admin/calls/posted_head.h"
 #include "base/base64.h"
 #include "base/text.h"
 #include "wire/amqp09/message_codec.h"
@@ -10,8 +11,6 @@
 namespace koine::admin::api {
 
 namespace {
-
-constexpr std::size_t published_head_size_max = 64 * kibibyte;
 
 struct Draft {
   std::optional<std::string> queue;
@@ -22,15 +21,6 @@ struct Draft {
   std::string body;
   PublishOptions options;
 };
-
-bool has_long_name(const Value& value) {
-  if (const auto* items = std::get_if<Array>(&value.data))
-    return std::ranges::any_of(*items, has_long_name);
-  const auto* fields = std::get_if<Table>(&value.data);
-  return fields != nullptr && std::ranges::any_of(*fields, [](const Field& it) {
-           return it.name.size() > name_size_max || has_long_name(it.value);
-         });
-}
 
 Handled<> read_draft(const Call& call, Draft& draft) {
   const Handled<Table> fields = call.json_body();
@@ -89,8 +79,8 @@ Handled<> read_draft(const Call& call, Draft& draft) {
   if (has_long_name({message.headers})) root.fail("headers", "have a name of more than 255 bytes");
   if (failure) return bad_request("{}.", failure->message);
   amqp09::write_head(draft.head, message);
-  if (draft.head.size() > published_head_size_max)
-    return bad_request("The headers may have {} bytes.", published_head_size_max);
+  if (draft.head.size() > posted_head_size_max)
+    return bad_request("The headers may have {} bytes.", posted_head_size_max);
   if (const std::size_t size_max = call.gate().limits().message_size;
       draft.body.size() > size_max) {
     return bad_request("A body may have {} bytes on this broker.", size_max);

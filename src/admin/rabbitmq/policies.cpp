@@ -1,3 +1,4 @@
+#include "access/name_pattern.h"
 #include "admin/catalog/definitions_sections.h"
 #include "admin/catalog/documents.h"
 #include "admin/rabbitmq/handlers.h"
@@ -60,6 +61,8 @@ Handled<> put_policy(Call& call, Plan& plan) {
   overlay(body.fields(), {{"name", {key->name}}, {"vhost", {key->host}}});
   Definitions read;
   sections::read_policy(*body, *body, key->is_operator, read);
+  if (const auto made = NamePattern::compile(body->text("pattern")); !made)
+    body->fail("pattern", made.error().message);
   if (body->object("definition").fields().empty()) body->fail("definition", "must have a key");
   KOINE_TRY(body.check());
   if (!read.omissions.empty()) return bad_request("{}.", printable(read.omissions.front()));

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "admin/calls/posted_head.h"
 #include "base/text.h"
 #include "wire/amqp09/field_table.h"
 #include "wire/amqp09/properties.h"
@@ -70,10 +71,7 @@ void write_given_head(Buffer& out, const JsonObject& given, const Table& headers
   read_number(given, "delivery_mode", properties.delivery_mode);
   read_number(given, "priority", properties.priority);
   read_number(given, "timestamp", properties.timestamp);
-  for (const Field& header : headers) {
-    if (header.name.size() > amqp09::short_string_size_max)
-      given.fail("headers", "have a name of more than 255 bytes");
-  }
+  if (has_long_name({headers})) given.fail("headers", "have a name of more than 255 bytes");
   const std::string fields = amqp09::encode_table(headers);
   if (given.find("headers") != nullptr) properties.headers = amqp09::RawTable{fields};
   amqp09::write_properties(out, properties);

@@ -1,3 +1,4 @@
+#include "admin/calls/posted_head.h"
 #include "admin/rabbitmq/handlers.h"
 #include "admin/rabbitmq/properties.h"
 #include "base/base64.h"
@@ -5,8 +6,6 @@
 
 namespace koine::admin::rabbitmq {
 namespace {
-
-constexpr std::size_t posted_head_size_max = 64 * kibibyte;
 
 struct Posting {
   std::string key;

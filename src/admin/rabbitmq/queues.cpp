@@ -40,14 +40,9 @@ Json queue_shape(const Call& call, const std::string& host, const Queue& queue, 
   return shape;
 }
 
-/// Whoever made an implicit queue had no say in its flags or type, so any plain one is like it.
 Handled<> require_alike(const QueueSpec& wanted, const QueueSpec& found, std::string_view name) {
-  const bool is_plain = wanted.kind == QueueKind::Work && !wanted.auto_delete &&
-                        std::ranges::all_of(wanted.arguments, [](const Field& it) {
-                          return it.name == "x-queue-type";
-                        });
   const std::string_view property = difference(wanted, found);
-  if (property.empty() || (found.implicit && is_plain)) return {};
+  if (property.empty()) return {};
   return bad_request("The queue {} exists with another {}.", in_quotes(name), property);
 }
 

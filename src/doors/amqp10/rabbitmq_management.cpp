@@ -76,12 +76,7 @@ Served declare_queue(HostHandle& handle, std::string name, const Item& body) {
     return describe_queue(handle, name, "201");
   }
   KOINE_TRY(to_handled(found, name));
-  // Whoever made an implicit queue had no say in its flags or type, so a plain one will do.
-  const bool is_plain =
-      spec.kind == QueueKind::Work && !spec.exclusive && !spec.auto_delete &&
-      std::ranges::all_of(spec.arguments, [](auto& it) { return it.name == "x-queue-type"; });
-  if (!found->spec->implicit || !is_plain)
-    KOINE_TRY(require_same(name, difference(spec, *found->spec)));
+  KOINE_TRY(require_same(name, difference(spec, *found->spec)));
   return describe_queue(handle, name, "200");
 }
 

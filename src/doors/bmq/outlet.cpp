@@ -1,5 +1,6 @@
 #include "doors/bmq/outlet.h"
 
+#include "access/delivery_headers.h"
 #include "core/trail.h"
 #include "envelope/crossing.h"
 #include "wire/bmq/control_codec.h"
@@ -42,10 +43,7 @@ void Outlet::send(Push push, const Delivery& delivery) {
 
 void Outlet::add_content(Push& push, const Delivery& delivery, std::string& unwrapped) {
   push.payload = delivery.message.body;
-  // Such as the mark of a replay, or why a dead letter was invalid.
-  const bool is_amended =
-      !delivery.trail.empty() && !decode_trail(delivery.trail).amended_headers.empty();
-  if (delivery.message.format != Format::Bmq || is_amended) {
+  if (delivery.message.format != Format::Bmq || !amended_headers_of(delivery).empty()) {
     Message message = handle_.decode(delivery);
     envelope::unwrap_frame(message, delivery.message.format, unwrapped);
     push.payload = message.body;

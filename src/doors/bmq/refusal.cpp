@@ -18,6 +18,7 @@ Refusal to_refusal(Error error, std::string_view queue) {
     case Error::InvalidName: return because(InvalidArgument, "has a name of over 255 bytes");
     case Error::LimitReached: return because(Refused, "would exceed a limit of the broker");
     case Error::AccessDenied: return because(Refused, "needs a right that the door's user lacks");
+    case Error::InvalidMessage: return because(Refused, "has a schema that refuses the message");
     // This door asks for nothing that fails in these ways.
     case Error::QueueInUse:
     case Error::QueueNotEmpty:
@@ -26,7 +27,6 @@ Refusal to_refusal(Error error, std::string_view queue) {
     case Error::ExchangeInternal:
     case Error::NameTaken:
     case Error::InvalidBinding:
-    case Error::InvalidMessage: return because(Refused, "has a schema that refuses the message");
     case Error::StaleLease: return because(Unknown, "cannot be used");
     case Error::Busy:
     case Error::DiskFull: return {.is_stall = true};

@@ -48,6 +48,7 @@ Result<std::unique_ptr<Session>> negotiate(Gate& gate, Link& link, Commons& comm
   if (!handle) response.result = {Category::Refused, -1, handle.error().message};
   write_negotiation(link.out(), event.encoding, response);
   KOINE_TRY(handle);
+  (*handle)->set_client_name(client->process_name);
   const Dialect dialect = dialect_of(*client, event.encoding);
   link.establish(dialect.answers_heartbeats
                      ? Link::KeepAlive{heartbeat_interval, heartbeat_request,

@@ -13,9 +13,7 @@ constexpr Millis rebalance_timeout_max = std::chrono::hours(24);
 
 /// As Kafka shows it.
 std::string client_host_of(const Link& link) {
-  const std::string_view peer = link.peer();
-  const std::string_view address = peer.substr(peer.rfind(' ') + 1);
-  return fmt::format("/{}", address.substr(0, address.rfind(':')));
+  return "/" + parse_endpoint(link.address()).value_or(Endpoint()).host;
 }
 
 Member member_from(const Call& call, const JoinGroupRequest& request) {

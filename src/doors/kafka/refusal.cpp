@@ -25,6 +25,8 @@ Refusal to_refusal(Error error, std::string_view topic) {
                      "is a queue that is exclusive to another connection");
     case Error::ConsumerConflict:
       return because(InvalidGroupId, "has a non-durable subscription of that name");
+    case Error::InvalidMessage:
+      return because(InvalidRecord, "has a schema that refuses the record");
     // This door asks for nothing that fails in these ways.
     case Error::QueueInUse:
     case Error::QueueNotEmpty:
@@ -33,8 +35,6 @@ Refusal to_refusal(Error error, std::string_view topic) {
     case Error::ExchangeInUse:
     case Error::ExchangeInternal:
     case Error::InvalidBinding:
-    case Error::InvalidMessage:
-      return because(InvalidRecord, "has a schema that refuses the record");
     case Error::StaleLease: return because(UnknownServerError, "cannot be used");
     case Error::Busy:
     case Error::DiskFull: return {.is_stall = true};

@@ -96,6 +96,7 @@ class PulsarDoor final : public Door {
     }
     session_ = std::make_unique<Session>(std::move(*client));
     Client& admitted = *session_->client;
+    admitted.handle->set_client_name(command.client_version);
     admitted.gives_up_only_on_checksums = command.client_version.starts_with("Pulsar-CPP");
     admitted.write(Connected{fmt::format("Koine {}", version()),
                              std::min(command.version, protocol_version),

@@ -22,6 +22,7 @@ Refusal to_refusal(Error error, std::string_view queue) {
       return because(NotAllowed, "is a queue that is exclusive to another connection");
     case Error::ConsumerConflict: return because(ConsumerBusy, "has an exclusive consumer");
     case Error::QueueInUse: return because(ConsumerBusy, "has consumers");
+    case Error::InvalidMessage: return because(NotAllowed, "has a schema that refuses the message");
     // This door asks for nothing that fails in these ways.
     case Error::QueueNotEmpty:
     case Error::NameTaken:
@@ -30,7 +31,6 @@ Refusal to_refusal(Error error, std::string_view queue) {
     case Error::ExchangeInUse:
     case Error::ExchangeInternal:
     case Error::InvalidBinding:
-    case Error::InvalidMessage: return because(NotAllowed, "has a schema that refuses the message");
     case Error::StaleLease: return because(NotAllowed, "cannot be used");
     case Error::Busy: return {.is_stall = true};
     // Clients try again by themselves. A stall would stop the consumers that share the connection.

@@ -10,11 +10,6 @@
 namespace koine::redis {
 namespace {
 
-std::string_view address_of(const Session& session) {
-  const std::string_view peer = session.link.peer();
-  return peer.substr(peer.rfind(' ') + 1);
-}
-
 std::string describe_client(const Session& client, WallTime now) {
   const auto seconds_since = [now](WallTime then) { return (now - then).count() / 1000; };
   std::string flags;
@@ -26,7 +21,7 @@ std::string describe_client(const Session& client, WallTime now) {
   return fmt::format(
       "id={} addr={} name={} age={} idle={} flags={} db={} sub={} psub={} multi={} omem={} cmd={} "
       "user={} resp={} lib-name={} lib-ver={}\n",
-      client.id, address_of(client), client.name, seconds_since(client.entered_at),
+      client.id, client.link.address(), client.name, seconds_since(client.entered_at),
       seconds_since(client.last_heard_at), flags.empty() ? "N" : flags, client.space,
       client.subscriptions.by_kind[Channels::Channel].size(),
       client.subscriptions.by_kind[Channels::Pattern].size(),
@@ -98,7 +93,7 @@ Outcome keep_filtered(Call& call, std::vector<Session*>& clients) {
     } else if (is_word(call[index], "type")) {
       KOINE_TRY(keep_type(clients, value));
     } else if (is_word(call[index], "addr")) {
-      std::erase_if(clients, [&](const Session* it) { return address_of(*it) != value; });
+      std::erase_if(clients, [&](const Session* it) { return it->link.address() != value; });
     } else if (is_word(call[index], "user")) {
       std::erase_if(clients, [&](const Session* it) { return it->handle->user() != value; });
     } else if (is_word(call[index], "skipme") && (is_word(value, "yes") || is_word(value, "no"))) {
@@ -114,7 +109,7 @@ Outcome keep_filtered(Call& call, std::vector<Session*>& clients) {
 Outcome client_kill(Call& call) {
   std::vector<Session*> clients = fellows_of(call);
   if (call.size() == 3) {
-    std::erase_if(clients, [&](const Session* it) { return address_of(*it) != call[2]; });
+    std::erase_if(clients, [&](const Session* it) { return it->link.address() != call[2]; });
     if (clients.empty()) return Refusal("ERR No such client");
     call.reply().ok();
   } else {

@@ -119,9 +119,7 @@ std::uint64_t find_lists(Call& call, std::uint64_t cursor, std::size_t count,
                          std::vector<std::string>& names) {
   const std::uint64_t next = call.lists().scan(call.session().space, cursor, count,
                                                [&](ByteView name) { names.emplace_back(name); });
-  std::erase_if(names, [&](const std::string& name) {
-    return !call.keys().allows(Right::Read, name) || call.keys().exists(call.key(name));
-  });
+  std::erase_if(names, [&](const std::string& name) { return call.keys().exists(call.key(name)); });
   return next;
 }
 

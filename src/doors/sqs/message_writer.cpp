@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "access/delivery_headers.h"
 #include "base/base64.h"
 #include "core/trail.h"
 #include "doors/sqs/receipt.h"
@@ -131,8 +132,7 @@ void add_message(const HostHandle& handle, Commons& commons, const Reception& re
   attributes.clear();
   ByteView body = raw.body;
   std::string unwrapped;
-  // Such as the mark of a replay, or why a dead letter was invalid.
-  const Table amended = decode_trail(delivery.trail).amended_headers;
+  const Table amended = amended_headers_of(delivery);
   if (own && amended.empty()) {
     pack_own_attributes(attributes, reception, head);
   } else {

@@ -79,6 +79,7 @@ Result<std::unique_ptr<Session>, Refusal> connect(Gate& gate, Link& link, Login&
   const std::string_view host = choose_host(gate, *principal, frame);
   auto handle = gate.open(*principal, host, link);
   if (!handle) return to_refusal(handle.error(), host, user);
+  (*handle)->set_client_name(frame.find("client-id").value_or(""));
 
   auto session = std::make_unique<Session>(link, std::move(*handle), *agreed);
   session->client_id = frame.find("client-id").value_or("");

@@ -73,10 +73,7 @@ Result<std::vector<Rows>> Session::run(std::span<const Statement> statements) {
 }
 
 Result<void> Session::connect() {
-  if (const Result<void> checked = check_url(address_.url); !checked) {
-    is_refused_ = true;
-    return checked;
-  }
+  KOINE_TRY(check_url(address_.url));
   // The URL overrides those before it.
   const std::array<const char*, 6> keys{"connect_timeout",  "target_session_attrs",
                                         "client_encoding",  "dbname",
@@ -84,7 +81,6 @@ Result<void> Session::connect() {
   const std::array<const char*, 6> values{
       "2", "read-write", "UTF8", address_.url.c_str(), address_.application.c_str(), nullptr};
   prepared_.clear();
-  is_refused_ = false;
   connection_.reset(PQconnectdbParams(keys.data(), values.data(), 1));
   PGconn* connection = connection_.get();
   if (PQstatus(connection) != CONNECTION_OK || PQsetnonblocking(connection, 1) != 0 ||
@@ -117,8 +113,7 @@ Result<void> Session::check_settings() {
   const Rows& found = results->front();
   const ByteView commit = found.bytes(0, 0);
   has_standby_ = !found.bytes(0, 2).empty() && commit != "local";
-  is_refused_ = commit == "off" || found.bytes(0, 1) == "off";
-  if (!is_refused_) return {};
+  if (commit != "off" && found.bytes(0, 1) != "off") return {};
   return Failure{fmt::format(
       "PostgreSQL has {} = off, so it could lose what Koine has confirmed; set it to on",
       commit == "off" ? "synchronous_commit" : "fsync")};

@@ -79,8 +79,6 @@ class Session {
   /// A reload may have changed what was checked when it connected.
   Result<void> check_settings_again();
 
-  /// Whether the last failure was for a setting that no retry can mend.
-  [[nodiscard]] bool is_refused() const { return is_refused_; }
   /// Whether it was for `lock_timeout`.
   [[nodiscard]] bool was_locked_out() const { return was_locked_out_; }
   /// Whether the database answered it with an error, so that nothing was committed.
@@ -110,7 +108,6 @@ class Session {
   std::vector<std::string> prepared_;
   /// The first of the call in hand.
   std::string warning_;
-  bool is_refused_ = false;
   bool was_locked_out_ = false;
   bool was_rolled_back_ = false;
   bool has_standby_ = false;
