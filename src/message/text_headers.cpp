@@ -33,6 +33,10 @@ std::optional<WallTime> as_timestamp(std::int64_t milliseconds) {
   return WallTime(Millis(milliseconds));
 }
 
+void put_key(Message& message, const std::optional<std::string>& key) {
+  if (key) overlay(message.headers, {{std::string(key_header), {*key}}});
+}
+
 std::optional<std::string> take_key(Message& message) {
   const auto found = std::ranges::find(message.headers, key_header, &Field::name);
   if (found == message.headers.end() || found->value.get_if<Value::Null>() != nullptr) {

@@ -42,6 +42,8 @@ void add_untyped_header(Message& message, std::string_view name, ByteView value)
 /// A producer's time in milliseconds, unless it is one that other doors' clients would fail on.
 [[nodiscard]] std::optional<WallTime> as_timestamp(std::int64_t milliseconds);
 
+/// Sets the `key_header`, if there is a key.
+void put_key(Message& message, const std::optional<std::string>& key);
 /// Removes the first `key_header`, and gives its bytes.
 [[nodiscard]] std::optional<std::string> take_key(Message& message);
 

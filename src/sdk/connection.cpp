@@ -15,22 +15,20 @@ constexpr Millis reconnect_pause_max{1000};
 /// A settlement that fails costs only a second delivery, so it does not hold up a stop for long.
 constexpr Millis settle_patience = std::chrono::seconds(5);
 
-/// A host may accept connections and yet not serve, as a proxy or a replica does.
-void prefer_next_host(Url& url) { std::ranges::rotate(url.hosts, url.hosts.begin() + 1); }
-
 template <typename T>
 bool is_lost(const Outcome<T>& outcome) {
   return !outcome && outcome.error().kind == Fault::Kind::Lost;
 }
 
+Outcome<std::unique_ptr<Transport>> open_any_transport(Url& url) {
+  // librdkafka is given all the hosts at once.
+  return url.scheme == "kafka" ? open_transport(url) : open_any_host(url, open_transport);
+}
+
 }  // namespace
 
 Outcome<Connection> Connection::open(Url url, Millis reconnect_for) {
-  Outcome<std::unique_ptr<Transport>> transport = open_transport(url);
-  for (std::size_t tried = 1; tried < url.hosts.size() && is_lost(transport); ++tried) {
-    prefer_next_host(url);
-    transport = open_transport(url);
-  }
+  Outcome<std::unique_ptr<Transport>> transport = open_any_transport(url);
   KOINE_TRY(transport);
   return Connection(std::move(url), std::min(reconnect_for, reconnect_for_ever),
                     std::move(*transport));
@@ -99,7 +97,7 @@ void Connection::keep_alive() {
 Outcome<void> Connection::attempt(const std::function<Outcome<void>(Transport&)>& act) {
   Outcome<void> outcome;
   if (!is_connected()) {
-    Outcome<std::unique_ptr<Transport>> opened = open_transport(url_);
+    Outcome<std::unique_ptr<Transport>> opened = open_any_transport(url_);
     if (opened)
       transport_ = std::move(*opened);
     else
@@ -113,7 +111,7 @@ Outcome<void> Connection::attempt(const std::function<Outcome<void>(Transport&)>
     return outcome;
   }
   transport_.reset();
-  prefer_next_host(url_);
+  url_.prefer_next_host();
   if (!lost_since_) {
     lost_since_ = instant_now();
     warn("{}; reconnecting", outcome.error().message);

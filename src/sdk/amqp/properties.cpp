@@ -25,7 +25,7 @@ Buffer write_properties(const Parcel& parcel, std::string_view user) {
   // It would end the delay early, and dead-lettering removes it in any case.
   if (parcel.delay > Millis::zero()) message.time_to_live.reset();
   std::erase_if(message.headers, is_extra_route);
-  if (parcel.key) overlay(message.headers, {{std::string(key_header), {*parcel.key}}});
+  put_key(message, parcel.key);
   // A broker refuses any name but the publisher's own.
   if (message.user_id && *message.user_id != user)
     overlay(message.headers, {{"x-user-id", {*std::exchange(message.user_id, std::nullopt)}}});

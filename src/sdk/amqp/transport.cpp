@@ -32,12 +32,10 @@ class AmqpTransport final : public Transport {
 
   Traits traits() const override { return {.binding = Binding::RabbitMq}; }
 
-  Outcome<void> send(std::string_view queue, std::span<const Parcel> parcels) override {
+  Outcome<void> send_checked(std::string_view queue, std::span<const Parcel> parcels) override {
     const std::scoped_lock lock(mutex_);
     std::vector<std::string> entrances;
     for (const Parcel& parcel : parcels) {
-      if (parcel.body.size() > parcel_size_max)
-        return refused("a message may have no more than {} MiB", parcel_size_max / mebibyte);
       Outcome<std::string> entrance = queues_.entrance(queue, parcel.delay);
       KOINE_TRY(entrance);
       entrances.push_back(std::move(*entrance));

@@ -28,7 +28,7 @@ Outcome<Wire> Wire::open(const Url& url) {
     return refused("the name of a virtual host may have no more than 255 bytes");
   if (url.user.value_or("").size() + url.password.value_or("").size() > login_size_max)
     return refused("a login may have no more than {} bytes", login_size_max);
-  Outcome<Stream> stream = Stream::connect(url.endpoints(url.tls == true ? 5671 : 5672), url);
+  Outcome<Stream> stream = Stream::connect(url.first_endpoint(url.tls == true ? 5671 : 5672), url);
   KOINE_TRY(stream);
   Wire wire(std::move(*stream), url.user.value_or("guest"));
   KOINE_TRY(wire.shake_hands(url, *heartbeat));

@@ -44,7 +44,7 @@ class ArtemisTransport final : public LinkTransport {
 Outcome<std::unique_ptr<Transport>> open_artemis(const Url& url) {
   KOINE_TRY(url.allow_options({}));
   auto client = proton::Client::connect(
-      url.endpoints(url.tls == true ? proton::tls_port : proton::plain_port), url,
+      url.first_endpoint(url.tls == true ? proton::tls_port : proton::plain_port), url,
       {.user = url.user, .password = url.password.value_or(""), .silence_max = 2 * url.timeout});
   KOINE_TRY(client);
   return std::make_unique<proton::ArtemisTransport>(std::move(*client));

@@ -16,11 +16,11 @@ constexpr std::size_t arrival_size_max = parcel_size_max + mebibyte;
 
 }  // namespace
 
-Outcome<std::unique_ptr<Client>> Client::connect(std::span<const Endpoint> endpoints,
-                                                 const Url& url, const Greeting& greeting) {
+Outcome<std::unique_ptr<Client>> Client::connect(const Endpoint& endpoint, const Url& url,
+                                                 const Greeting& greeting) {
   if (!url.path.empty())
     return refused("{}:// takes no path; the queue is named apart from the URL", url.scheme);
-  Outcome<Stream> stream = Stream::connect(endpoints, url);
+  Outcome<Stream> stream = Stream::connect(endpoint, url);
   KOINE_TRY(stream);
   auto client = std::make_unique<Client>(std::move(*stream), url.timeout, greeting);
   const auto has_begun = [&] {

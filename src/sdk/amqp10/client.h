@@ -22,8 +22,8 @@ class Client {
  public:
   using Condition = std::function<bool()>;
 
-  static Outcome<std::unique_ptr<Client>> connect(std::span<const Endpoint> endpoints,
-                                                  const Url& url, const Greeting& greeting);
+  static Outcome<std::unique_ptr<Client>> connect(const Endpoint& endpoint, const Url& url,
+                                                  const Greeting& greeting);
 
   Client(Stream stream, Millis timeout, const Greeting& greeting);
   Client(const Client&) = delete;

@@ -13,7 +13,7 @@ LinkTransport::~LinkTransport() {
   if (receiver_) std::ignore = receiver_->drain();
 }
 
-Outcome<void> LinkTransport::send(std::string_view queue, std::span<const Parcel> parcels) {
+Outcome<void> LinkTransport::send_checked(std::string_view queue, std::span<const Parcel> parcels) {
   KOINE_TRY(choose_sender(queue));
   const Outcome<void> outcome = send_on(senders_.front(), parcels);
   if (!outcome) senders_.pop_front();
@@ -38,10 +38,6 @@ Outcome<void> LinkTransport::choose_sender(std::string_view queue) {
 Outcome<void> LinkTransport::send_on(Sender& sender, std::span<const Parcel> parcels) const {
   Buffer head;
   for (const Parcel& parcel : parcels) {
-    if (parcel.body.size() > parcel_size_max) {
-      return refused("a message of {} bytes is too large; the SDK takes {}", parcel.body.size(),
-                     parcel_size_max);
-    }
     Message message = outgoing_message(parcel);
     dress(message, parcel);
     head.clear();

@@ -20,7 +20,7 @@ class LinkTransport : public Transport {
       : client_(std::move(client)), style_(style) {}
   ~LinkTransport() override;
 
-  Outcome<void> send(std::string_view queue, std::span<const Parcel> parcels) override;
+  Outcome<void> send_checked(std::string_view queue, std::span<const Parcel> parcels) override;
   Outcome<std::optional<Delivery>> receive(std::string_view queue, Millis wait,
                                            std::size_t window) override;
   Outcome<void> stop_receiving() override;

@@ -51,10 +51,10 @@ class ServiceBusTransport final : public LinkTransport {
     return {.binding = Binding::ServiceBus, .has_lease_timer = true};
   }
 
-  Outcome<void> send(std::string_view queue, std::span<const Parcel> parcels) override {
+  Outcome<void> send_checked(std::string_view queue, std::span<const Parcel> parcels) override {
     if (!source_.empty()) KOINE_TRY(tokens_.refresh(source_));
     KOINE_TRY(tokens_.authorize(queue));
-    return LinkTransport::send(queue, parcels);
+    return LinkTransport::send_checked(queue, parcels);
   }
 
   Outcome<std::optional<Delivery>> receive(std::string_view queue, Millis wait,
@@ -127,8 +127,8 @@ Outcome<std::unique_ptr<Transport>> open_service_bus(const Url& url) {
   Outcome<proton::AccessKey> key = proton::access_key_of(url);
   KOINE_TRY(key);
   const Url full = proton::with_namespace_defaults(url);
-  auto client =
-      proton::Client::connect(full.hosts, full, {.silence_max = proton::service_bus_silence_max});
+  auto client = proton::Client::connect(full.hosts.front(), full,
+                                        {.silence_max = proton::service_bus_silence_max});
   KOINE_TRY(client);
   // Even with no key: asking for `$cbs` is how Koine knows the dialect.
   Outcome<proton::Tokens> tokens = proton::Tokens::attach(**client, std::move(*key));

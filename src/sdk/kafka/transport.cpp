@@ -37,7 +37,7 @@ class KafkaTransport final : public Transport {
     return {.binding = Binding::Kafka, .can_retry = has_tiers, .can_back_off = !has_tiers};
   }
 
-  Outcome<void> send(std::string_view queue, std::span<const Parcel> parcels) override {
+  Outcome<void> send_checked(std::string_view queue, std::span<const Parcel> parcels) override {
     std::vector<KafkaRecord> records;
     for (const Parcel& parcel : parcels) {
       Outcome<KafkaRecord> record = place_by_delay(queue, parcel, settings_.tiers);

@@ -35,7 +35,7 @@ class MemoryTransport final : public Transport {
 
   Traits traits() const override { return {.binding = Binding::Memory}; }
 
-  Outcome<void> send(std::string_view queue, std::span<const Parcel> parcels) override {
+  Outcome<void> send_checked(std::string_view queue, std::span<const Parcel> parcels) override {
     const std::scoped_lock lock(broker_->mutex);
     MemoryQueue& target = find(queue);
     if (target.size() + parcels.size() > memory_queue_length_max) {

@@ -147,15 +147,10 @@ class Stream::Socket {
   std::array<char, read_size> arrived_;
 };
 
-Outcome<Stream> Stream::connect(std::span<const Endpoint> endpoints, const Url& url) {
-  Fault last = refused("the URL names no host");
-  for (const Endpoint& endpoint : endpoints) {
-    auto socket = std::make_unique<Socket>(endpoint, url.timeout);
-    const Outcome<void> connected = socket->connect(url);
-    if (connected) return Stream(std::move(socket));
-    last = connected.error();
-  }
-  return last;
+Outcome<Stream> Stream::connect(const Endpoint& endpoint, const Url& url) {
+  auto socket = std::make_unique<Socket>(endpoint, url.timeout);
+  KOINE_TRY(socket->connect(url));
+  return Stream(std::move(socket));
 }
 
 Stream::Stream(std::unique_ptr<Socket> socket) : socket_(std::move(socket)) {}

@@ -11,9 +11,8 @@ namespace koine::sdk {
 /// A TCP connection, in TLS if the URL asks for it, whose steps each end in time.
 class Stream {
  public:
-  /// Tries each endpoint in turn. A certificate that is not trusted, or not the host's, is
-  /// `Refused`.
-  static Outcome<Stream> connect(std::span<const Endpoint> endpoints, const Url& url);
+  /// A certificate that is not trusted, or not the host's, is `Refused`.
+  static Outcome<Stream> connect(const Endpoint& endpoint, const Url& url);
 
   Stream(Stream&&) noexcept;
   Stream& operator=(Stream&&) noexcept;

@@ -28,9 +28,9 @@ bool may_pass(pulsar::ServerError error) {
 }  // namespace
 
 Outcome<std::unique_ptr<PulsarLink>> PulsarLink::open(const PulsarSettings& settings,
-                                                      std::span<const Endpoint> endpoints,
+                                                      const Endpoint& endpoint,
                                                       std::string_view proxy_to) {
-  Outcome<Stream> stream = Stream::connect(endpoints, settings.url);
+  Outcome<Stream> stream = Stream::connect(endpoint, settings.url);
   KOINE_TRY(stream);
   auto link = std::make_unique<PulsarLink>(std::move(*stream), settings.url.timeout);
   const std::string client = fmt::format("Koine-SDK-{}", version());

@@ -13,9 +13,9 @@ namespace koine::sdk {
 /// sends, and puts messages aside until they are asked for. One request is under way at a time.
 class PulsarLink {
  public:
-  /// `proxy_to` is the broker that a proxy at `endpoints` is to pass it on to, or empty.
+  /// `proxy_to` is the broker that a proxy at `endpoint` is to pass it on to, or empty.
   static Outcome<std::unique_ptr<PulsarLink>> open(const PulsarSettings& settings,
-                                                   std::span<const Endpoint> endpoints,
+                                                   const Endpoint& endpoint,
                                                    std::string_view proxy_to = {});
 
   PulsarLink(Stream stream, Millis timeout) : stream_(std::move(stream)), timeout_(timeout) {}

@@ -8,10 +8,10 @@ namespace {
 constexpr int redirect_count_max = 20;
 constexpr std::uint32_t partition_count_max = 10'000;
 
-std::vector<Endpoint> service_endpoints(const Url& url) {
+Endpoint service_endpoint(const Url& url) {
   constexpr std::uint16_t plain_port = 6650;
   constexpr std::uint16_t tls_port = 6651;
-  return url.endpoints(url.tls == true ? tls_port : plain_port);
+  return url.first_endpoint(url.tls == true ? tls_port : plain_port);
 }
 
 Fault refusal_in(const auto& reply, const PulsarLink& link) {
@@ -32,7 +32,7 @@ Outcome<std::uint32_t> count_partitions(PulsarLink& link, std::string_view topic
 
 Outcome<void> PulsarLookup::connect() {
   if (service_ && service_->tend()) return {};
-  auto link = PulsarLink::open(settings_, service_endpoints(settings_.url));
+  auto link = PulsarLink::open(settings_, service_endpoint(settings_.url));
   KOINE_TRY(link);
   service_ = std::move(*link);
   return {};
@@ -95,8 +95,8 @@ Outcome<PulsarLink*> PulsarLookup::follow(const pulsar::LookupResult& result,
   }
   if (const auto known = links.find(address); known != links.end()) return known->second.get();
   auto link = result.is_behind_service_url
-                  ? PulsarLink::open(settings_, service_endpoints(settings_.url), address)
-                  : PulsarLink::open(settings_, {&*broker, 1});
+                  ? PulsarLink::open(settings_, service_endpoint(settings_.url), address)
+                  : PulsarLink::open(settings_, *broker);
   KOINE_TRY(link);
   return links.emplace(address, std::move(*link)).first->second.get();
 }

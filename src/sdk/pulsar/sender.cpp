@@ -27,7 +27,7 @@ pulsar::Metadata metadata_of(const Parcel& parcel, std::deque<std::string>& text
   Message message = parcel.properties;
   if (message.timestamp > WallTime())
     metadata.event_time = message.timestamp->time_since_epoch().count();
-  if (parcel.key) overlay(message.headers, {{std::string(key_header), {*parcel.key}}});
+  put_key(message, parcel.key);
   if (parcel.delay > Millis::zero()) {
     metadata.deliver_at = (now + parcel.delay).time_since_epoch().count();
     overlay(message.headers, {{"bq-delay", {std::to_string(parcel.delay.count())}}});
@@ -98,8 +98,6 @@ Outcome<void> PulsarSender::send_all(Topic& topic, std::span<const Parcel> parce
 }
 
 Outcome<std::size_t> PulsarSender::write(Topic& topic, const Parcel& parcel) {
-  if (parcel.body.size() > parcel_size_max)
-    return refused("a message may have {} bytes, not {}", parcel_size_max, parcel.body.size());
   std::deque<std::string> texts;
   pulsar::Metadata metadata = metadata_of(parcel, texts);
   const auto count = static_cast<std::uint32_t>(topic.producers.size());

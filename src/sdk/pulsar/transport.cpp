@@ -17,7 +17,7 @@ class PulsarTransport final : public Transport {
     return {.binding = Binding::Pulsar, .can_back_off = settings_.is_shared()};
   }
 
-  Outcome<void> send(std::string_view queue, std::span<const Parcel> parcels) override {
+  Outcome<void> send_checked(std::string_view queue, std::span<const Parcel> parcels) override {
     const auto is_delayed = [](const Parcel& it) { return it.delay > Millis::zero(); };
     if (!settings_.is_shared() && std::ranges::any_of(parcels, is_delayed))
       return unsupported("Pulsar keeps a delay only for a shared or key_shared subscription");
@@ -55,6 +55,7 @@ class PulsarTransport final : public Transport {
   Outcome<void> dead_letter(std::string_view queue, const Delivery& delivery,
                             const Parcel& record) override {
     if (!receiver_.holds(delivery)) return expired();
+    KOINE_TRY(check_sizes({&record, 1}));
     KOINE_TRY(publish(queue, {&record, 1}, true));
     return acknowledge({&delivery, 1});
   }

@@ -77,7 +77,7 @@ Command script(const char* text, Command keys, Command arguments) {
 Outcome<Client> Client::open(const Url& url) {
   const auto database = parse_integer<std::uint32_t>(url.path.empty() ? "0" : url.path);
   if (!database) return refused("the path of a redis:// URL is a database's number, as in /0");
-  Outcome<Stream> stream = Stream::connect(url.endpoints(default_port), url);
+  Outcome<Stream> stream = Stream::connect(url.first_endpoint(default_port), url);
   KOINE_TRY(stream);
   Client client(std::move(*stream), url.timeout);
   KOINE_TRY(client.log_in(url));

@@ -11,8 +11,8 @@ namespace {
 
 class RedisIdempotencyStore final : public IdempotencyStore {
  public:
-  RedisIdempotencyStore(const Url& url, Millis keep_for)
-      : url_(url), keep_for_(keep_for), client_(or_throw(redis::Client::open(url))) {}
+  RedisIdempotencyStore(Url url, Millis keep_for)
+      : url_(std::move(url)), keep_for_(keep_for), client_(connect()) {}
 
   bool seen(std::string_view id) override { return call({"EXISTS", key_of(id)}).number != 0; }
 
@@ -30,6 +30,8 @@ class RedisIdempotencyStore final : public IdempotencyStore {
     return fmt::format("bq:idemp:{}", envelope::storable_id(id));
   }
 
+  redis::Client connect() { return or_throw(open_any_host(url_, redis::Client::open)); }
+
   redis::Answer call(const redis::Command& command) {
     const std::scoped_lock lock(mutex_);
     const bool was_connected = client_.has_value();
@@ -40,7 +42,7 @@ class RedisIdempotencyStore final : public IdempotencyStore {
   }
 
   Outcome<redis::Answer> attempt(const redis::Command& command) {
-    if (!client_) client_ = or_throw(redis::Client::open(url_));
+    if (!client_) client_ = connect();
     Outcome<redis::Answer> answer = client_->call(command);
     if (!answer && answer.error().kind == Fault::Kind::Lost) client_.reset();
     return answer;

@@ -31,11 +31,10 @@ Outcome<std::unique_ptr<RedisTransport>> RedisTransport::open(const Url& url, Cl
 RedisTransport::RedisTransport(Client client, std::unique_ptr<Layout> layout, Clock clock)
     : client_(std::move(client)), layout_(std::move(layout)), clock_(std::move(clock)) {}
 
-Outcome<void> RedisTransport::send(std::string_view queue, std::span<const Parcel> parcels) {
+Outcome<void> RedisTransport::send_checked(std::string_view queue,
+                                           std::span<const Parcel> parcels) {
   std::vector<Command> commands;
   for (const Parcel& parcel : parcels) {
-    if (parcel.body.size() > parcel_size_max)
-      return refused("a message may have no more than {} MiB", parcel_size_max / mebibyte);
     Outcome<Command> command = layout_->push(queue, parcel, clock_());
     KOINE_TRY(command);
     commands.push_back(std::move(*command));

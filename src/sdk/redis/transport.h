@@ -18,7 +18,7 @@ class RedisTransport final : public Transport {
   RedisTransport(Client client, std::unique_ptr<Layout> layout, Clock clock);
 
   [[nodiscard]] Traits traits() const override { return layout_->traits(); }
-  Outcome<void> send(std::string_view queue, std::span<const Parcel> parcels) override;
+  Outcome<void> send_checked(std::string_view queue, std::span<const Parcel> parcels) override;
   Outcome<std::optional<Delivery>> receive(std::string_view queue, Millis wait,
                                            std::size_t window) override;
   Outcome<void> acknowledge(std::span<const Delivery> deliveries) override;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "base/utf8.h"
 #include "envelope/json_scanner.h"
 #include "sdk/sql/stores.h"
 #include "sdk/transport/fault.h"
@@ -14,10 +13,7 @@ namespace {
 /// An error may quote any bytes of a broker's, and the column is text.
 std::string storable_error(std::string_view error) {
   constexpr std::size_t error_size_max = 500;
-  std::string text(shortened(printable(error), error_size_max));
-  if (!is_utf8(text))
-    std::ranges::replace_if(text, [](unsigned char byte) { return byte >= 0x80; }, '?');
-  return text;
+  return std::string(shortened(printable(error), error_size_max));
 }
 
 class SqlOutboxStore final : public OutboxStore {

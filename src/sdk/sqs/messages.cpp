@@ -95,8 +95,8 @@ Outcome<SqsEntry> to_sqs_entry(const Parcel& parcel, std::string_view queue,
     entry.fields["MessageGroupId"] = as_fifo_id(*group);
     if (const auto id = deduplication_id(parcel, settings))
       entry.fields["MessageDeduplicationId"] = *id;
-  } else if (parcel.key) {
-    overlay(message.headers, {{std::string(key_header), {*parcel.key}}});
+  } else {
+    put_key(message, parcel.key);
   }
   add_attributes(entry, message);
 

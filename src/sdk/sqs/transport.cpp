@@ -55,7 +55,7 @@ class SqsTransport final : public Transport {
     return {.binding = Binding::Sqs, .has_lease_timer = true, .has_lasting_receipts = true};
   }
 
-  Outcome<void> send(std::string_view queue, std::span<const Parcel> parcels) override {
+  Outcome<void> send_checked(std::string_view queue, std::span<const Parcel> parcels) override {
     std::vector<SqsEntry> entries;
     for (const Parcel& parcel : parcels) {
       Outcome<SqsEntry> entry = to_sqs_entry(parcel, queue, settings_);

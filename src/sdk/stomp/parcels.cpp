@@ -36,7 +36,7 @@ void finish_stomp_send(stomp::FrameWriter& send, const Parcel& parcel, StompServ
   // Brokers refuse another's name.
   if (message.user_id != user) message.user_id.reset();
   std::erase_if(message.headers, [](const Field& it) { return is_brokers_business(it.name); });
-  if (parcel.key) overlay(message.headers, {{std::string(key_header), {*parcel.key}}});
+  put_key(message, parcel.key);
   if (parcel.delay > Millis::zero())
     send.add("AMQ_SCHEDULED_DELAY", std::to_string(parcel.delay.count()));
   if (server == StompServer::Artemis) {

@@ -37,7 +37,7 @@ bool is_passing_trouble(std::string_view text) {
 }  // namespace
 
 Outcome<std::unique_ptr<StompSession>> StompSession::open(const Url& url, Millis heartbeat) {
-  Outcome<Stream> stream = Stream::connect(url.endpoints(stomp_port), url);
+  Outcome<Stream> stream = Stream::connect(url.first_endpoint(stomp_port), url);
   KOINE_TRY(stream);
   auto session = std::make_unique<StompSession>(std::move(*stream), url);
   KOINE_TRY(session->log_in(heartbeat));

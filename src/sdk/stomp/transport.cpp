@@ -31,7 +31,7 @@ class StompTransport final : public Transport {
     return {.binding = Binding::Stomp, .can_back_off = server_ != StompServer::RabbitMq};
   }
 
-  Outcome<void> send(std::string_view queue, std::span<const Parcel> parcels) override {
+  Outcome<void> send_checked(std::string_view queue, std::span<const Parcel> parcels) override {
     const Outcome<std::string> destination = destination_of(queue);
     KOINE_TRY(destination);
     for (const Parcel& parcel : parcels) {

@@ -39,7 +39,10 @@ class Transport {
 
   /// Succeeds only once the broker has confirmed them all, in order. A queue is created where the
   /// binding does that. A delay that cannot be kept is `Unsupported`.
-  virtual Outcome<void> send(std::string_view queue, std::span<const Parcel> parcels) = 0;
+  Outcome<void> send(std::string_view queue, std::span<const Parcel> parcels) {
+    KOINE_TRY(check_sizes(parcels));
+    return send_checked(queue, parcels);
+  }
 
   /// Nothing if no message comes within `wait`, which starts once the transport has subscribed and
   /// which it may round up to a second. `window` is how many deliveries may be unsettled at once,
@@ -79,6 +82,17 @@ class Transport {
   virtual Outcome<void> keep_alive() { return {}; }
 
  protected:
+  virtual Outcome<void> send_checked(std::string_view queue, std::span<const Parcel> parcels) = 0;
+
+  static Outcome<void> check_sizes(std::span<const Parcel> parcels) {
+    for (const Parcel& parcel : parcels) {
+      if (parcel.body.size() <= parcel_size_max) continue;
+      return refused("a message of {} bytes is too large; the SDK takes {} MiB", parcel.body.size(),
+                     parcel_size_max / mebibyte);
+    }
+    return {};
+  }
+
   Outcome<void> replace(const Delivery& delivery, std::string_view queue, const Parcel& parcel) {
     KOINE_TRY(send(queue, {&parcel, 1}));
     return acknowledge({&delivery, 1});

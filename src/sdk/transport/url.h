@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <initializer_list>
 #include <map>
 #include <optional>
@@ -35,6 +36,10 @@ struct Url {
 
   /// `hosts` with `localhost` and this port where they were left out.
   [[nodiscard]] std::vector<Endpoint> endpoints(std::uint16_t default_port) const;
+  [[nodiscard]] Endpoint first_endpoint(std::uint16_t default_port) const {
+    return endpoints(default_port).front();
+  }
+  void prefer_next_host() { std::ranges::rotate(hosts, hosts.begin() + 1); }
 
   /// Refuses an option that is not one of these, so that a misspelt one is not ignored.
   [[nodiscard]] Outcome<void> allow_options(std::initializer_list<std::string_view> names) const;
@@ -50,6 +55,20 @@ struct Url {
 /// Reads `scheme://[user[:password]@][host[:port],...][/path][?options]`, or a Service Bus
 /// connection string. A failure never quotes what may be a password.
 [[nodiscard]] Outcome<Url> parse_url(std::string_view text);
+
+/// Calls `open(url)` with each host first in turn, and leaves first the one that serves. A host may
+/// accept connections and yet not serve, as a proxy or a replica does. If none serves, a refusal
+/// is reported before a silence.
+template <typename Open>
+auto open_any_host(Url& url, Open open) {
+  auto opened = open(url);
+  for (std::size_t tried = 1; tried < url.hosts.size() && !opened; ++tried) {
+    url.prefer_next_host();
+    auto next = open(url);
+    if (next || opened.error().kind == Fault::Kind::Lost) opened = std::move(next);
+  }
+  return opened;
+}
 
 [[nodiscard]] bool is_loopback(std::string_view host);
 
