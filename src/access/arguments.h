@@ -11,6 +11,11 @@
 // than one door, and through definitions files.
 namespace koine {
 
+/// The release of RabbitMQ that clients are told they have reached.
+inline constexpr std::string_view rabbitmq_version = "4.2.0";
+/// Its clients may not make a queue or an exchange whose name starts so.
+inline constexpr std::string_view reserved_prefix = "amq.";
+
 struct ArgumentFault {
   /// Such as "invalid arg 'x-expires'".
   std::string what;

@@ -3,7 +3,6 @@
 #include "access/browser_guard.h"
 #include "access/websocket_door.h"
 #include "base/base64.h"
-#include "base/log/log.h"
 #include "base/version.h"
 #include "wire/http/writer.h"
 

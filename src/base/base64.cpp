@@ -1,6 +1,11 @@
 #include "base/base64.h"
 
+#include <openssl/evp.h>
+
 #include <array>
+#include <climits>
+
+#include "base/check.h"
 
 namespace koine {
 namespace {
@@ -21,16 +26,12 @@ constexpr auto digits = [] {
 }  // namespace
 
 std::string encode_base64(ByteView bytes) {
-  std::string text;
-  text.reserve((bytes.size() + 2) / 3 * 4);
-  unsigned bits = 0;
-  unsigned count = 0;
-  for (const char byte : bytes) {
-    bits = (bits << 8) | static_cast<unsigned char>(byte);
-    for (count += 8; count >= 6; count -= 6) text += alphabet[(bits >> (count - 6)) & 63];
-  }
-  if (count > 0) text += alphabet[(bits << (6 - count)) & 63];
-  while (text.size() % 4 != 0) text += '=';
+  KOINE_CHECK(bytes.size() <= INT_MAX / 2);
+  // It ends with a NUL, for which every string has room.
+  std::string text((bytes.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                  reinterpret_cast<const unsigned char*>(bytes.data()),
+                  static_cast<int>(bytes.size()));
   return text;
 }
 

@@ -84,6 +84,11 @@ class Buffer {
     if (empty() && capacity_ > capacity_kept) Buffer().swap(*this);
   }
 
+  void reset(std::size_t capacity_kept) {
+    clear();
+    trim(capacity_kept);
+  }
+
   void swap(Buffer& other) noexcept {
     std::swap(storage_, other.storage_);
     std::swap(begin_, other.begin_);

@@ -97,8 +97,7 @@ bool DeadLetters::forward(const Lane& lane, Offset offset, ByteView stored, Deat
   const std::string encoded = encode_trail(trail);
   message.trail = encoded;
   const bool moved = publisher_.forward_dead_letter(message, trail, lane, offset);
-  copy_.clear();
-  copy_.trim(scratch_capacity_kept);
+  copy_.reset(scratch_capacity_kept);
   return moved;
 }
 

@@ -58,8 +58,7 @@ bool Delays::route(const record::Delayed& delayed) {
     refusing = publisher_.forward_delayed(message, delayed.exchange);
     pause = std::clamp((context_.now.wall - message.stored_at) / 8, refused_pause_min,
                        refused_pause_max);
-    copy_.clear();
-    copy_.trim(scratch_capacity_kept);
+    copy_.reset(scratch_capacity_kept);
   } else if (loaded.error() == Loader::Absence::Loading) {
     read_ahead();
     return false;

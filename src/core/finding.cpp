@@ -15,8 +15,7 @@ ConsumerState state_of(const Consumer& consumer) {
 }
 
 bool is_visited(const Group& group, WallTime now) {
-  // A Kafka group's members show themselves every 30 s.
-  constexpr Millis memory = std::chrono::seconds(45);
+  constexpr Millis memory = visit_interval * 3 / 2;
   return !group.last_visit.was_leaving && now < group.last_visit.time + memory;
 }
 

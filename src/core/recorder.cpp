@@ -164,8 +164,7 @@ void Recorder::finish_append(const Journal::Outcome& outcome) {
   durable_ = head_;
   const bool quiet = syncing_->size() == 0;
   for (Buffer* buffer : {&syncing_->payloads, &syncing_->records}) {
-    buffer->clear();
-    buffer->trim(quiet ? 0 : 2 * batch_size_max_);
+    buffer->reset(quiet ? 0 : 2 * batch_size_max_);
   }
 }
 

@@ -121,8 +121,7 @@ void Redrives::move_next(Task& task, Lane& lane) {
       find_home(*lane.group->queue, message.raw, decode_trail(message.trail),
                 task.info.spec.destination, task.may_enter);
   const Result<void> forwarded = home ? move(lane, offset, message, *home) : home.error();
-  copy_.clear();
-  copy_.trim(scratch_capacity_kept);
+  copy_.reset(scratch_capacity_kept);
   if (!forwarded) {
     fail(fmt::format("A message cannot be moved, because {}.", forwarded.error().message));
     return;

@@ -231,4 +231,7 @@ struct HostLimits {
   std::size_t history_size = 16 * mebibyte;
 };
 
+/// How often those who read a group without being its consumers must show themselves.
+inline constexpr Millis visit_interval = std::chrono::seconds(30);
+
 }  // namespace koine

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <boost/algorithm/hex.hpp>
-
 #include <string>
 #include <string_view>
 
 #include "base/digest.h"
+#include "base/hex.h"
 #include "base/utf8.h"
 
 namespace koine::envelope {
@@ -15,7 +14,7 @@ namespace koine::envelope {
   constexpr std::size_t id_size_max = 255;
   if (id.size() <= id_size_max && id.find('\0') == std::string_view::npos && is_utf8(id))
     return std::string(id);
-  return "sha256:" + boost::algorithm::hex_lower(std::string(view_of(sha256(id))));
+  return "sha256:" + to_hex(view_of(sha256(id)));
 }
 
 }  // namespace koine::envelope

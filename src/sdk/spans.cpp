@@ -1,12 +1,12 @@
 #include "sdk/spans.h"
 
-#include <boost/algorithm/hex.hpp>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/core.h>
 
 #include <utility>
 
 #include "base/digest.h"
+#include "base/hex.h"
 #include "sdk/transport/ambient.h"
 
 namespace koine::sdk {
@@ -27,7 +27,7 @@ bool is_id(std::string_view text, std::size_t digits) {
 }
 
 std::string hashed_id(std::string_view text, std::size_t digits) {
-  return boost::algorithm::hex_lower(std::string(view_of(sha256(text)))).substr(0, digits);
+  return to_hex(view_of(sha256(text))).substr(0, digits);
 }
 
 std::string trace_id_of(std::string_view trace_id) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "access/gate.h"
+#include "access/unique.h"
 #include "base/log/log.h"
 #include "journal/postgres/replacement.h"
 #include "server/doors.h"

@@ -1,6 +1,7 @@
 #include "server/membership.h"
 
 #include "access/gate.h"
+#include "access/unique.h"
 #include "base/log/log.h"
 
 namespace koine {

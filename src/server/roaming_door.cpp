@@ -89,8 +89,7 @@ class RoamingDoor final : public RelayingDoor, private Roamer {
     std::size_t start = 0;
     if (const std::optional<std::size_t> request_start = link_.take_replay_start()) {
       start = *request_start;
-      kept_.clear();
-      kept_.trim(kept_handshake_size_max);
+      kept_.reset(kept_handshake_size_max);
       is_keeping_ = has_requests_ = true;
     }
     if (is_keeping_) kept_.append(input.substr(start, progress.consumed - start));

@@ -1,5 +1,6 @@
 #include "server/schema.h"
 
+#include <boost/algorithm/string/split.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -17,14 +18,8 @@ using Names = std::span<const std::string>;
 constexpr std::string_view any_name = "NAME";
 
 std::vector<std::string> split(std::string_view pattern) {
-  std::vector<std::string> names(1);
-  for (const char character : pattern) {
-    if (character == '.') {
-      names.emplace_back();
-    } else {
-      names.back() += character;
-    }
-  }
+  std::vector<std::string> names;
+  boost::algorithm::split(names, pattern, [](char it) { return it == '.'; });
   return names;
 }
 

@@ -1,5 +1,6 @@
 #include "server/setting.h"
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,47 +11,13 @@
 #include "base/bytes.h"
 #include "base/overloaded.h"
 #include "base/text.h"
+#include "base/units.h"
 
 namespace koine {
 namespace {
 
-struct Unit {
-  std::string_view name;
-  std::uint64_t factor = 1;
-};
-
-// Limits are shown in the first unit that divides them.
-constexpr std::array<Unit, 7> size_units{{{"GiB", gibibyte},
-                                          {"MiB", mebibyte},
-                                          {"KiB", kibibyte},
-                                          {"GB", 1'000'000'000},
-                                          {"MB", 1'000'000},
-                                          {"kB", 1000},
-                                          {"B", 1}}};
-constexpr std::array<Unit, 4> time_units{{{"h", 3'600'000}, {"m", 60'000}, {"s", 1000}, {"ms", 1}}};
-
-bool is_same_word(std::string_view one, std::string_view other) {
-  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-  return std::ranges::equal(one, other, {}, lower, lower);
-}
-
-std::optional<std::uint64_t> parse_quantity(std::string_view text, std::span<const Unit> units) {
-  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
-  const auto count = parse_integer<std::uint64_t>(text.substr(0, digits));
-  const std::string_view name =
-      text.substr(text.substr(digits).starts_with(' ') ? digits + 1 : digits);
-  for (const Unit& unit : units) {
-    if (count && is_same_word(name, unit.name) && *count <= UINT64_MAX / unit.factor) {
-      return *count * unit.factor;
-    }
-  }
-  return std::nullopt;
-}
-
 std::string shown(std::uint64_t amount, std::span<const Unit> units) {
-  const Unit& unit =
-      *std::ranges::find_if(units, [amount](const Unit& it) { return amount % it.factor == 0; });
-  return fmt::format("\"{}{}\"", amount / unit.factor, unit.name);
+  return fmt::format("\"{}\"", in_whole_units(amount, units));
 }
 
 }  // namespace
@@ -107,7 +74,7 @@ Result<std::string> Setting::path() const {
 Result<std::size_t> Setting::choice(const std::vector<std::string_view>& words) const {
   const Result<std::string> given = text();
   for (std::size_t index = 0; given && index < words.size(); ++index) {
-    if (is_same_word(*given, words[index])) return index;
+    if (boost::iequals(*given, words[index])) return index;
   }
   return Failure{fmt::format("must be one of \"{}\"", fmt::join(words, "\", \""))};
 }
@@ -151,9 +118,9 @@ Result<Millis> Setting::duration(Millis min, Millis max) const {
       std::cmp_less_equal(*count, max.count())) {
     return Millis(*count);
   }
-  return Failure{
-      fmt::format("must be a time from {} to {}: in quotes, a whole number and one of ms, s, m, h",
-                  shown(min.count(), time_units), shown(max.count(), time_units))};
+  return Failure{fmt::format(
+      "must be a time from {} to {}: in quotes, a whole number and one of ms, s, m, h, d",
+      shown(min.count(), time_units), shown(max.count(), time_units))};
 }
 
 }  // namespace koine

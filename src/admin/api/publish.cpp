@@ -1,11 +1,11 @@
 #include <algorithm>
 
+#include "access/unique.h"
 #include "admin/api/routes.h"
 #include "admin/calls/json.h"
 #include "admin/calls/json_object.h"
 #include "admin/calls/posted_head.h"
 #include "base/base64.h"
-#include "base/text.h"
 #include "wire/amqp09/message_codec.h"
 
 namespace koine::admin::api {

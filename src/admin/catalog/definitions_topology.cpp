@@ -56,7 +56,7 @@ void read_queue(const JsonObject& item, Definitions& definitions) {
   QueueSpec spec{.durable = item.flag_or("durable", true),
                  .auto_delete = item.flag_or("auto_delete", false),
                  .arguments = item.object("arguments").fields()};
-  if (name.starts_with("amq.")) {
+  if (name.starts_with(reserved_prefix)) {
     omit(definitions, subject, "amq. is a reserved prefix");
     return;
   }

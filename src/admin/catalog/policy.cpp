@@ -5,6 +5,7 @@
 
 #include "access/arguments.h"
 #include "base/digest.h"
+#include "base/hex.h"
 #include "base/text.h"
 
 namespace koine {
@@ -55,9 +56,7 @@ std::string fill_template(std::string name_template, std::string_view queue) {
   const std::size_t room = name_size_max + queue_placeholder.size() - name_template.size();
   std::string part(queue);
   if (part.size() > room) {
-    const Sha256Digest digest = sha256(queue);
-    const std::string mark =
-        fmt::format("-{:02x}", fmt::join(std::as_bytes(std::span(digest).first<8>()), ""));
+    const std::string mark = "-" + to_hex(view_of(sha256(queue)).substr(0, 8));
     part = std::string(shortened(queue, room - mark.size())) + mark;
   }
   return name_template.replace(at, queue_placeholder.size(), part);

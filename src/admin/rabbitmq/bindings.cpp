@@ -5,6 +5,7 @@
 #include "admin/rabbitmq/listing.h"
 #include "admin/rabbitmq/shapes.h"
 #include "base/digest.h"
+#include "base/hex.h"
 #include "base/text.h"
 
 namespace koine::admin::rabbitmq {
@@ -13,8 +14,7 @@ namespace {
 /// Stands for a binding's arguments in its path. Empty if it has none.
 std::string digest_of_arguments(const Table& arguments) {
   if (arguments.empty()) return "";
-  const Sha256Digest digest = sha256(dumped(json_of(arguments)));
-  return fmt::format("{:02x}", fmt::join(std::as_bytes(std::span(digest).first<8>()), ""));
+  return to_hex(view_of(sha256(dumped(json_of(arguments)))).substr(0, 8));
 }
 
 /// The key as in a form, and then `~` and the digest. It is never empty.

@@ -81,8 +81,8 @@ Outcome get_overview(Call& call) {
     types.push_back({{"name", type}, {"enabled", true}});
   return item_reply(call, {{"product_name", "Koine"},
                            {"product_version", version()},
-                           {"rabbitmq_version", imitated_version},
-                           {"management_version", imitated_version},
+                           {"rabbitmq_version", rabbitmq_version},
+                           {"management_version", rabbitmq_version},
                            {"cluster_name", cluster_name},
                            {"node", node_name},
                            {"rates_mode", "basic"},

@@ -115,19 +115,12 @@ Outcome close_user_connections(Call& call) {
 }
 
 Outcome list_consumers(Call& call) {
-  const Handled<Listing*> found = Listing::of(call);
-  KOINE_TRY(found);
-  Listing& listing = **found;
-  KOINE_TRY(listing.tour.visit_hosts(
-      call, [&](const std::string& name, OperatorHandle& host, Cursor& cursor) {
-        return sweep(call, host.state().queues(), cursor.queue, [&](const Queue& queue) {
-          if (!host.may_see(queue)) return Handled<>();
-          return sweep_consumers(call, queue, cursor, [&](const Consumer& consumer) {
-            if (listing.admits(queue.name)) listing.add(consumer_shape(name, consumer));
-          });
-        });
-      }));
-  return listing.finish(call);
+  return list_by_queue(call, [&](Listing& listing, const std::string& name, OperatorHandle&,
+                                 const Queue& queue, Cursor& cursor) {
+    return sweep_consumers(call, queue, cursor, [&](const Consumer& consumer) {
+      if (listing.admits(queue.name)) listing.add(consumer_shape(name, consumer));
+    });
+  });
 }
 
 }  // namespace koine::admin::rabbitmq

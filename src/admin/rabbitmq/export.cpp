@@ -107,8 +107,8 @@ class Export {
   }
 
   std::string text(const Call& call) {
-    Json head{{"rabbit_version", imitated_version},
-              {"rabbitmq_version", imitated_version},
+    Json head{{"rabbit_version", rabbitmq_version},
+              {"rabbitmq_version", rabbitmq_version},
               {"product_name", "Koine"},
               {"product_version", version()},
               {"rabbitmq_definition_format", is_of_one_host_ ? "single_virtual_host" : "cluster"}};

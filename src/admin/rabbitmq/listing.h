@@ -58,4 +58,19 @@ class Listing {
 /// One item, cut to the request's `columns`.
 [[nodiscard]] Reply item_reply(const Call& call, const Json& item);
 
+/// Lists what `see(listing, host_name, host, queue, cursor)` adds for the queues that may be seen.
+template <typename See>
+Outcome list_by_queue(Call& call, See see) {
+  const Handled<Listing*> found = Listing::of(call);
+  KOINE_TRY(found);
+  Listing& listing = **found;
+  KOINE_TRY(listing.tour.visit_hosts(
+      call, [&](const std::string& name, OperatorHandle& host, Cursor& cursor) {
+        return sweep(call, host.state().queues(), cursor.queue, [&](const Queue& queue) {
+          return host.may_see(queue) ? see(listing, name, host, queue, cursor) : Handled<>();
+        });
+      }));
+  return listing.finish(call);
+}
+
 }  // namespace koine::admin::rabbitmq

@@ -49,18 +49,11 @@ Handled<> require_alike(const QueueSpec& wanted, const QueueSpec& found, std::st
 }  // namespace
 
 Outcome list_queues(Call& call) {
-  const Handled<Listing*> found = Listing::of(call);
-  KOINE_TRY(found);
-  Listing& listing = **found;
-  KOINE_TRY(listing.tour.visit_hosts(
-      call, [&](const std::string& name, OperatorHandle& host, Cursor& cursor) {
-        return sweep(call, host.state().queues(), cursor.queue, [&](const Queue& queue) {
-          if (host.may_see(queue) && listing.admits(queue.name))
-            listing.add(queue_shape(call, name, queue, host.now().instant));
-          return Handled<>();
-        });
-      }));
-  return listing.finish(call);
+  return list_by_queue(call, [&](Listing& listing, const std::string& name, OperatorHandle& host,
+                                 const Queue& queue, Cursor&) {
+    if (listing.admits(queue.name)) listing.add(queue_shape(call, name, queue, host.now().instant));
+    return Handled<>();
+  });
 }
 
 Outcome get_queue(Call& call) {

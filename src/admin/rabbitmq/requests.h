@@ -1,13 +1,12 @@
 #pragma once
 
+#include "access/arguments.h"
 #include "admin/calls/call.h"
 #include "admin/calls/json_object.h"
 #include "admin/catalog/catalog.h"
 
 // What the handlers ask of a request.
 namespace koine::admin::rabbitmq {
-
-inline constexpr std::string_view reserved_prefix = "amq.";
 
 [[nodiscard]] inline Catalog& catalog_of(const Call& call) { return *call.broker().catalog; }
 [[nodiscard]] bool has_role(const Call& call, Role role);

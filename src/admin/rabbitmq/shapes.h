@@ -1,5 +1,6 @@
 #pragma once
 
+#include "access/arguments.h"
 #include "admin/calls/broker.h"
 #include "admin/calls/depth.h"
 #include "admin/calls/json.h"
@@ -11,8 +12,6 @@ namespace koine::admin::rabbitmq {
 
 /// The broker is a cluster of one node.
 inline constexpr std::string_view node_name = "koine@localhost";
-/// Tools choose their requests by it.
-inline constexpr std::string_view imitated_version = "4.2.0";
 
 // As definitions have them.
 [[nodiscard]] Json declaration_of(const std::string& host, const Queue& queue);

@@ -2,7 +2,6 @@
 #include "admin/rabbitmq/handlers.h"
 #include "admin/rabbitmq/listing.h"
 #include "admin/rabbitmq/shapes.h"
-#include "base/text.h"
 
 namespace koine::admin::rabbitmq {
 namespace {

@@ -158,9 +158,6 @@ Result<ByteView, ContentError> Decompressor::expand(Packing packing, ByteView pa
   return expanded_.view();
 }
 
-void Decompressor::trim() {
-  expanded_.clear();
-  expanded_.trim(256 * kibibyte);
-}
+void Decompressor::trim() { expanded_.reset(256 * kibibyte); }
 
 }  // namespace koine

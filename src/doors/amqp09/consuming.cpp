@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "access/arguments.h"
+#include "access/unique.h"
 #include "wire/amqp09/content.h"
 
 namespace koine::amqp09 {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "access/arguments.h"
 #include "doors/amqp09/session.h"
 
 namespace koine::amqp09 {
@@ -12,8 +13,5 @@ Verdict handle(ChannelContext& channel, const ExchangeUnbind& method);
 [[nodiscard]] Refusal default_exchange_refusal();
 [[nodiscard]] Refusal invalid_binding_refusal(const ChannelContext& channel,
                                               const BindingSpec& binding);
-
-/// Names with this prefix are the broker's to give.
-inline constexpr std::string_view reserved_prefix = "amq.";
 
 }  // namespace koine::amqp09

@@ -1,5 +1,6 @@
 #include "doors/amqp09/handshake.h"
 
+#include "access/arguments.h"
 #include "access/credentials.h"
 #include "base/version.h"
 
@@ -22,7 +23,8 @@ Table server_properties(const Profile& profile) {
   // that is RabbitMQ's dialect gives the product and release whose behaviour it has.
   const bool is_rabbitmq_dialect = profile.offers_capabilities;
   properties.push_back({"product", {is_rabbitmq_dialect ? "RabbitMQ" : "Koine"}});
-  properties.push_back({"version", {std::string(is_rabbitmq_dialect ? "4.2.0" : version())}});
+  properties.push_back(
+      {"version", {std::string(is_rabbitmq_dialect ? rabbitmq_version : version())}});
   if (profile.offers_capabilities) properties.push_back({"capabilities", {capabilities}});
   return properties;
 }

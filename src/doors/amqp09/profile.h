@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "message/value.h"
 #include "wire/amqp09/dialect.h"
 

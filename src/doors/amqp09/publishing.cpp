@@ -154,8 +154,7 @@ void Publishing::return_if_lost(const RawMessage& message, const PublishReceipt&
 
 void Publishing::drop_body() {
   context_.session.partial_body_size -= body_.size();
-  body_.clear();
-  body_.trim(kept_capacity);
+  body_.reset(kept_capacity);
 }
 
 }  // namespace koine::amqp09

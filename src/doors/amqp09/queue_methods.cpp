@@ -1,6 +1,7 @@
 #include "doors/amqp09/queue_methods.h"
 
 #include "access/arguments.h"
+#include "access/unique.h"
 #include "doors/amqp09/equivalence.h"
 #include "doors/amqp09/exchange_methods.h"
 

@@ -1,5 +1,7 @@
 #include "doors/amqp10/artemis_address.h"
 
+#include "access/arguments.h"
+
 namespace koine::amqp10::artemis {
 namespace {
 
@@ -53,7 +55,7 @@ Result<Address, Refusal> open_address(HostHandle& handle, std::string_view text,
   }
   Answer<QueueInfo> info = look_at(handle, address.queue, right);
   if (!info && info.error() == Error::QueueNotFound && !expected.is_temporary &&
-      !address.queue.starts_with("amq.")) {
+      !address.queue.starts_with(reserved_prefix)) {
     info = handle.create_queue(address.queue,
                                {.kind = expected.kind.value_or(QueueKind::Work), .implicit = true});
   }

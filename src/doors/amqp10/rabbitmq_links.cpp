@@ -42,7 +42,7 @@ Result<Route, Refusal> parse_route(std::string_view address) {
 }
 
 Answer<void> provide_queue(HostHandle& handle, const Route& route) {
-  if (!route.declares_queue || route.key->starts_with("amq.")) return {};
+  if (!route.declares_queue || route.key->starts_with(reserved_prefix)) return {};
   KOINE_TRY(handle.ensure_queue(*route.key, {.implicit = true}));
   return {};
 }

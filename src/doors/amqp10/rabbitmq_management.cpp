@@ -1,4 +1,6 @@
+#include "access/arguments.h"
 #include "access/equivalence.h"
+#include "access/unique.h"
 #include "base/base64.h"
 #include "base/digest.h"
 #include "base/percent.h"
@@ -30,7 +32,7 @@ Handled require_same(std::string_view name, std::string_view property) {
 }
 
 Handled check_new_name(std::string_view name) {
-  if (!name.starts_with("amq.")) return {};
+  if (!name.starts_with(reserved_prefix)) return {};
   return refuse(condition::unauthorized, "{} has the reserved prefix amq.", in_quotes(name));
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "access/gate.h"
+#include "access/unique.h"
 
 namespace koine::amqp10 {
 

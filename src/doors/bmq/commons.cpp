@@ -1,18 +1,10 @@
 #include "doors/bmq/commons.h"
 
-#include <random>
+#include "access/unique.h"
 
 namespace koine::bmq {
-namespace {
 
-std::uint64_t random_client_id() {
-  std::random_device random;
-  return std::uniform_int_distribution<std::uint64_t>()(random);
-}
-
-}  // namespace
-
-Commons::Commons(Settings settings) : settings_(std::move(settings)), guids_(random_client_id()) {}
+Commons::Commons(Settings settings) : settings_(std::move(settings)), guids_(unique_number()) {}
 
 Usage Commons::usage_of(const std::string& queue) const {
   const auto found = usage_.find(queue);

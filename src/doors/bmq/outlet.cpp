@@ -31,8 +31,7 @@ void Outlet::send(Push push, const Delivery& delivery) {
   add_content(push, delivery, unwrapped);
   Buffer& out = link_.out();
   write_event(out, EventType::Push, [&] { write_push(out, push); });
-  properties_.clear();
-  properties_.trim(64 * kibibyte);
+  properties_.reset(64 * kibibyte);
   // A client speaks only when it is asked, and the link asks only when it has nothing else to send.
   const WallTime now = handle_.wall_time();
   if (dialect_.answers_heartbeats && abs(now - last_contact_) >= heartbeat_interval) {

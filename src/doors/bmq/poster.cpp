@@ -87,8 +87,7 @@ void Poster::refuse(const DataHeader& put, AckStatus status, std::string_view re
 void Poster::end_turn() {
   inflated_before_turn_ = decompressor_.total_size();
   decompressor_.trim();
-  head_.clear();
-  head_.trim(64 * kibibyte);
+  head_.reset(64 * kibibyte);
 }
 
 }  // namespace koine::bmq

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "access/unique.h"
 #include "base/log/log.h"
 
 namespace koine::bmq {

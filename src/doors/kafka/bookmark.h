@@ -20,7 +20,7 @@ class Bookmark {
   /// Since its last commit or heartbeat.
   static constexpr Millis lifetime = std::chrono::days(7);
   /// Members must call `hold` this often.
-  static constexpr Millis renewal_interval = std::chrono::seconds(30);
+  static constexpr Millis renewal_interval = visit_interval;
 
   /// Requires: `log` is that topic, open for reading, and all four outlive this.
   Bookmark(HostHandle& handle, LogHandle& log, std::string_view topic, std::string_view group);

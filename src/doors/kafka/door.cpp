@@ -1,6 +1,5 @@
 #include "doors/kafka/door.h"
 
-#include "base/log/log.h"
 #include "doors/kafka/admission.h"
 #include "doors/kafka/handlers.h"
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "access/unique.h"
 #include "doors/kafka/bookmark.h"
 #include "doors/kafka/handlers.h"
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "access/unique.h"
 #include "doors/kafka/handlers.h"
 #include "doors/kafka/producers.h"
 #include "doors/kafka/topic_settings.h"

@@ -1,5 +1,6 @@
 #include "doors/pulsar/framed_consumer.h"
 
+#include "access/unique.h"
 #include "doors/pulsar/outgoing.h"
 
 namespace koine::pulsar {

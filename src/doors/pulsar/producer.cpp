@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "access/unique.h"
 #include "base/base64.h"
 #include "base/text.h"
 #include "base/utf8.h"

@@ -6,6 +6,7 @@
 #include <random>
 #include <string>
 
+#include "access/unique.h"
 #include "base/time.h"
 #include "doors/redis/channels.h"
 #include "doors/redis/key_waits.h"
@@ -22,7 +23,7 @@ struct Hub {
   KeyWaits key_waits;
   Channels channels;
   /// For the commands that choose a member.
-  std::mt19937_64 random{std::random_device()()};
+  std::mt19937_64 random{static_cast<std::uint64_t>(unique_number())};
   std::uint64_t command_count = 0;
   /// The most that INFO has seen the key space take.
   std::size_t footprint_peak = 0;

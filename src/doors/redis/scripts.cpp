@@ -5,18 +5,12 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.h"
 #include "doors/redis/arguments.h"
 #include "doors/redis/lua/digest.h"
 
 namespace koine::redis {
 namespace {
-
-/// Removes from `text` all up to the first `separator`, and that too.
-std::string_view cut_at(std::string_view& text, char separator) {
-  const std::string_view piece = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(piece.size() + 1, text.size()));
-  return piece;
-}
 
 /// Removes a first line such as `#!lua flags=no-writes`, but not its line break.
 Parsed<Scripts::Access> take_shebang(ByteView& text) {
@@ -25,17 +19,17 @@ Parsed<Scripts::Access> take_shebang(ByteView& text) {
   if (line.size() == text.size()) return Refusal("ERR Invalid script shebang");
   text.remove_prefix(line.size());
   line = line.substr(0, line.find_last_not_of(" \r") + 1);
-  if (const std::string_view engine = cut_at(line, ' '); engine != "#!lua")
+  if (const std::string_view engine = take_until(line, ' '); engine != "#!lua")
     return Refusal(fmt::format("ERR Unexpected engine in script shebang: {}", engine));
   constexpr std::array<std::string_view, 6> known{
       "", "no-writes", "allow-oom", "allow-stale", "no-cluster", "allow-cross-slot-keys"};
   Scripts::Access access = Scripts::Access::Writes;
   while (!line.empty()) {
-    std::string_view option = cut_at(line, ' ');
+    std::string_view option = take_until(line, ' ');
     if (!option.empty() && !option.starts_with("flags="))
       return Refusal(fmt::format("ERR Unknown lua shebang option: {}", option));
-    for (cut_at(option, '='); !option.empty();) {
-      const std::string_view flag = cut_at(option, ',');
+    for (take_until(option, '='); !option.empty();) {
+      const std::string_view flag = take_until(option, ',');
       if (std::ranges::find(known, flag) == known.end())
         return Refusal(fmt::format("ERR Unexpected flag in script shebang: {}", flag));
       if (flag == "no-writes") access = Scripts::Access::Reads;

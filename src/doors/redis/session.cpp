@@ -64,15 +64,13 @@ void Session::flush() {
   } else {
     out.append(replies.view());
   }
-  replies.clear();
-  replies.trim(kept_capacity_max);
+  replies.reset(kept_capacity_max);
 }
 
 void Session::take_pushes() {
   if (pushes.empty()) return;
   replies.append(pushes.view());
-  pushes.clear();
-  pushes.trim(kept_capacity_max);
+  pushes.reset(kept_capacity_max);
   // A message often announces what its publisher has just stored.
   replies_show_data = true;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "access/gate.h"
+#include "access/unique.h"
 #include "base/digest.h"
 
 namespace koine::sqs {
@@ -12,7 +13,7 @@ constexpr std::uint64_t numbers_per_millisecond = 1'000'000;
 
 }  // namespace
 
-Commons::Commons() : salt_(load_big_endian<std::uint64_t>(md5(unique_name("")).data())) {}
+Commons::Commons() : salt_(unique_number()) {}
 
 std::uint64_t Commons::next_sequence_number(WallTime now) {
   last_sequence_number_ = std::max(last_sequence_number_ + 1, sequence_number_at(now, 0));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/hex.h"
 #include "doors/sqs/actions.h"
 #include "doors/sqs/batch.h"
 #include "doors/sqs/settings.h"
@@ -96,8 +97,7 @@ class Sender {
   Handled read_attributes(const Node& entry, std::size_t body_size, StoredHead& head,
                           Sent& sent) const {
     Buffer& packed = call_.commons.attributes;
-    packed.clear();
-    packed.trim(head_capacity_kept);
+    packed.reset(head_capacity_kept);
     const OrFault<std::size_t> size = pack_checked(packed, entry.children_of("MessageAttributes"));
     KOINE_TRY(size);
     if (*size + body_size > size_max_) {
@@ -164,8 +164,7 @@ class Sender {
     }
     head.id = options.identity ? fifo_message_id(*options.identity, head.sequence_number)
                                : commons.next_uuid();
-    commons.head.clear();
-    commons.head.trim(head_capacity_kept);
+    commons.head.reset(head_capacity_kept);
     write_stored_head(commons.head, head);
     const Answer<PublishReceipt> receipt =
         call_.handle.send(queue_, {Format::Sqs, {}, queue_, commons.head.view(), body}, options);

@@ -80,7 +80,7 @@ Result<QueueSpec, Refusal> read_queue_spec(const Frame& frame, QueueSpec spec) {
 
 Result<QueueKind, Refusal> ensure_queue(HostHandle& handle, const Frame& frame,
                                         std::string_view name, QueueSpec spec) {
-  if (const bool is_reserved = name.starts_with("amq.");
+  if (const bool is_reserved = name.starts_with(reserved_prefix);
       is_reserved || has_queue_arguments(frame)) {
     if (!is_missing(handle, name)) return find_kind(handle, frame, name);
     if (is_reserved) {

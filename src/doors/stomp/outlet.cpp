@@ -5,6 +5,7 @@
 
 #include "access/delivery_headers.h"
 #include "access/gate.h"
+#include "access/unique.h"
 #include "base/text.h"
 #include "envelope/crossing.h"
 #include "wire/stomp/address.h"

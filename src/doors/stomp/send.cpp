@@ -1,3 +1,4 @@
+#include "access/unique.h"
 #include "doors/stomp/destinations.h"
 #include "doors/stomp/queue_headers.h"
 #include "doors/stomp/session.h"

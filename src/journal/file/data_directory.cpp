@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <filesystem>
 
+#include "base/percent.h"
 #include "journal/file/posix_disk.h"
 
 namespace koine {
@@ -28,19 +28,6 @@ std::string directory_name(std::string_view host) {
   return name;
 }
 
-std::string host_name(std::string_view encoded) {
-  std::string host;
-  for (std::size_t index = 0; index < encoded.size(); ++index) {
-    auto byte = static_cast<unsigned char>(encoded[index]);
-    if (byte == '%' && index + 2 < encoded.size()) {
-      std::from_chars(&encoded[index + 1], &encoded[index + 2] + 1, byte, 16);
-      index += 2;
-    }
-    host += static_cast<char>(byte);
-  }
-  return host;
-}
-
 }  // namespace
 
 Result<DataDirectory> DataDirectory::open(const std::string& path, IfMissing if_missing) {
@@ -56,7 +43,7 @@ Result<std::vector<std::string>> DataDirectory::host_names() const {
   std::vector<std::string> hosts;
   for (const std::string& name : *names) {
     if (!name.starts_with(host_prefix)) continue;
-    std::string host = host_name(name.substr(host_prefix.size()));
+    std::string host = percent_decoded(name.substr(host_prefix.size()));
     if (directory_name(host) == name) hosts.push_back(std::move(host));
   }
   std::ranges::sort(hosts);

@@ -140,12 +140,7 @@ Result<void> create_durably(const fs::path& directory) {
   if (::mkdir(directory.c_str(), S_IRWXU) < 0 && errno != EEXIST) {
     return Failure{fmt::format("cannot create {}: {}", directory.string(), last_error().message())};
   }
-  const auto disk = open_posix_disk(parent.empty() ? "." : parent);
-  KOINE_TRY(disk);
-  if (const Io<void> synced = (*disk)->sync_names(); !synced) {
-    return (*disk)->failure("sync", "", synced.error());
-  }
-  return {};
+  return sync_directory(parent.empty() ? "." : parent);
 }
 
 }  // namespace
@@ -161,6 +156,14 @@ Result<std::unique_ptr<Disk>> open_posix_disk(const std::string& directory) {
 Result<std::unique_ptr<Disk>> create_posix_disk(const std::string& directory) {
   KOINE_TRY(create_durably(directory));
   return open_posix_disk(directory);
+}
+
+Result<void> sync_directory(const std::string& path) {
+  const auto disk = open_posix_disk(path);
+  KOINE_TRY(disk);
+  const Io<void> synced = (*disk)->sync_names();
+  if (!synced) return (*disk)->failure("sync", "", synced.error());
+  return {};
 }
 
 }  // namespace koine

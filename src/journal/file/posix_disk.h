@@ -13,4 +13,7 @@ namespace koine {
 /// Opens a directory, first creating it and its parents durably if they are missing.
 [[nodiscard]] Result<std::unique_ptr<Disk>> create_posix_disk(const std::string& directory);
 
+/// Makes the names in a directory durable.
+Result<void> sync_directory(const std::string& path);
+
 }  // namespace koine

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/hex.h"
 #include "journal/postgres/upkeep.h"
 
 namespace koine::postgres {
@@ -69,9 +70,7 @@ Result<void> seal_draft(Session& session, const JournalRow& draft, Epoch epoch,
 Result<void> replace_journals(Session& session, std::span<const Replacement> replacements) {
   std::vector<Statement> statements{take_turn(), insist_on_no_broker()};
   for (const auto& [host, present, draft] : replacements) {
-    std::string hex;
-    for (const char byte : host) hex += fmt::format("{:02x}", static_cast<unsigned char>(byte));
-    const std::string name = fmt::format("decode('{}', 'hex')", hex);
+    const std::string name = fmt::format("decode('{}', 'hex')", to_hex(host));
     statements.push_back(insist(
         present ? is_unchanged(*present)
                 : fmt::format("NOT EXISTS (SELECT FROM koine_journals WHERE host = {})", name),

@@ -112,8 +112,7 @@ void Wire::put_content(amqp_channel_t channel, ByteView properties, ByteView bod
 Outcome<void> Wire::flush() {
   if (output_.empty()) return {};
   Outcome<void> written = stream_.write(output_.view());
-  output_.clear();
-  output_.trim(output_capacity_kept);
+  output_.reset(output_capacity_kept);
   last_written_ = instant_now();
   return written;
 }

@@ -52,8 +52,7 @@ void PulsarLink::write(const pulsar::Send& send, const pulsar::Content& content)
 Outcome<void> PulsarLink::flush() {
   if (output_.empty()) return {};
   const Outcome<void> written = stream_.write(output_.view());
-  output_.clear();
-  output_.trim(link_buffer_kept);
+  output_.reset(link_buffer_kept);
   return written ? written : fail(written.error());
 }
 

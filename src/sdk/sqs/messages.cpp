@@ -4,6 +4,7 @@
 
 #include "base/base64.h"
 #include "base/digest.h"
+#include "base/hex.h"
 #include "base/text.h"
 #include "message/text_headers.h"
 #include "sdk/sqs/api.h"
@@ -22,7 +23,7 @@ constexpr std::size_t fifo_id_size_max = 128;
 std::string as_fifo_id(std::string_view text) {
   const bool is_allowed = !text.empty() && text.size() <= fifo_id_size_max &&
                           std::ranges::all_of(text, [](char it) { return it > ' ' && it <= '~'; });
-  return is_allowed ? std::string(text) : sqs::to_hex(view_of(sha256(text)));
+  return is_allowed ? std::string(text) : to_hex(view_of(sha256(text)));
 }
 
 std::optional<std::string> deduplication_id(const Parcel& parcel, const SqsSettings& settings) {

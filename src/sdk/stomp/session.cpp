@@ -97,8 +97,7 @@ stomp::FrameWriter StompSession::request(std::string_view command) {
 Outcome<void> StompSession::flush() {
   if (output_.empty()) return {};
   const Outcome<void> written = stream_.write(output_.view());
-  output_.clear();
-  output_.trim(buffer_kept);
+  output_.reset(buffer_kept);
   last_sent_ = instant_now();
   return written ? written : fail(written.error());
 }

@@ -1,6 +1,5 @@
 #include "sdk/transport/ambient.h"
 
-#include <boost/algorithm/hex.hpp>
 #include <sys/random.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include <limits>
 
 #include "base/check.h"
+#include "base/hex.h"
 
 namespace koine::sdk {
 
@@ -19,7 +19,7 @@ Millis time_until(Instant deadline) {
 std::string random_hex(std::size_t byte_count) {
   std::string bytes(byte_count, '\0');
   KOINE_CHECK(getentropy(bytes.data(), bytes.size()) == 0);
-  return boost::algorithm::hex_lower(bytes);
+  return to_hex(bytes);
 }
 
 std::string hyphenated(std::string hex) {

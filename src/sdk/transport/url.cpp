@@ -15,13 +15,6 @@ namespace {
 
 constexpr std::int64_t timeout_seconds_max = 3600;
 
-/// Removes and gives what comes before the first `separator`, which goes too.
-std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view first = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(first.size() + 1, text.size()));
-  return first;
-}
-
 std::string lowered(std::string_view text) {
   return boost::algorithm::to_lower_copy(std::string(text), std::locale::classic());
 }

@@ -34,7 +34,7 @@ Result<void> parse_credentials(std::string_view text, Url& url) {
 }
 
 Result<void> parse_address(std::string_view text, Url& url) {
-  const Result<client::Endpoint> endpoint = client::parse_endpoint(text, {url.host, url.port});
+  const Result<Endpoint> endpoint = client::parse_endpoint(text, {url.host, url.port});
   if (!endpoint) return endpoint.error();
   url.port = endpoint->port;
   return percent_decode(endpoint->host, url.host);
@@ -53,7 +53,7 @@ Result<void> parse_virtual_host(std::string_view text, Url& url) {
 
 }  // namespace
 
-std::string Url::endpoint() const { return client::Endpoint{host, port}.text(); }
+std::string Url::endpoint() const { return Endpoint{host, port}.text(); }
 
 Result<Url> parse_url(std::string_view text) {
   if (text.starts_with("amqps://") || text.starts_with("https://")) {

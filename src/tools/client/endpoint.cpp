@@ -8,11 +8,6 @@
 
 namespace koine::client {
 
-std::string Endpoint::text() const {
-  return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port)
-                                             : fmt::format("[{}]:{}", host, port);
-}
-
 Result<Endpoint> parse_endpoint(std::string_view text, Endpoint defaults) {
   Endpoint endpoint = std::move(defaults);
   std::string_view host = text.substr(0, text.find(':'));

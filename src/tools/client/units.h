@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <cstdint>
 #include <string>
@@ -24,9 +26,7 @@ namespace koine::client {
 
 /// With a comma between thousands.
 [[nodiscard]] inline std::string grouped(std::uint64_t number) {
-  std::string text = std::to_string(number);
-  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, 1, ',');
-  return text;
+  return fmt::format("{}", fmt::group_digits(number));
 }
 
 }  // namespace koine::client

@@ -17,14 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Result<void> sync_directory(const fs::path& path) {
-  const auto disk = open_posix_disk(path);
-  KOINE_TRY(disk);
-  const Io<void> synced = (*disk)->sync_names();
-  if (!synced) return (*disk)->failure("sync", "", synced.error());
-  return {};
-}
-
 Result<void> move_directory(const fs::path& from, const fs::path& to, unsigned flags) {
   if (::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), flags) < 0) {
     const std::string cause = std::generic_category().message(errno);

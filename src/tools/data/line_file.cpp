@@ -110,11 +110,7 @@ Result<void> LineWriter::finish() {
     return last_failure("write", name_);
   }
   unfinished_name_.clear();
-  const auto parent = open_posix_disk(fs::absolute(name_).parent_path());
-  KOINE_TRY(parent);
-  const Io<void> synced = (*parent)->sync_names();
-  if (!synced) return (*parent)->failure("sync", "", synced.error());
-  return {};
+  return sync_directory(fs::absolute(name_).parent_path());
 }
 
 }  // namespace koine::data

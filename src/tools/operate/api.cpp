@@ -1,7 +1,6 @@
 #include "tools/operate/api.h"
 
 #include "base/base64.h"
-#include "base/text.h"
 
 namespace koine::operate {
 namespace {

@@ -51,23 +51,20 @@ std::string text_of_policy(const Screen& screen, const Json& policy) {
   return facts.text(screen) + section(screen, "Rules", rules);
 }
 
-/// Put together as text, because a JSON library would rewrite the schemas' numbers.
 Result<std::string> policy_body(const PolicyOptions& options) {
-  std::string rules;
-  const auto add = [&rules](std::string_view key, const std::string& value) {
-    rules += fmt::format(R"({}"{}":{})", rules.empty() ? "" : ",", key, value);
-  };
+  Json rules = Json::object();
   for (const GivenRule& given : options.rules) {
-    if (given.is_given) add(given.rule->key, ascii_json(to_definition(given)));
+    if (given.is_given) rules[std::string(given.rule->key)] = to_definition(given);
   }
   if (!options.schema_registry.empty()) {
-    const Result<std::string> schemas = inline_schemas(options.schema_registry);
+    Result<Json> schemas = inline_schemas(options.schema_registry);
     KOINE_TRY(schemas);
-    add("schemas", *schemas);
+    rules["schemas"] = std::move(*schemas);
   }
-  return fmt::format(R"({{"pattern":{},"apply-to":{},"priority":{},"definition":{{{}}}}})",
-                     ascii_json(options.pattern), ascii_json(options.apply_to), options.priority,
-                     rules);
+  return ascii_json({{"pattern", options.pattern},
+                     {"apply-to", options.apply_to},
+                     {"priority", options.priority},
+                     {"definition", std::move(rules)}});
 }
 
 }  // namespace

@@ -8,33 +8,12 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "tools/client/units.h"
 #include "tools/operate/api.h"
 
 namespace koine::operate {
 namespace {
-
-struct Unit {
-  std::string_view name;
-  std::uint64_t size = 1;
-};
-
-constexpr std::array<Unit, 5> time_units{
-    {{"d", 86'400'000}, {"h", 3'600'000}, {"m", 60'000}, {"s", 1000}, {"ms", 1}}};
-constexpr std::array<Unit, 7> size_units{{{"GiB", gibibyte},
-                                          {"MiB", mebibyte},
-                                          {"GB", 1'000'000'000},
-                                          {"MB", 1'000'000},
-                                          {"KiB", kibibyte},
-                                          {"kB", 1000},
-                                          {"B", 1}}};
-
-std::string in_whole_units(std::uint64_t amount, std::span<const Unit> units) {
-  if (amount == 0) return "0";
-  const Unit& unit =
-      *std::ranges::find_if(units, [amount](const Unit& it) { return amount % it.size == 0; });
-  return fmt::format("{}{}", amount / unit.size, unit.name);
-}
 
 Millis time_since(const Json& time) {
   const auto now = std::chrono::floor<Millis>(std::chrono::system_clock::now());
@@ -66,9 +45,13 @@ std::string rough_duration(Millis duration) {
   return fmt::format("{}ms", amount);
 }
 
-std::string exact_duration(Millis duration) { return in_whole_units(duration.count(), time_units); }
+std::string exact_duration(Millis duration) {
+  return duration == Millis(0) ? "0" : in_whole_units(duration.count(), time_units);
+}
 
-std::string exact_size(std::uint64_t bytes) { return in_whole_units(bytes, size_units); }
+std::string exact_size(std::uint64_t bytes) {
+  return bytes == 0 ? "0" : in_whole_units(bytes, size_units);
+}
 
 std::string age_of(const Json& time) {
   return time.is_null() ? "" : rough_duration(time_since(time));

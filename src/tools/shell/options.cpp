@@ -49,8 +49,7 @@ Result<void> resolve_broker(std::string_view text, Options& options) {
   if (text.empty() || text.find_first_of("/@") != std::string_view::npos) {
     return Failure{"--broker must be of the form tcp://HOST:PORT"};
   }
-  const Result<client::Endpoint> endpoint =
-      client::parse_endpoint(text, {"localhost", bmq::default_port});
+  const Result<Endpoint> endpoint = client::parse_endpoint(text, {"localhost", bmq::default_port});
   if (!endpoint) return Failure{"--broker: " + endpoint.error().message};
   options.broker = *endpoint;
   return {};

@@ -81,7 +81,7 @@ struct Load {
 
 struct Options {
   Mode mode = Mode::Commands;
-  client::Endpoint broker;
+  Endpoint broker;
   Duration timeout{};
   LogSettings log;
   std::string log_file;

@@ -32,7 +32,7 @@ class Session {
     std::function<void(const Queue&)> on_released;
   };
 
-  Session(client::Endpoint broker, Duration timeout, Log& log, Hooks hooks)
+  Session(Endpoint broker, Duration timeout, Log& log, Hooks hooks)
       : broker_(std::move(broker)), timeout_(timeout), log_(log), hooks_(std::move(hooks)) {}
 
   void start(Done done);
@@ -93,7 +93,7 @@ class Session {
   bool on_acks(const bmq::Event& event);
   void on_ack(const bmq::Ack& ack, std::size_t number);
 
-  client::Endpoint broker_;
+  Endpoint broker_;
   Duration timeout_;
   Log& log_;
   Hooks hooks_;

@@ -7,7 +7,6 @@ namespace koine::amqp09 {
 std::string_view name_of(ReplyCode code) {
   switch (code) {
     case ReplyCode::Success: return "REPLY_SUCCESS";
-    case ReplyCode::ContentTooLarge: return "CONTENT_TOO_LARGE";
     case ReplyCode::NoRoute: return "NO_ROUTE";
     case ReplyCode::NoConsumers: return "NO_CONSUMERS";
     case ReplyCode::ConnectionForced: return "CONNECTION_FORCED";

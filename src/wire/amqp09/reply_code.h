@@ -7,7 +7,6 @@ namespace koine::amqp09 {
 
 enum class ReplyCode : std::uint16_t {
   Success = 200,
-  ContentTooLarge = 311,
   NoRoute = 312,
   NoConsumers = 313,
   ConnectionForced = 320,

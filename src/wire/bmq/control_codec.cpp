@@ -1,5 +1,6 @@
 #include "wire/bmq/control_codec.h"
 
+#include "base/text.h"
 #include "wire/bmq/ber.h"
 #include "wire/bmq/json.h"
 
@@ -54,21 +55,14 @@ void write_control_event(Buffer& out, Encoding encoding, const T& message) {
   write_event(out, EventType::Control, write_body, encoding);
 }
 
-/// Removes the first item of a list from it.
-std::string_view take_listed(std::string_view& list, char separator) {
-  const std::string_view item = list.substr(0, list.find(separator));
-  list.remove_prefix(std::min(list.size(), item.size() + 1));
-  return item;
-}
-
 }  // namespace
 
 bool has_feature(std::string_view features, std::string_view name, std::string_view value) {
   while (!features.empty()) {
-    std::string_view feature = take_listed(features, ';');
-    if (take_listed(feature, ':') != name) continue;
+    std::string_view feature = take_until(features, ';');
+    if (take_until(feature, ':') != name) continue;
     while (!feature.empty()) {
-      if (take_listed(feature, ',') == value) return true;
+      if (take_until(feature, ',') == value) return true;
     }
   }
   return false;

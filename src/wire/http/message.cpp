@@ -1,5 +1,6 @@
 #include "wire/http/message.h"
 
+#include <boost/beast/core/string.hpp>
 #include <boost/beast/http/rfc7230.hpp>
 
 #include <algorithm>
@@ -29,10 +30,7 @@ std::string_view Incoming::query() const {
 }
 
 bool equals_in_any_case(std::string_view left, std::string_view right) {
-  const auto lower = [](char letter) {
-    return letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter;
-  };
-  return std::ranges::equal(left, right, {}, lower, lower);
+  return boost::beast::iequals(left, right);
 }
 
 bool has_token(std::string_view list, std::string_view token) {

@@ -107,8 +107,7 @@ class Parser::Engine {
     parts.incoming = {};
     parts.headers.clear();
     parts.head.clear();
-    parts.body.clear();
-    parts.body.trim(body_capacity_kept);
+    parts.body.reset(body_capacity_kept);
     state = State::InHead;
     has_begun = false;
     searched_size_ = 0;

@@ -85,8 +85,7 @@ Result<void, std::string_view> Unpacker::add(Metadata& metadata, ByteView body,
 
 void Unpacker::trim() {
   decompressor_.trim();
-  heads_.clear();
-  heads_.trim(256 * kibibyte);
+  heads_.reset(256 * kibibyte);
 }
 
 }  // namespace koine::pulsar

@@ -20,7 +20,6 @@ class Reply {
   /// Requires: nothing is consumed from `out` while this is in use.
   Reply(Buffer& out, Protocol protocol) : out_(out), start_(out.size()), protocol_(protocol) {}
 
-  [[nodiscard]] Protocol protocol() const { return protocol_; }
   [[nodiscard]] bool is_resp3() const { return protocol_ == Protocol::Resp3; }
   void set_protocol(Protocol protocol) { protocol_ = protocol; }
   [[nodiscard]] bool is_too_large() const { return out_.size() - start_ > size_max; }

@@ -20,9 +20,4 @@ namespace koine::sqs {
 void append_json_string(Buffer& out, ByteView text);
 void append_xml_text(Buffer& out, ByteView text);
 
-/// In lower case.
-[[nodiscard]] std::string to_hex(ByteView bytes);
-/// Requires: `to` has room for twice as many bytes. Returns the end of what it wrote.
-char* store_hex(char* to, ByteView bytes);
-
 }  // namespace koine::sqs

@@ -1,6 +1,7 @@
 #include "wire/sqs/ids.h"
 
 #include "base/digest.h"
+#include "base/hex.h"
 #include "wire/sqs/characters.h"
 
 namespace koine::sqs {

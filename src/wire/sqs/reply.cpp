@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/hex.h"
 #include "wire/sqs/characters.h"
 
 namespace koine::sqs {
@@ -19,8 +20,7 @@ std::string_view content_type_of(Protocol protocol) {
 
 void Reply::begin(Protocol protocol) {
   protocol_ = protocol;
-  out_.clear();
-  out_.trim(reply_capacity_kept);
+  out_.reset(reply_capacity_kept);
   levels_.clear();
 }
 

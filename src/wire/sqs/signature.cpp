@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/digest.h"
+#include "base/hex.h"
 #include "base/percent.h"
 #include "base/text.h"
 #include "wire/sqs/characters.h"
@@ -17,12 +18,6 @@ namespace {
 constexpr std::string_view algorithm = "AWS4-HMAC-SHA256";
 /// The date, the region, the service and a closing word.
 constexpr int scope_part_count = 4;
-
-std::string_view take_part(std::string_view& text, char separator) {
-  const std::string_view part = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(part.size() + 1, text.size()));
-  return part;
-}
 
 std::string canonical_query(std::string_view query) {
   std::vector<FormField> fields;
@@ -43,7 +38,7 @@ std::string canonical_headers(const SignedParts& request, std::string_view names
   // Or a few bytes of names could repeat a long value thousands of times.
   std::set<std::string_view> seen;
   while (!names.empty()) {
-    const std::string_view name = take_part(names, ';');
+    const std::string_view name = take_until(names, ';');
     if (!seen.insert(name).second) continue;
     text.append(name).push_back(':');
     for (const char character : request.header(name)) {
@@ -68,24 +63,24 @@ std::string_view Claim::scope() const {
 
 std::string_view Claim::region() const {
   std::string_view rest = scope();
-  take_part(rest, '/');
-  return take_part(rest, '/');
+  take_until(rest, '/');
+  return take_until(rest, '/');
 }
 
 bool Claim::signs(std::string_view header) const {
   for (std::string_view names = signed_headers; !names.empty();) {
-    if (take_part(names, ';') == header) return true;
+    if (take_until(names, ';') == header) return true;
   }
   return false;
 }
 
 std::optional<Claim> claim_in_headers(std::string_view authorization, std::string_view time) {
-  if (take_part(authorization, ' ') != algorithm) return std::nullopt;
+  if (take_until(authorization, ' ') != algorithm) return std::nullopt;
   Claim claim{.time = std::string(time)};
   while (!authorization.empty()) {
-    std::string_view value = take_part(authorization, ',');
+    std::string_view value = take_until(authorization, ',');
     value.remove_prefix(std::min(value.find_first_not_of(' '), value.size()));
-    const std::string_view name = take_part(value, '=');
+    const std::string_view name = take_until(value, '=');
     if (name == "Credential") claim.credential = value;
     if (name == "SignedHeaders") claim.signed_headers = value;
     if (name == "Signature") claim.signature = value;
@@ -129,7 +124,7 @@ std::string sign(const SignedParts& request, const Claim& claim, std::string_vie
   std::string key = fmt::format("AWS4{}", secret);
   std::string_view scope = claim.scope();
   for (int part = 0; part < scope_part_count; ++part) {
-    key = view_of(hmac_sha256(key, take_part(scope, '/')));
+    key = view_of(hmac_sha256(key, take_until(scope, '/')));
   }
   const std::string summary = fmt::format("{}\n{}\n{}\n{}", algorithm, claim.time, claim.scope(),
                                           to_hex(view_of(sha256(canonical))));

@@ -13,7 +13,6 @@ enum class CloseCode : std::uint16_t {
   GoingAway = 1001,
   ProtocolError = 1002,
   BadText = 1007,
-  Refused = 1008,
   TooLarge = 1009,
 };
 

@@ -12,11 +12,6 @@ namespace {
 
 constexpr std::size_t head_capacity_kept = 16 * kibibyte;
 
-void reset(Buffer& buffer) {
-  buffer.clear();
-  buffer.trim(head_capacity_kept);
-}
-
 envelope::Binding binding_of(Style style) {
   switch (style) {
     case Style::Artemis: return envelope::Binding::Artemis;
@@ -51,7 +46,7 @@ Payload Composer::compose(const HostHandle& handle, const Delivery& delivery,
     added = delivery_headers(delivery);
     dresser.revise(delivery, added.headers);
   }
-  reset(head_);
+  head_.reset(head_capacity_kept);
   Header header = read_as<Header>(sections.header).value_or(Header{});
   if (added.drops_time_to_live) header.ttl.reset();
   header.first_acquirer = !delivery.redelivered;
@@ -60,7 +55,7 @@ Payload Composer::compose(const HostHandle& handle, const Delivery& delivery,
   writer.put(header);
   dresser.label(delivery, writer);
 
-  reset(added_);
+  added_.reset(head_capacity_kept);
   Writer annotations(added_);
   dresser.annotate(delivery, annotations);
   Table properties;
@@ -91,7 +86,7 @@ RawMessage Composer::convert(const HostHandle& handle, const Delivery& delivery,
         {std::string(envelope::jms_type_annotation), {*std::exchange(message.type, std::nullopt)}});
   }
   if (!delivery.ordering_key.empty()) message.app_id = delivery.ordering_key;
-  reset(converted_);
+  converted_.reset(head_capacity_kept);
   write_head(converted_, message, style);
   return {.format = Format::Amqp10, .head = converted_.view(), .body = message.body};
 }

@@ -1,5 +1,6 @@
 #include "doors/amqp10/engine/connection.h"
 
+#include "access/arguments.h"
 #include "base/log/log.h"
 #include "base/version.h"
 #include "wire/amqp10/reader.h"
@@ -182,7 +183,7 @@ void Connection::send_open(bool will_close) {
   const std::string properties = encode_map([will_close](Writer& writer) {
     // RabbitMQ's own clients connect to nothing else, and no other client looks.
     writer.entry(Symbol{"product"}, "RabbitMQ");
-    writer.entry(Symbol{"version"}, "4.2.0");
+    writer.entry(Symbol{"version"}, rabbitmq_version);
     writer.entry(Symbol{"koine_version"}, version());
     if (will_close) writer.entry(Symbol{"amqp:connection-establishment-failed"}, true);
   });

@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/find.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "access/arguments.h"
 #include "core/group_notes.h"
 #include "wire/amqp10/item.h"
 #include "wire/amqp10/writer.h"
@@ -43,7 +44,8 @@ Answer<void> provide_subscription(HostHandle& handle, Entity& entity) {
 }
 
 Answer<void> provide_queue(HostHandle& handle, const std::string& name, QueueKind kind) {
-  if (name.starts_with("amq.") && !handle.peek_destination(name)) return Error::QueueNotFound;
+  if (name.starts_with(reserved_prefix) && !handle.peek_destination(name))
+    return Error::QueueNotFound;
   KOINE_TRY(handle.ensure_queue(name, {.kind = kind, .implicit = true}));
   return {};
 }

@@ -13,9 +13,8 @@ WebRequest::WebRequest(const http::Incoming& incoming)
   const std::string header(incoming.find("host").value_or(""));
   host = parse_endpoint(header).value_or(parse_endpoint(header + ":80").value_or(Endpoint())).host;
   for (std::string_view rest = incoming.path(); !rest.empty();) {
-    const std::string_view segment = rest.substr(0, rest.find('/'));
+    const std::string_view segment = take_until(rest, '/');
     if (!segment.empty()) path.push_back(percent_decoded(segment));
-    rest.remove_prefix(std::min(segment.size() + 1, rest.size()));
   }
   std::string_view form = incoming.query();
   while (std::optional<FormField> field = take_form_field(form))

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "access/unique.h"
 #include "base/base64.h"
 #include "base/log/log.h"
 #include "doors/pulsar/consumer.h"

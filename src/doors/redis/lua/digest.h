@@ -2,11 +2,12 @@
 
 #include <string>
 
-#include "base/bytes.h"
+#include "base/digest.h"
+#include "base/hex.h"
 
 namespace koine::redis::lua {
 
 /// SHA-1, in lower-case hexadecimal. It is a script's name.
-[[nodiscard]] std::string digest_of(ByteView bytes);
+[[nodiscard]] inline std::string digest_of(ByteView bytes) { return to_hex(view_of(sha1(bytes))); }
 
 }  // namespace koine::redis::lua

@@ -134,8 +134,7 @@ void Interpreter::run(const Invocation& invocation, const RunCommand& run_comman
 }
 
 void Interpreter::tidy() {
-  conversation_.reply.clear();
-  conversation_.reply.trim(64 * kibibyte);
+  conversation_.reply.reset(64 * kibibyte);
   if (budget_.memory_used() < 2 * memory_after_collecting_ + garbage_kept) return;
   protect([&] {
     push_globals(state_);

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "base/hex.h"
 #include "wire/sqs/address.h"
 #include "wire/sqs/body_encoding.h"
 #include "wire/sqs/characters.h"
