@@ -7,7 +7,7 @@
 #include <memory>
 #include <set>
 
-#include "cli/numbers.h"
+#include "cli/options.h"
 #include "tools/bench/payload.h"
 #include "tools/bench/run.h"
 

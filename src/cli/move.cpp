@@ -11,8 +11,9 @@ Command add_move(CLI::App& app) {
       *app.add_subcommand("move", "Drain a queue from one broker into another, without loss");
   add_url(command, "from", options->from.url);
   add_url(command, "to", options->to.url);
-  add_queue(command, "--queue", options->from.queue, "The queue to drain")->required();
-  add_queue(command, "--to-queue", options->to.queue, "The queue to fill (default: the same name)");
+  add_text(command, "--queue", options->from.queue, "NAME", "The queue to drain")->required();
+  add_text(command, "--to-queue", options->to.queue, "NAME",
+           "The queue to fill (default: the same name)");
   add_limits(command, options->limits,
              "Stop when the queue has been empty for this long (default: 2s; 0: never)");
   command.add_flag("--json", options->json, "Print the result as JSON");
@@ -22,7 +23,7 @@ Command add_move(CLI::App& app) {
       throw CLI::ValidationError("--to-queue", "a queue cannot be moved into itself");
     }
   });
-  return {&command, [options] { return run_job_tool([&] { return jobs::move(*options); }); }};
+  return {&command, [options] { return run_tool([&] { return jobs::move(*options); }); }};
 }
 
 }  // namespace koine::cli

@@ -1,5 +1,5 @@
-#include "cli/numbers.h"
 #include "cli/operate_options.h"
+#include "cli/options.h"
 
 namespace koine::cli {
 namespace {

@@ -3,17 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "cli/job_options.h"
 
 namespace koine::cli {
-namespace {
-
-CLI::Validator not_empty() {
-  return {[](const std::string& text) { return text.empty() ? "must not be empty" : ""; }, ""};
-}
-
-}  // namespace
-
 CLI::App& OperatorCommands::add_family(CLI::App& app, const char* name, const char* description) {
   CLI::App& family = *app.add_subcommand(name, description);
   family.require_subcommand(1);
@@ -46,21 +37,8 @@ void OperatorCommands::finish(CLI::App& command, operate::Action action) {
            fmt::print(stderr, "koine: {}\n", printable(server.error().message));
            return ExitCode::WrongUsage;
          }
-         return run_job_tool([&] { return operate::run(*server, shared->json, action); });
+         return run_tool([&] { return operate::run(*server, shared->json, action); });
        }});
-}
-
-CLI::Option* add_text(CLI::App& command, const std::string& name, std::string& text,
-                      const char* type, const std::string& help) {
-  return add_queue(command, name, text, help)->type_name(type);
-}
-
-CLI::Option* add_texts(CLI::App& command, const std::string& name, std::vector<std::string>& texts,
-                       const char* type, const std::string& help) {
-  return command.add_option(name, texts, help)
-      ->type_name(type)
-      ->allow_extra_args(false)
-      ->check(not_empty());
 }
 
 CLI::Option* add_queue_argument(CLI::App& command, std::string& queue) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "cli/options.h"
 #include "tools/operate/commands.h"
 
 namespace koine::cli {
@@ -41,14 +42,6 @@ class OperatorCommands {
   std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
   std::vector<Command> commands_;
 };
-
-// These refuse an empty value. It is most often a shell variable that was not set, and must not
-// widen a command to every message.
-
-CLI::Option* add_text(CLI::App& command, const std::string& name, std::string& text,
-                      const char* type, const std::string& help);
-CLI::Option* add_texts(CLI::App& command, const std::string& name, std::vector<std::string>& texts,
-                       const char* type, const std::string& help);
 
 /// The positional argument.
 CLI::Option* add_queue_argument(CLI::App& command, std::string& queue);

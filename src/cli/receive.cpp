@@ -10,10 +10,10 @@ Command add_receive(CLI::App& app) {
   CLI::App& command =
       *app.add_subcommand("receive", "Take messages from any broker, and print one a line");
   add_url(command, "url", options->from.url);
-  add_queue(command, "--queue", options->from.queue, "The queue to take from")->required();
+  add_text(command, "--queue", options->from.queue, "NAME", "The queue to take from")->required();
   add_limits(command, options->limits, "Stop when none has come for this long (default: wait)");
   command.add_flag("--json", options->json, "Print each as a JSON object, with its headers");
-  return {&command, [options] { return run_job_tool([&] { return jobs::receive(*options); }); }};
+  return {&command, [options] { return run_tool([&] { return jobs::receive(*options); }); }};
 }
 
 }  // namespace koine::cli

@@ -13,7 +13,7 @@ Command add_send(CLI::App& app) {
       .add_option("body", options->body,
                   "One message (default: each line of standard input is one)")
       ->type_name("");
-  add_queue(command, "--queue", options->to.queue, "The queue to send to")->required();
+  add_text(command, "--queue", options->to.queue, "NAME", "The queue to send to")->required();
   CLI::Option* const urn =
       command
           .add_option("--urn", options->urn,
@@ -46,7 +46,7 @@ Command add_send(CLI::App& app) {
       ->type_name("FILE");
   command.add_flag("--json", options->json,
                    "Print a JSON object for each message that is confirmed");
-  return {&command, [options] { return run_job_tool([&] { return jobs::send(*options); }); }};
+  return {&command, [options] { return run_tool([&] { return jobs::send(*options); }); }};
 }
 
 }  // namespace koine::cli

@@ -4,7 +4,7 @@
 
 #include "cli/job_options.h"
 #include "cli/jobs.h"
-#include "cli/numbers.h"
+#include "cli/options.h"
 
 namespace koine::cli {
 namespace {
@@ -21,8 +21,8 @@ void add_failure_options(CLI::App& command, jobs::WorkOptions& options) {
   command.add_flag(
       "--dead-letter,!--no-dead-letter", options.dead_letter,
       "Keep failed jobs and other messages on a dead-letter queue (the default), or drop them");
-  add_queue(command, "--dead-letter-queue", options.dead_letter_queue,
-            "That queue (default: QUEUE.dlq, or QUEUE-dlq on SQS)");
+  add_text(command, "--dead-letter-queue", options.dead_letter_queue, "NAME",
+           "That queue (default: QUEUE.dlq, or QUEUE-dlq on SQS)");
   command
       .add_option("--on-unknown-urn", options.on_unknown_urn,
                   "For a job that --urn does not name (default: fail)")
@@ -50,7 +50,7 @@ Command add_work(CLI::App& app, int& argc, char** argv) {
   command.callback([options] {
     if (options->command.empty()) throw CLI::RequiredError("After --, a command");
   });
-  add_queue(command, "--queue", options->from.queue, "The queue to take from")->required();
+  add_text(command, "--queue", options->from.queue, "NAME", "The queue to take from")->required();
   command.add_option("--urn", options->urns, "Run only jobs with this URN (repeatable)")
       ->type_name("URN")
       ->allow_extra_args(false);
@@ -71,7 +71,7 @@ Command add_work(CLI::App& app, int& argc, char** argv) {
       ->type_name("FILE");
   command.add_flag("--json", options->json, "Print the number of deliveries as JSON at the end");
   add_failure_options(command, *options);
-  return {&command, [options] { return run_job_tool([&] { return jobs::work(*options); }); }};
+  return {&command, [options] { return run_tool([&] { return jobs::work(*options); }); }};
 }
 
 }  // namespace koine::cli

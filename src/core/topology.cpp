@@ -12,8 +12,6 @@ constexpr std::size_t deletions_per_turn = 256;
 constexpr Millis retired_check_interval{250};
 constexpr Millis tidy_check_interval{10};
 
-bool is_valid_name(std::string_view name) { return !name.empty() && name.size() <= name_size_max; }
-
 bool is_spent(const Queue& queue) {
   const Group* work = queue.work_group();
   return queue.list.is_private && work != nullptr && work->ready_count() == 0 &&
@@ -22,14 +20,6 @@ bool is_spent(const Queue& queue) {
 
 bool is_in_use(const Queue& queue) {
   return std::ranges::any_of(queue.groups, [](const auto& it) { return !it->selections.empty(); });
-}
-
-bool lists(std::span<const GroupPlan> plan, const Group& group) {
-  return std::ranges::find(plan, group.name, &GroupPlan::name) != plan.end();
-}
-
-void add_sources(const Destination& destination, std::vector<Id>& sources) {
-  for (const auto& [key, binding] : destination.bindings) sources.push_back(binding.source->id);
 }
 
 }  // namespace
@@ -259,95 +249,6 @@ void Topology::disconnect(ClientId client) {
   }
 }
 
-Answer<Group*> Topology::create_group(Queue& queue, std::string_view name, const GroupSpec& spec) {
-  if (!is_valid_name(name) || name == keeper_name) return Error::InvalidName;
-  if (queue.find_group(name) != nullptr) return Error::NameTaken;
-  if (queue.groups.size() >= context_.limits.groups_per_queue ||
-      !context_.has_room_for_lanes(queue.partitions.size())) {
-    return Error::LimitReached;
-  }
-  recorder_.record(record::GroupCreated{state_.next_id(), queue.id, name, spec});
-  if (!queue.is_ageing) ageing_.watch(queue);
-  return queue.groups.back().get();
-}
-
-Answer<Group*> Topology::create_reader(Queue& log, const LogStart& start) {
-  return create_group(log, "reader-" + std::to_string(state_.next_id()),
-                      {.durable = false,
-                       .start = GroupStart::Oldest,
-                       .from = Logs::offset_of(log.partitions.front(), start)});
-}
-
-void Topology::delete_group(Group& group) {
-  roster_.cancel_all(group);
-  recorder_.record(record::GroupDeleted{group.id});
-}
-
-void Topology::set_rules(Group& group, const GroupRules& rules) {
-  if (group.rules == rules) return;
-  recorder_.record(record::GroupRulesChanged{group.id, rules});
-  retention_.watch(*group.queue);
-}
-
-void Topology::filter_group(Group& group, std::span<const Filter> filters, bool is_planned) {
-  if (group.is_planned == is_planned && std::ranges::equal(group.filters, filters)) return;
-  recorder_.record(record::GroupFiltered{group.id, sources_of(filters), is_planned});
-}
-
-bool Topology::follows_plan(const Queue& queue, std::span<const GroupPlan> plan) {
-  const auto is_there = [&queue](const GroupPlan& planned) {
-    const Group* group = queue.find_group(planned.name);
-    // Every work queue has the work group, so only a filter on it is worth a record.
-    return group != nullptr && group->filters == planned.filters &&
-           (group->is_planned || planned.name.empty());
-  };
-  const auto is_left_over = [plan](const auto& group) {
-    return group->is_planned && !lists(plan, *group);
-  };
-  return std::ranges::all_of(plan, is_there) && std::ranges::none_of(queue.groups, is_left_over);
-}
-
-Answer<void> Topology::plan_groups(Queue& queue, std::span<const GroupPlan> plan) {
-  for (const GroupPlan& planned : plan) {
-    if (queue.find_group(planned.name) == nullptr) {
-      if (planned.name.empty()) return Error::GroupNotFound;
-      KOINE_TRY(create_group(queue, planned.name, {}));
-    }
-    filter_group(*queue.find_group(planned.name), planned.filters, true);
-  }
-  for (std::size_t index = queue.groups.size(); index-- > 0;) {
-    Group& group = *queue.groups[index];
-    if (!group.is_planned || lists(plan, group)) continue;
-    if (group.name.empty()) {
-      filter_group(group, {}, false);
-    } else {
-      delete_group(group);
-    }
-  }
-  return {};
-}
-
-Answer<Group*> Topology::create_subscriber(Queue& topic) {
-  return create_group(topic, "subscriber-" + std::to_string(state_.next_id()), {.durable = false});
-}
-
-std::uint64_t Topology::purge(Group& group) {
-  const std::uint64_t count = group.ready_count();
-  for (Lane& lane : group.lanes) {
-    for (const OffsetSet* ready : {&lane.returned, &lane.fresh}) {
-      while (!ready->empty()) {
-        const Run run = ready->first_run();
-        context_.history.note(lane, {Happening::Purged, run.first, run.size()});
-        recorder_.record_settled(lane, run);
-      }
-    }
-  }
-  if (group.ready_bytes) group.ready_bytes = 0;
-  group.next_lane = 0;
-  context_.agenda.wake(group);
-  return count;
-}
-
 void Topology::remove_consumer(Consumer& consumer) {
   Group& group = *consumer.group;
   Queue& queue = *group.queue;
@@ -360,57 +261,6 @@ void Topology::remove_consumer(Consumer& consumer) {
     delete_queue(queue);
   } else if (!group.durable && group.consumer_count == 0) {
     delete_group(group);
-  }
-}
-
-Answer<Exchange*> Topology::create_exchange(std::string_view name, const ExchangeSpec& spec) {
-  if (!is_valid_name(name)) return Error::InvalidName;
-  if (state_.find_exchange(name) != nullptr) return Error::NameTaken;
-  if (state_.exchanges().size() >= context_.limits.exchanges) return Error::LimitReached;
-  recorder_.record(record::ExchangeCreated{state_.next_id(), name, spec});
-  Exchange* exchange = state_.find_exchange(name);
-  apply_policy(*exchange);
-  return exchange;
-}
-
-Exchange& Topology::default_exchange() {
-  if (state_.find_exchange("") == nullptr)
-    recorder_.record(record::ExchangeCreated{state_.next_id()});
-  return *state_.find_exchange("");
-}
-
-void Topology::delete_exchange(Exchange& exchange) {
-  std::vector<Id> sources;
-  add_sources(exchange, sources);
-  recorder_.record(record::ExchangeDeleted{exchange.id});
-  delete_unbound(std::move(sources));
-}
-
-Answer<void> Topology::bind(Exchange& source, Destination& destination, std::string_view key,
-                            const Table& arguments) {
-  if (key.size() > name_size_max) return Error::InvalidName;
-  if (!source.matcher->accepts(key, arguments)) return Error::InvalidBinding;
-  if (destination.find_binding(source.id, key, arguments) != destination.bindings.end()) return {};
-  if (state_.binding_count() >= context_.limits.bindings) return Error::LimitReached;
-  recorder_.record(record::Bound{source.id, destination.id, key, arguments});
-  return {};
-}
-
-void Topology::unbind(Exchange& source, Destination& destination, std::string_view key,
-                      const Table& arguments) {
-  if (destination.find_binding(source.id, key, arguments) == destination.bindings.end()) return;
-  recorder_.record(record::Unbound{{source.id, destination.id, key, arguments}});
-  delete_unbound({source.id});
-}
-
-void Topology::delete_unbound(std::vector<Id> exchanges) {
-  // A loop, not recursion: a chain of exchanges may be as long as a client likes.
-  while (!exchanges.empty()) {
-    const Exchange* exchange = state_.find_exchange(exchanges.back());
-    exchanges.pop_back();
-    if (exchange == nullptr || !exchange->spec.auto_delete || !exchange->outgoing.empty()) continue;
-    add_sources(*exchange, exchanges);
-    recorder_.record(record::ExchangeDeleted{exchange->id});
   }
 }
 

@@ -121,6 +121,7 @@ class Topology {
   void finish_retiring(Queue& queue);
   /// False while expired messages are still being taken out.
   bool has_tidied(Queue& queue);
+  static void add_sources(const Destination& destination, std::vector<Id>& sources);
   /// Deletes those of these exchanges that are auto-delete and have no binding left.
   void delete_unbound(std::vector<Id> exchanges);
 

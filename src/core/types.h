@@ -234,4 +234,8 @@ struct HostLimits {
 /// How often those who read a group without being its consumers must show themselves.
 inline constexpr Millis visit_interval = std::chrono::seconds(30);
 
+[[nodiscard]] inline bool is_valid_name(std::string_view name) {
+  return !name.empty() && name.size() <= name_size_max;
+}
+
 }  // namespace koine

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "server/relay_port.h"
 #include "server/roaming_door.h"
 #include "server/tls_stream.h"
 

@@ -18,7 +18,4 @@ class RelayingDoor : public Door {
 [[nodiscard]] std::unique_ptr<RelayingDoor> open_roaming_door(const DoorKind& kind, Gate& gate,
                                                               Link& link, DoorCommons& commons);
 
-/// The listener at which a broker takes the clients that others relay.
-[[nodiscard]] const DoorKind& relay_kind();
-
 }  // namespace koine

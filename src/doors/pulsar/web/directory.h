@@ -1,5 +1,6 @@
 #pragma once
 
+#include "doors/pulsar/web/reply.h"
 #include "doors/pulsar/web/request.h"
 
 // The HTTP paths by which a client finds topics, and what it needs to read them.

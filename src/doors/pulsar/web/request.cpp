@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/base64.h"
 #include "base/percent.h"
 #include "base/text.h"
 
@@ -46,88 +45,6 @@ Handled<std::int32_t> WebRequest::number(std::string_view name, std::int32_t fal
   const std::int32_t value = text ? parse_integer<std::int32_t>(*text).value_or(-1) : fallback;
   if (value < 0) return not_allowed(fmt::format("{} must be a number from 0.", name));
   return value;
-}
-
-WebReply reply_with(const Json& document) { return {200, text_of(document)}; }
-
-WebReply error_reply(int status, std::string_view reason) {
-  return {status, text_of(Json{{"reason", reason}})};
-}
-
-WebReply error_reply(const Refusal& refusal) {
-  const auto with = [&](int status) { return error_reply(status, refusal.message); };
-  using enum ServerError;
-  switch (refusal.code) {
-    case Authentication: return with(401);
-    case Authorization: return with(403);
-    case TopicNotFound:
-    case SubscriptionNotFound: return with(404);
-    case ConsumerBusy:
-    case ProducerBusy:
-    case ProducerFenced:
-    case IncompatibleSchema: return with(409);
-    case MetadataStore:
-    case Persistence:
-    case HeldByQuota:
-    case TooManyRequests:
-    case NotReady:
-    case QuotaExceeded: return with(503);
-    case Unknown:
-    case Checksum:
-    case ConsumerNotFound:
-    case NotAllowed: return with(400);
-  }
-  KOINE_UNREACHABLE();
-}
-
-WebReply no_such_path() {
-  return error_reply(404, "Koine does not serve this part of Pulsar's admin API.");
-}
-
-Json parse_json(std::string_view text) {
-  // Each value takes many times the memory of its text.
-  constexpr int depth_max = 4;
-  constexpr std::size_t events_max = 4 * properties_max;
-  struct TooMuch {};
-  std::size_t events = 0;
-  try {
-    Json document = Json::parse(
-        text,
-        [&](int depth, Json::parse_event_t, Json&) {
-          if (depth > depth_max || ++events > events_max) throw TooMuch();
-          return true;
-        },
-        false);
-    if (!document.is_discarded()) return document;
-    return {};
-  } catch (const TooMuch&) {
-    return {};
-  }
-}
-
-std::string text_of(const Json& document) {
-  return document.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-std::string_view member_text(const Json& object, const char* name) {
-  const auto found = object.find(name);
-  return found != object.end() && found->is_string() ? found->get_ref<const std::string&>()
-                                                     : std::string_view();
-}
-
-std::string text_of(MessageId id) {
-  std::string bytes;
-  return encode_base64(encode(bytes, id));
-}
-
-std::optional<MessageId> parse_message_id(std::string_view text) {
-  // A plus sign that was not escaped in a query.
-  std::string mended(text);
-  std::ranges::replace(mended, ' ', '+');
-  const std::string bytes = decode_base64(mended).value_or("");
-  MessageId id;
-  if (bytes.empty() || !decode(bytes, id)) return std::nullopt;
-  return id;
 }
 
 }  // namespace koine::pulsar

@@ -1,15 +1,11 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include <deque>
 
 #include "doors/pulsar/topic.h"
 #include "wire/http/message.h"
 
 namespace koine::pulsar {
-
-using Json = nlohmann::json;
 
 /// An HTTP request, with its target decoded.
 struct WebRequest {
@@ -30,28 +26,5 @@ struct WebRequest {
   std::map<std::string, std::string, std::less<>> query;
   ByteView body;
 };
-
-struct WebReply {
-  int status = 204;
-  /// JSON, unless it `is_text`.
-  std::string body;
-  bool is_text = false;
-};
-
-[[nodiscard]] WebReply reply_with(const Json& document);
-[[nodiscard]] WebReply error_reply(int status, std::string_view reason);
-[[nodiscard]] WebReply error_reply(const Refusal& refusal);
-[[nodiscard]] WebReply no_such_path();
-
-/// Null if it is malformed, or nests more than a few levels.
-[[nodiscard]] Json parse_json(std::string_view text);
-/// What is not UTF-8 is replaced.
-[[nodiscard]] std::string text_of(const Json& document);
-/// Empty unless `object` has such a member, and it is a string.
-[[nodiscard]] std::string_view member_text(const Json& object, const char* name);
-
-/// As the WebSocket API shows it.
-[[nodiscard]] std::string text_of(MessageId id);
-[[nodiscard]] std::optional<MessageId> parse_message_id(std::string_view text);
 
 }  // namespace koine::pulsar

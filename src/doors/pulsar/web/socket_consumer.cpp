@@ -7,6 +7,8 @@
 #include "base/log/log.h"
 #include "doors/pulsar/consumer.h"
 #include "doors/pulsar/outgoing.h"
+#include "doors/pulsar/web/json.h"
+#include "doors/pulsar/web/message_id.h"
 #include "doors/pulsar/web/sockets.h"
 #include "message/text_headers.h"
 

@@ -3,6 +3,8 @@
 #include "base/base64.h"
 #include "base/text.h"
 #include "doors/pulsar/producer.h"
+#include "doors/pulsar/web/json.h"
+#include "doors/pulsar/web/message_id.h"
 #include "doors/pulsar/web/sockets.h"
 
 namespace koine::pulsar {

@@ -4,6 +4,7 @@
 
 #include "doors/pulsar/consumer.h"
 #include "doors/pulsar/producer.h"
+#include "doors/pulsar/web/json.h"
 
 namespace koine::pulsar {
 namespace {

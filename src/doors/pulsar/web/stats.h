@@ -1,5 +1,6 @@
 #pragma once
 
+#include "doors/pulsar/web/json.h"
 #include "doors/pulsar/web/request.h"
 
 namespace koine::pulsar {

@@ -5,6 +5,10 @@
 
 #include <charconv>
 
+#include "base/result.h"
+#include "base/time.h"
+#include "cli/command.h"
+
 namespace koine::cli {
 
 /// CLI11's own range check lets "nan" through, and takes -1 for a huge unsigned number.
@@ -22,5 +26,20 @@ CLI::Option* add_number(CLI::App& command, const std::string& name, Number& numb
   if (number >= min) option->default_str(fmt::format("{}", number));
   return option->type_name("N");
 }
+
+/// Takes seconds, or a number and one of `ms`, `s`, `m`, `h` and `d`.
+CLI::Option* add_time(CLI::App& command, const std::string& name, Millis& time,
+                      const std::string& help);
+
+// These refuse an empty value. It is most often a shell variable that was not set, and must not
+// widen a command to every message.
+
+CLI::Option* add_text(CLI::App& command, const std::string& name, std::string& text,
+                      const char* type, const std::string& help);
+CLI::Option* add_texts(CLI::App& command, const std::string& name, std::vector<std::string>& texts,
+                       const char* type, const std::string& help);
+
+/// Runs the tool, and reports its failure.
+[[nodiscard]] ExitCode run_tool(const std::function<Result<void>()>& tool);
 
 }  // namespace koine::cli

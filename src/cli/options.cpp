@@ -1,0 +1,57 @@
+#include "cli/options.h"
+
+#include <csignal>
+#include <map>
+
+#include "base/text.h"
+
+namespace koine::cli {
+namespace {
+
+CLI::Validator not_empty() {
+  return {[](const std::string& text) { return text.empty() ? "must not be empty" : ""; }, ""};
+}
+
+}  // namespace
+
+CLI::Option* add_time(CLI::App& command, const std::string& name, Millis& time,
+                      const std::string& help) {
+  const auto parse = [&time, name](const std::string& text) {
+    const std::map<std::string_view, double> units{{"ms", 1},  {"", 1e3},    {"s", 1e3},
+                                                   {"m", 6e4}, {"h", 3.6e6}, {"d", 8.64e7}};
+    constexpr Millis time_max = std::chrono::years(10);
+    double number = -1;
+    const char* const last = text.data() + text.size();
+    const auto unit = units.find({std::from_chars(text.data(), last, number).ptr, last});
+    if (unit == units.end() || !(number >= 0 && number * unit->second <= time_max.count())) {
+      throw CLI::ValidationError(
+          name, "must be a time of up to ten years, such as 500ms, 1.5s, 10m or 2h");
+    }
+    time = Millis(std::llround(std::ceil(number * unit->second)));
+  };
+  return command.add_option_function<std::string>(name, parse, help)->type_name("TIME");
+}
+
+CLI::Option* add_text(CLI::App& command, const std::string& name, std::string& text,
+                      const char* type, const std::string& help) {
+  return command.add_option(name, text, help)->type_name(type)->check(not_empty());
+}
+
+CLI::Option* add_texts(CLI::App& command, const std::string& name, std::vector<std::string>& texts,
+                       const char* type, const std::string& help) {
+  return command.add_option(name, texts, help)
+      ->type_name(type)
+      ->allow_extra_args(false)
+      ->check(not_empty());
+}
+
+ExitCode run_tool(const std::function<Result<void>()>& tool) {
+  // Then a reader that has gone is an error, after which messages are given back.
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  const Result<void> outcome = tool();
+  if (outcome) return ExitCode::Done;
+  fmt::print(stderr, "koine: {}\n", printable(outcome.error().message));
+  return ExitCode::Failed;
+}
+
+}  // namespace koine::cli
