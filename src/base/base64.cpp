@@ -14,7 +14,7 @@ constexpr std::string_view alphabet =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 constexpr std::uint8_t no_digit = 64;
 
-constexpr auto digits = [] {
+constexpr auto digit_values = [] {
   std::array<std::uint8_t, 256> table{};
   table.fill(no_digit);
   for (std::size_t digit = 0; digit < alphabet.size(); ++digit) {
@@ -43,7 +43,7 @@ std::optional<std::string> decode_base64(std::string_view text) {
   unsigned bits = 0;
   unsigned count = 0;
   for (const char character : text) {
-    const std::uint8_t digit = digits[static_cast<unsigned char>(character)];
+    const std::uint8_t digit = digit_values[static_cast<unsigned char>(character)];
     if (digit == no_digit) return std::nullopt;
     bits = (bits << 6) | digit;
     count += 6;

@@ -9,7 +9,7 @@ void Buffer::insert(std::size_t index, ByteView bytes) {
   const std::size_t moved = size() - index;
   extend(bytes.size());
   std::copy_backward(data() + index, data() + index + moved, data() + size());
-  std::ranges::copy(bytes, data() + index);
+  store_bytes(data() + index, bytes);
 }
 
 void Buffer::make_room(std::size_t count) {

@@ -38,7 +38,16 @@ class ByteReader {
     return bytes.empty() ? T{} : load_big_endian<T>(bytes.data());
   }
 
-  std::uint64_t get_varint() {
+  [[gnu::always_inline]] std::uint64_t get_varint() {
+    if (rest_.empty() || static_cast<std::uint8_t>(rest_.front()) >= 0x80) return get_long_varint();
+    return get<std::uint8_t>();
+  }
+
+  /// Reads a varint length and then that many bytes.
+  ByteView get_sized() { return take(get_varint()); }
+
+ private:
+  std::uint64_t get_long_varint() {
     std::uint64_t value = 0;
     const std::size_t size_max = std::min(rest_.size(), varint_size_max);
     for (std::size_t index = 0; index < size_max; ++index) {
@@ -52,10 +61,6 @@ class ByteReader {
     return 0;
   }
 
-  /// Reads a varint length and then that many bytes.
-  ByteView get_sized() { return take(get_varint()); }
-
- private:
   ByteView rest_;
   bool ok_ = true;
 };

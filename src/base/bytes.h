@@ -39,4 +39,7 @@ inline char* store_varint(char* to, std::uint64_t value) {
   return to;
 }
 
+/// Returns the end of what it wrote. libstdc++ 12's `ranges::copy` would take one byte at a time.
+inline char* store_bytes(char* to, ByteView bytes) { return to + bytes.copy(to, bytes.size()); }
+
 }  // namespace koine

@@ -24,6 +24,8 @@ class [[nodiscard]] Result {
              (!std::same_as<std::remove_cvref_t<From>, Result>)
   Result(From&& value) : state_(std::in_place_index<0>, std::forward<From>(value)) {}
   Result(E error) : state_(std::in_place_index<1>, std::move(error)) {}
+  /// With a value for the caller to fill in.
+  explicit Result(std::in_place_t) : state_(std::in_place_index<0>) {}
 
   explicit operator bool() const { return state_.index() == 0; }
 

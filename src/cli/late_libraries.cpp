@@ -92,6 +92,10 @@ KOINE_LATE(libcurl, curl_url_set, 4)
 
 // These two take one more argument, whose type follows from the one before.
 
+// libcurl has chosen to put an enumeration before the dots. It is as large as an int.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wvarargs"
+
 extern "C" CURLcode(curl_easy_getinfo)(CURL* curl, CURLINFO info, ...) {
   KOINE_LOAD(libcurl, curl_easy_getinfo);
   std::va_list rest;
@@ -113,3 +117,5 @@ extern "C" CURLcode(curl_easy_setopt)(CURL* curl, CURLoption option, ...) {
   va_end(rest);
   return code;
 }
+
+#pragma GCC diagnostic pop

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <new>
 
 #include "base/buffer.h"
 #include "core/queue.h"
@@ -110,20 +111,49 @@ class History {
         now_(now),
         fading_below_(recorder.head()) {}
 
-  void note(const Spot& spot, const Note& note);
+  /// Inline, so that most of what a caller leaves out costs nothing.
+  [[gnu::always_inline]] void note(const Spot& spot, const Note& note) {
+    if (chunk_count_max_ == 0) return;
+    const bool needs_chunk = open_ == nullptr || open_->bytes.size() + event_room > chunk_size ||
+                             std::chrono::abs(now_.wall - open_->start) > Millis(INT32_MAX);
+    if (needs_chunk) [[unlikely]]
+      start_chunk();
+    const HistoryLabel& known = spot.lane != nullptr ? spot.lane->label : spot.partition->label;
+    const std::uint16_t place = known.chunk == open_->number ? known.number : label_place(spot);
+    const std::uint16_t actor =
+        note.party != nullptr ? label_actor(*note.party, note.consumer) : nobody;
+    Event& event = add_event(note.happening, note.offset, note.value);
+    event.place = place;
+    event.actor = actor;
+    if (note.message == nullptr) return;
+    event.format = note.message->format;
+    if (!note.is_same_message || needs_chunk) write_names(event, *note.message);
+  }
+
   /// Whether the arrival of what is stored there has been forgotten, or soon will be.
   [[nodiscard]] bool is_fading(Position position) const { return position < fading_below_; }
   /// Oldest first.
   [[nodiscard]] const std::deque<Chunk>& chunks() const { return chunks_; }
 
  private:
+  /// For an event, its two labels, and all their texts. So the chunk never moves.
+  static constexpr std::size_t event_room = 4 * kibibyte;
+
+  Event& add_event(Happening happening, Offset offset, std::uint64_t value) {
+    char* const at = open_->bytes.extend(sizeof(Event));
+    // The ring is larger than the processor's caches.
+    __builtin_prefetch(at + 512, 1);
+    const auto time = static_cast<std::int32_t>((now_.wall - open_->start).count());
+    return *new (at) Event{.offset = offset, .value = value, .time = time, .happening = happening};
+  }
+
   void start_chunk();
   std::uint16_t label_place(const Spot& spot);
   std::uint16_t label_actor(const Party& party, const Consumer* consumer);
-  void write_label(Event label, std::initializer_list<std::string_view> texts);
-  void write_names(const RawMessage& message);
-  /// Gives the event at `start` its text, which is all that follows it.
-  void finish(std::size_t start, Event event);
+  void write_label(Event& label, std::initializer_list<std::string_view> texts);
+  void write_names(Event& event, const RawMessage& message);
+  /// Gives the last event its text, which is all that follows it.
+  void finish(Event& event);
 
   const std::size_t chunk_count_max_;
   const Recorder& recorder_;

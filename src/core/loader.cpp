@@ -74,16 +74,21 @@ Result<Loader::Loaded, Loader::Absence> Loader::fetch_again(Lane& lane, Offset o
 }
 
 Result<Loader::Loaded, Loader::Absence> Loader::find(const Entry& entry) {
+  // One result for every path, so that it is made in the caller's place.
+  Result<Loaded, Absence> found(std::in_place);
   std::optional<ByteView> bytes = recorder_.find(entry.extent());
+  const bool is_recent = bytes.has_value();
+  if (!is_recent) bytes = cache_.find(entry.extent());
   if (!bytes) {
-    bytes = cache_.find(entry.extent());
-    if (!bytes) return Absence::Loading;
-    shared_.count_served(entry.size);
-    if (!is_intact(*bytes, entry.position)) return Absence::Gone;
+    found = Absence::Loading;
+    return found;
   }
-  const std::optional<StoredMessage> message = parse_stored(*bytes);
-  if (!message) return Absence::Gone;
-  return Loaded{*message, entry, *bytes};
+  found->entry = entry;
+  found->stored = *bytes;
+  if (!is_recent) shared_.count_served(entry.size);
+  const bool is_sound = is_recent || is_intact(*bytes, entry.position);
+  if (!is_sound || !parse_stored(*bytes, found->message)) found = Absence::Gone;
+  return found;
 }
 
 Result<Loader::Loaded, Loader::Absence> Loader::find_now(Partition& partition, Run run,

@@ -26,7 +26,7 @@ std::uint32_t salt(Position position) {
 }
 
 char* store_sized(char* to, ByteView bytes) {
-  return std::ranges::copy(bytes, store_varint(to, bytes.size())).out;
+  return store_bytes(store_varint(to, bytes.size()), bytes);
 }
 
 }  // namespace
@@ -54,7 +54,7 @@ void write_stored(Buffer& out, const StoredMessage& message, Position position) 
   to = store_sized(to, raw.exchange);
   to = store_sized(to, raw.routing_key);
   to = store_sized(to, raw.head);
-  to = std::ranges::copy(raw.body, to).out;
+  to = store_bytes(to, raw.body);
   store_big_endian(start, crc32c({content, to}) ^ salt(position));
   out.extend(to - start);
 }
@@ -72,12 +72,9 @@ bool is_intact(ByteView stored, Position position) {
                                          (crc32c(stored.substr(crc_size)) ^ salt(position));
 }
 
-std::optional<StoredMessage> parse_stored(ByteView stored) {
+bool parse_stored(ByteView stored, StoredMessage& message) {
   ByteReader reader(stored);
   reader.take(crc_size);
-  // Filled in place: a copy of what has just been written field by field stalls the processor.
-  std::optional<StoredMessage> parsed(std::in_place);
-  StoredMessage& message = *parsed;
   message.raw.format = static_cast<Format>(reader.get<std::uint8_t>());
   const auto flags = reader.get<std::uint8_t>();
   message.stored_at = WallTime(Millis(reader.get_varint()));
@@ -92,8 +89,12 @@ std::optional<StoredMessage> parse_stored(ByteView stored) {
   message.raw.routing_key = reader.get_sized();
   message.raw.head = reader.get_sized();
   message.raw.body = reader.rest();
-  if (!reader.ok() || flags > known_flags) parsed.reset();
-  return parsed;
+  return reader.ok() && flags <= known_flags;
+}
+
+std::optional<StoredMessage> parse_stored(ByteView stored) {
+  StoredMessage message;
+  return parse_stored(stored, message) ? std::optional(message) : std::nullopt;
 }
 
 }  // namespace koine

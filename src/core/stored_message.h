@@ -43,4 +43,8 @@ void copy_stored(Buffer& out, ByteView stored, Position from, Position to);
 /// Does not look at the checksum.
 [[nodiscard]] std::optional<StoredMessage> parse_stored(ByteView stored);
 
+/// Fills a new `message` where it is to stay: a copy of what has just been written field by field
+/// stalls the processor.
+[[nodiscard]] bool parse_stored(ByteView stored, StoredMessage& message);
+
 }  // namespace koine

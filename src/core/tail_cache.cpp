@@ -17,7 +17,7 @@ void TailCache::add(Position position, ByteView payloads) {
   if (next_offset_ + payloads.size() > size_) evict_between(std::exchange(next_offset_, 0), size_);
   evict_between(next_offset_, next_offset_ + payloads.size());
   if (chunks_.size() == chunks_max) chunks_.pop_front();
-  std::ranges::copy(payloads, ring_.get() + next_offset_);
+  store_bytes(ring_.get() + next_offset_, payloads);
   recent_ = chunks_.emplace_back(Chunk{position, payloads.size(), next_offset_});
   next_offset_ += payloads.size();
 }

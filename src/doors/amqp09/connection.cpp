@@ -50,8 +50,8 @@ Door::Progress Connection::receive(ByteView input) {
     const ByteView rest = input.substr(progress.consumed);
     // Only a body can be split, so clients send other frames whole whatever was agreed.
     const bool is_body = rest.starts_with(static_cast<char>(FrameType::Body));
-    const auto parsed = parse_frame(rest, is_body ? session_.frame_max : frame_size_max);
-    const auto* frame = std::get_if<Frame>(&parsed);
+    auto parsed = parse_frame(rest, is_body ? session_.frame_max : frame_size_max);
+    auto* frame = std::get_if<Frame>(&parsed);
     if (const auto* malformed = std::get_if<Malformed>(&parsed)) {
       // Nothing after it can be read, not even a close-ok.
       if (stage_ == Stage::Running) close(refusal_of(*malformed, session_.frame_max), 0);
@@ -64,11 +64,12 @@ Door::Progress Connection::receive(ByteView input) {
       session_.link.wake();
       break;
     }
-    const Frame translated = translate(*frame);
-    const Verdict verdict = on_frame(translated);
-    progress.stalled = !verdict && !act_on(verdict.error(), translated);
+    const std::size_t size = frame->size();
+    translate(*frame);
+    const Verdict verdict = on_frame(*frame);
+    progress.stalled = !verdict && !act_on(verdict.error(), *frame);
     if (progress.stalled) break;
-    progress.consumed += frame->size();
+    progress.consumed += size;
     if (blocked_) set_blocked(false, {});
   }
   if (current_ != nullptr) current_->flush_confirms();
@@ -92,11 +93,10 @@ std::size_t Connection::read_protocol_header(ByteView input) {
   return 0;
 }
 
-Frame Connection::translate(Frame frame) {
+void Connection::translate(Frame& frame) {
   if (frame.type == FrameType::Method && session_.profile != &default_profile()) {
     frame.payload = session_.profile->dialect.translate(frame.payload, translated_);
   }
-  return frame;
 }
 
 Verdict Connection::on_frame(const Frame& frame) {

@@ -24,8 +24,8 @@ class Connection final : public Door {
 
   /// Returns how much of the input it took.
   std::size_t read_protocol_header(ByteView input);
-  /// The frame as 0-9-1 would have it.
-  Frame translate(Frame frame);
+  /// Makes the frame as 0-9-1 would have it.
+  void translate(Frame& frame);
   Verdict on_frame(const Frame& frame);
   Verdict on_connection_method(ByteView payload);
   Verdict on_channel_frame(const Frame& frame);

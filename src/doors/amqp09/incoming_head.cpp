@@ -9,7 +9,8 @@ constexpr std::int64_t expiration_max = 315'360'000'000;
 
 }  // namespace
 
-Verdict IncomingHead::read(ByteView bytes, Properties properties, const ChannelContext& channel) {
+Verdict IncomingHead::read(ByteView bytes, const Properties& properties,
+                           const ChannelContext& channel) {
   if (properties.user_id && *properties.user_id != channel.host().user()) {
     return channel_error(ReplyCode::PreconditionFailed,
                          "user_id property set to '{}' but authenticated user was '{}'",
@@ -28,14 +29,15 @@ Verdict IncomingHead::read(ByteView bytes, Properties properties, const ChannelC
     bytes_.append(bytes);
     return {};
   }
-  if (new_headers) properties.headers = RawTable{*new_headers};
+  Properties changed = properties;
+  if (new_headers) changed.headers = RawTable{*new_headers};
   if (wants_direct_reply) {
     if (channel.reply_queue.empty()) {
       return channel_error(ReplyCode::PreconditionFailed, "fast reply consumer does not exist");
     }
-    properties.reply_to = channel.reply_queue;
+    changed.reply_to = channel.reply_queue;
   }
-  write_properties(bytes_, properties);
+  write_properties(bytes_, changed);
   return {};
 }
 

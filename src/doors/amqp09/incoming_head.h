@@ -13,7 +13,7 @@ namespace koine::amqp09 {
 class IncomingHead {
  public:
   /// `properties` is `bytes`, parsed.
-  Verdict read(ByteView bytes, Properties properties, const ChannelContext& channel);
+  Verdict read(ByteView bytes, const Properties& properties, const ChannelContext& channel);
 
   [[nodiscard]] ByteView bytes() const { return bytes_.view(); }
   /// Points into this.

@@ -54,8 +54,10 @@ struct Malformed {
   if (input[frame_header_size + size] != frame_end) {
     return Malformed{Malformed::Kind::BadEnd, type, size};
   }
-  return Frame{static_cast<FrameType>(type), load_big_endian<std::uint16_t>(input.data() + 1),
-               ByteView(input.data() + frame_header_size, size)};
+  return std::variant<NeedMore, Frame, Malformed>(std::in_place_type<Frame>,
+                                                  static_cast<FrameType>(type),
+                                                  load_big_endian<std::uint16_t>(input.data() + 1),
+                                                  ByteView(input.data() + frame_header_size, size));
 }
 
 /// Appends a frame whose payload is whatever `write_payload()` appends to `out`.
