@@ -68,8 +68,8 @@ koine_folder(tools/data koine_core koine_journal_file koine_journal_postgres koi
              koine_wire_sqs nlohmann_json::nlohmann_json)
 koine_folder(tools/jobs koine_tools_client koine_sdk)
 koine_folder(tools/operate koine_tools_client koine_sdk_http)
-koine_folder(tools/shell koine_tools_client koine_filter koine_wire_bmq PkgConfig::edit
-             nlohmann_json::nlohmann_json)
+koine_folder(tools/shell koine_tools_client koine_envelope koine_filter koine_wire_bmq
+             PkgConfig::edit nlohmann_json::nlohmann_json)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(koine ${cli_sources})

@@ -4,8 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <initializer_list>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "envelope/codec.h"
 
 namespace koine::envelope {
@@ -45,12 +47,11 @@ class ValueBuilder final : public nlohmann::json::json_sax_t {
   bool parse_error(std::size_t position, const std::string&,
                    const nlohmann::json::exception&) override {
     const std::string_view before = text_.substr(0, std::max<std::size_t>(position, 1) - 1);
-    std::string_view reason = "this is not valid JSON";
+    std::string_view advice = json_advice(text_, position);
+    if (advice.empty() && open_.empty() && value_count_ > 0) advice = "remove what follows its end";
+    std::string reason = "this is not valid JSON";
+    if (!advice.empty()) reason += fmt::format("; {}", advice);
     if (position > text_.size()) reason = "the JSON ends too early";
-    const bool is_at_closing = text_.find_first_of("]}", before.size()) == before.size();
-    if (is_at_closing && trimmed(before).ends_with(',')) {
-      reason = "this is not valid JSON; remove the comma before it";
-    }
     if (text_.find('\0') != std::string_view::npos) {
       reason = "this is not UTF-8 text (it may be UTF-16); save the file as UTF-8";
     }
@@ -119,6 +120,28 @@ Result<Value> parse_json_document(std::string_view text, const std::string& file
                                  ignores_comments))
     return Failure{file + builder.complaint()};
   return builder.take_value();
+}
+
+std::string_view json_advice(std::string_view text, std::size_t position) {
+  const std::string_view before = text.substr(0, std::max<std::size_t>(position, 1) - 1);
+  const std::string_view rest = text.substr(before.size());
+  const auto is_at = [rest](std::initializer_list<std::string_view> signs) {
+    return std::ranges::any_of(signs, [rest](std::string_view it) { return rest.starts_with(it); });
+  };
+  if (!is_utf8(text) || text.find('\0') != std::string_view::npos)
+    return "save the text as UTF-8 (it may be Windows-1252 or UTF-16)";
+  if (is_at({"]", "}"}) && trimmed(before).ends_with(',')) return "remove the comma before it";
+  if (before.ends_with('\\') || before.ends_with("\\u"))
+    return "a backslash starts an escape, so double it";
+  if (is_at({"\u00a0", "\u202f", "\u200b", "\ufeff"}))
+    return "remove the no-break space or invisible character";
+  if (is_at({"'"})) return "replace the single quotes with double ones";
+  if (is_at({"```"})) return "remove the code fence";
+  // The parser stops some way past a closing quote that is curly.
+  const std::string_view line = before.substr(before.rfind('\n') + 1);
+  if (is_at({"“", "”", "„", "‘", "’"}) || line.find("”") != std::string_view::npos)
+    return "replace the curly quotes with plain ones";
+  return {};
 }
 
 }  // namespace koine::envelope

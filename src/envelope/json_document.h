@@ -15,4 +15,7 @@ namespace koine::envelope {
 Result<Value> parse_json_document(std::string_view text, const std::string& file,
                                   std::size_t values_max = SIZE_MAX);
 
+/// How to mend `text`, if a common slip stopped nlohmann's parser at `position`. Else empty.
+[[nodiscard]] std::string_view json_advice(std::string_view text, std::size_t position);
+
 }  // namespace koine::envelope

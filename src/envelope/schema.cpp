@@ -1,5 +1,6 @@
 #include "envelope/schema.h"
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -16,6 +17,17 @@ constexpr std::string_view sensitive_keyword = "x-gdpr-sensitive";
 /// In the order of `Schema::Type`, after `Any`.
 constexpr std::array<std::string_view, 7> schema_type_names{
     "object", "array", "string", "integer", "number", "boolean", "null"};
+
+/// The keyword that `name` differs from only in case, if any.
+std::string_view keyword_meant_by(std::string_view name) {
+  constexpr std::array<std::string_view, 10> keywords{
+      "type",  "const",   "enum",      "required",       "properties", "additionalProperties",
+      "items", "minimum", "minLength", sensitive_keyword};
+  for (const std::string_view keyword : keywords) {
+    if (name != keyword && boost::iequals(name, keyword)) return keyword;
+  }
+  return {};
+}
 
 bool marks_sensitive(const Value& mark) {
   const auto* category = mark.get_if<std::string>();
@@ -77,6 +89,8 @@ class SchemaReader {
         warn(here, fmt::format("is ignored, because it is not {}", form));
       else if (!lacking.empty())
         warn(here, fmt::format(R"(checks nothing without "type": "{}" beside it)", lacking));
+      else if (const std::string_view meant = keyword_meant_by(keyword); !meant.empty())
+        warn(here, fmt::format("is ignored; did you mean `{}`?", meant));
       if (keyword != "properties" && !(keyword == "items" && schema.items) &&
           holds_sensitive_mark(value)) {
         warn(here,

@@ -4,10 +4,13 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
+#include <filesystem>
 #include <system_error>
 
+#include "base/bytes.h"
 #include "base/digest.h"
 #include "base/log/log.h"
+#include "base/text_file.h"
 
 namespace koine {
 namespace {
@@ -17,6 +20,19 @@ Failure unusable(std::string_view role, const std::string& path, std::string_vie
   const std::string reason = take_tls_error();
   if (is_unreadable) return {fmt::format("cannot read the {} {}: {}", role, path, reason)};
   return {fmt::format("cannot use the {} {} ({}); it must be {}", role, path, reason, expected)};
+}
+
+/// OpenSSL passes over what it cannot read, such as a certificate that was appended in UTF-16.
+Result<void> require_text(std::string_view role, const std::string& path) {
+  constexpr std::size_t pem_size_max = 64 * mebibyte;
+  std::error_code ignored;
+  // A pipe can be read only once.
+  if (std::filesystem::is_other(path, ignored)) return {};
+  const Result<std::string> text = read_text_file(path, pem_size_max);
+  if (!text && std::filesystem::is_directory(path, ignored)) return text.error();
+  if (!text || text->find('\0') == std::string::npos) return {};
+  return Failure{fmt::format(
+      "cannot use the {} {}: it holds UTF-16 or DER; save it as PEM in UTF-8", role, path)};
 }
 
 void set_stream_options(SSL_CTX* context) {
@@ -38,6 +54,8 @@ unsigned copy_key(SSL* ssl, unsigned char* out, unsigned size) {
 }
 
 Result<void> load_identity(SSL_CTX* context, const TlsFiles& files) {
+  KOINE_TRY(require_text("key", files.key));
+  KOINE_TRY(require_text("certificate", files.certificate));
   // OpenSSL would otherwise ask for a passphrase at the terminal.
   SSL_CTX_set_default_passwd_cb(context, [](char*, int, int, void*) { return -1; });
   if (SSL_CTX_use_PrivateKey_file(context, files.key.c_str(), SSL_FILETYPE_PEM) != 1) {
@@ -57,6 +75,7 @@ Result<void> load_identity(SSL_CTX* context, const TlsFiles& files) {
 }
 
 Result<void> require_client_certificates(SSL_CTX* context, const std::string& authorities) {
+  KOINE_TRY(require_text("client_ca", authorities));
   if (SSL_CTX_load_verify_file(context, authorities.c_str()) != 1) {
     return unusable("client_ca", authorities, "one or more certificates in PEM form");
   }

@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from broker import KOINE, PATIENCE_SECONDS
+from broker import KOINE, PATIENCE_SECONDS, BrokerExitedError
 from certificates import client_context, tls_config
-from management import Management
+from management import Management, can_log_in
 from sdk_brokers import door_url
 from service_bus_config import emulator_config, entity
 
@@ -87,3 +87,92 @@ def test_send_takes_text_in_brackets_as_it_is(koine, broker):
     text = '[INFO] started\n[{"a": 1}]\n[]\n'
     koine("send", *queue, stdin=text.encode())
     assert koine("receive", *queue, "--count", "3") == text
+
+
+def test_a_byte_order_mark_is_no_part_of_a_password(koine, start_broker):
+    hashed = koine("hash-password", stdin=from_notepad("secret\n")).strip()
+    broker = start_broker(config=f'[users.ann]\npassword_hash = "{hashed}"\nfull_rights = true')
+    assert can_log_in(broker, "ann", "secret")
+
+
+def test_a_password_in_windows_1252_is_refused(koine):
+    assert "UTF-8" in koine("hash-password", stdin="sécret\n".encode("cp1252"), status=1)
+
+
+@pytest.mark.parametrize("path", [r"'C:\koine'", r'"D:\temp"', '"C:/koine"', r"'.\data'"])
+def test_a_windows_path_makes_no_directory(koine, tmp_path, path):
+    (tmp_path / "koine.toml").write_text(f"data_dir = {path}")
+    complaint = koine("serve", "--ephemeral-ports", "--config", "koine.toml", status=1)
+    assert "koine.toml:1: data_dir looks like a Windows path" in complaint
+    assert [it.name for it in tmp_path.iterdir()] == ["koine.toml"]
+
+
+@pytest.mark.parametrize("text", ['[ {\n  "a" : 1\n} ]\n', '[{"a": 1},\n{"a": 2}]\n'])
+def test_send_takes_no_line_of_an_array_for_text(koine, broker, text):
+    send = ["send", door_url(broker, "redis"), "--queue", "q"]
+    complaint = koine(*send, stdin=text.encode(), status=1)
+    assert "line 1: it is not JSON; each line must be one whole value" in complaint
+    assert "0 messages confirmed" in complaint
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        ('{"name": "café"}'.encode("cp1252"), "as UTF-8"),
+        ('{"name": "q"}'.encode("utf-16-le"), "as UTF-8"),
+        ("{\u201cname\u201d: 1}".encode(), "replace the curly quotes"),
+        ('{"name\u201d: "q"}'.encode(), "replace the curly quotes"),
+        ('{"name":\u00a0"q"}'.encode(), "remove the no-break space"),
+        (b"{'name': 'q'}", "replace the single quotes"),
+        (rb'{"name": "C:\data"}', "a backslash starts an escape"),
+        (rb'{"name": "C:\users"}', "a backslash starts an escape"),
+        (b'{"name": "q",}', "remove the comma"),
+        (b"```json\n{}\n```\n", "remove the code fence"),
+    ],
+)
+def test_a_slip_in_json_is_named_by_every_reader(koine, tmp_path, content, advice):
+    (tmp_path / "file").write_bytes(content)
+    assert advice in koine("serve", "--ephemeral-ports", "--definitions", "file", status=1)
+    assert advice in koine("import", "--data-dir", "data", "file", status=1)
+    assert advice in koine("shell", "--profile", "file", "--dumpprofile", status=2)
+
+
+def test_two_files_of_definitions_cannot_be_joined(koine, tmp_path):
+    (tmp_path / "file").write_text("{}\n{}\n")
+    complaint = koine("serve", "--ephemeral-ports", "--definitions", "file", status=1)
+    assert "file:2:1: this is not valid JSON; remove what follows its end" in complaint
+
+
+def test_import_says_how_to_mend_a_pretty_printed_file(koine):
+    text = json.dumps({"type": "queue", "name": "q"}, indent=2).encode()
+    assert "`jq -c`" in koine("import", "--data-dir", "data", "-", stdin=text, status=1)
+
+
+def test_a_profile_may_not_repeat_a_key(koine, tmp_path):
+    (tmp_path / "profile.json").write_text('{"eventSize": 3, "eventSize": 4}')
+    complaint = koine("shell", "--profile", "profile.json", "--dumpprofile", status=2)
+    assert "profile.json: eventSize is given twice" in complaint
+
+
+def test_a_schema_keyword_in_another_case_is_pointed_out(koine, broker, tmp_path):
+    (tmp_path / "registry.json").write_text(REGISTRY)
+    (tmp_path / "order.json").write_text('{"type": "object", "Required": ["id"]}')
+    send = ["send", door_url(broker, "redis"), "--queue", "q", "--registry", "registry.json"]
+    assert "Required is ignored; did you mean `required`?" in koine(*send, "--urn", URN, "{}")
+
+
+def test_a_key_of_the_definitions_in_another_case_is_pointed_out(start_broker, tmp_path):
+    config = json.loads(emulator_config([entity("q", lockDuration="PT5S")]))
+    (tmp_path / "Config.json").write_text(json.dumps(config | {"Users": [{"name": "ann"}]}))
+    log = start_broker("--definitions", tmp_path / "Config.json").log
+    assert "'lockDuration' is not supported; did you mean 'LockDuration'?" in log
+    assert "section 'Users': it is not supported; did you mean 'users'?" in log
+
+
+@pytest.mark.parametrize("role", ["certificate", "key", "client_ca"])
+def test_a_certificate_appended_in_utf_16_is_not_passed_over(start_broker, tmp_path, pems, role):
+    first = (pems / ("broker.key" if role == "key" else "broker.pem")).read_bytes()
+    file = tmp_path / "joined.pem"
+    file.write_bytes(first + (pems / "ca.pem").read_text().encode("utf-16-le"))
+    with pytest.raises(BrokerExitedError, match=rf"{role} \S+joined.pem: it holds UTF-16"):
+        start_broker(config=tls_config(pems, **{role: file}))

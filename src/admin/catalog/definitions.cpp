@@ -63,15 +63,17 @@ Result<Definitions> read_definitions(const Table& document, Definitions definiti
   sections::read_policies(root, definitions);
   if (failure) return *failure;
 
-  for (const std::string& name :
-       root.others({"vhosts", "users", "permissions", "topic_permissions", "exchanges", "queues",
-                    "bindings", "policies", "operator_policies", "parameters", "global_parameters",
-                    "metadata", "default_queue_type", "UserConfig",
-                    // These only say where the file came from.
-                    "rabbit_version", "rabbitmq_version", "product_name", "product_version",
-                    "rabbitmq_definition_format", "original_cluster_name", "original_vhost_name",
-                    "explanation", "description"})) {
-    sections::omit(definitions, fmt::format("section '{}'", name), "it is not supported");
+  const std::initializer_list<std::string_view> known{
+      "vhosts", "users", "permissions", "topic_permissions", "exchanges", "queues", "bindings",
+      "policies", "operator_policies", "parameters", "global_parameters", "metadata",
+      "default_queue_type", "UserConfig",
+      // These only say where the file came from.
+      "rabbit_version", "rabbitmq_version", "product_name", "product_version",
+      "rabbitmq_definition_format", "original_cluster_name", "original_vhost_name", "explanation",
+      "description"};
+  for (const std::string& name : root.others(known)) {
+    sections::omit(definitions, fmt::format("section '{}'", name),
+                   "it is not supported" + sections::case_hint(name, known));
   }
   return definitions;
 }

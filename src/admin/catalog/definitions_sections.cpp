@@ -39,10 +39,18 @@ void omit(Definitions& definitions, std::string_view subject, std::string_view r
   definitions.omissions.push_back(fmt::format("{}: {}", subject, reason));
 }
 
+std::string case_hint(std::string_view name, std::initializer_list<std::string_view> known) {
+  for (const std::string_view meant : known) {
+    if (boost::iequals(name, meant)) return fmt::format("; did you mean '{}'?", meant);
+  }
+  return "";
+}
+
 void omit_others(Definitions& definitions, std::string_view subject, const JsonObject& item,
                  std::initializer_list<std::string_view> known) {
   for (const std::string& name : item.others(known)) {
-    omit(definitions, subject, fmt::format("'{}' is not supported", name));
+    omit(definitions, subject,
+         fmt::format("'{}' is not supported{}", name, case_hint(name, known)));
   }
 }
 

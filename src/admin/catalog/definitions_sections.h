@@ -35,5 +35,7 @@ void omit(Definitions& definitions, std::string_view subject, std::string_view r
 /// Lists each field of `item` that is not among `known`.
 void omit_others(Definitions& definitions, std::string_view subject, const JsonObject& item,
                  std::initializer_list<std::string_view> known);
+/// To end a warning about an unknown `name`: empty, unless it is one of `known` in another case.
+std::string case_hint(std::string_view name, std::initializer_list<std::string_view> known);
 
 }  // namespace koine::sections

@@ -5,9 +5,11 @@
 #include <nlohmann/json.hpp>
 
 #include <charconv>
+#include <tuple>
 
 #include "base/base64.h"
 #include "base/text.h"
+#include "envelope/json_document.h"
 #include "tools/data/line_fields.h"
 #include "tools/data/validation.h"
 
@@ -261,6 +263,20 @@ struct Shape {
   }
 };
 
+Failure not_one_object(std::string_view line) {
+  std::size_t position = 0;
+  try {
+    std::ignore = Json::parse(line);
+  } catch (const Json::parse_error& error) {
+    position = error.byte;
+  } catch (const Json::out_of_range&) {
+    return {"a number is too large"};
+  }
+  std::string_view advice = envelope::json_advice(line, position);
+  if (advice.empty()) advice = "write one to a line with nothing around it, as `jq -c` does";
+  return {fmt::format("the line is not one JSON object; {}", advice)};
+}
+
 }  // namespace
 
 std::string encode_line(const item::Item& item) {
@@ -275,9 +291,7 @@ Result<item::Item> decode_line(std::string_view line) {
   Json json = Json::parse(line, std::ref(shape), false);
   if (shape.is_too_deep) return Failure{"the JSON is nested too deeply"};
   // The parser would take a NUL for the end of the line.
-  if (!json.is_object() || line.find('\0') != std::string_view::npos) {
-    return Failure{"the line is not one JSON object in UTF-8"};
-  }
+  if (!json.is_object() || line.find('\0') != std::string_view::npos) return not_one_object(line);
   if (shape.has_repeat) return Failure{"a field is given twice"};
   std::string error;
   item::Item item;

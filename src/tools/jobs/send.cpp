@@ -8,12 +8,18 @@
 namespace koine::jobs {
 namespace {
 
+/// An object or an array of them, and not text such as `[INFO] started`.
+bool starts_like_json(std::string_view line) {
+  if (line.starts_with('[')) line = envelope::trimmed(line.substr(1));
+  return line.empty() || line.starts_with('{');
+}
+
 /// A line of a pretty-printed file must not pass for a message of plain text.
 Result<void> refuse_broken_json(std::string_view line) {
   line = envelope::trimmed(line);
   envelope::JsonScanner json(line);
   json.value();
-  if (json.finish() || !(line.starts_with('{') || line == "[")) return {};
+  if (json.finish() || !starts_like_json(line)) return {};
   return Failure{
       fmt::format("{}; each line must be one whole value, as `jq -c` writes it", json.fault())};
 }

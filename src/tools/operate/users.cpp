@@ -3,7 +3,6 @@
 #include <set>
 
 #include "base/text.h"
-#include "base/utf8.h"
 #include "tools/client/terminal.h"
 #include "tools/operate/commands.h"
 #include "tools/operate/context.h"
@@ -28,7 +27,6 @@ Result<std::string> read_new_password() {
   if (password->empty()) {
     return Failure{"the password is empty; type it when asked, or give it on standard input"};
   }
-  if (!is_utf8(*password)) return Failure{"the password must be UTF-8"};
   if (::isatty(STDIN_FILENO) == 0) return password;
   const Result<std::string> again = client::read_password("Once more: ");
   if (again && *again == *password) return password;

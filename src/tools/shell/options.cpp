@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "base/text_file.h"
+#include "envelope/json_document.h"
 #include "tools/shell/text.h"
 #include "wire/bmq/event.h"
 
@@ -179,6 +180,8 @@ Result<Profile> read_profile(const CommandLine& line) {
   if (!line.profile_file.empty()) {
     const Result<std::string> text = read_text_file(line.profile_file, 16 * mebibyte);
     if (!text) return text.error();
+    // For its messages, and because it sees a repeated key.
+    KOINE_TRY(envelope::parse_json_document(*text, line.profile_file));
     if (const Result<void> assigned = assign_object(arguments, *text); !assigned) {
       return Failure{fmt::format("{}: {}", line.profile_file, assigned.error().message)};
     }
