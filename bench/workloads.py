@@ -6,6 +6,7 @@ from typing import Protocol
 from cluster_cases import OnPostgres, Takeover
 from comparisons import OverAmqp10, OverSqs, SideBySide, Start, median_p99
 from delay_case import Delays
+from disk_case import BesideBareLoop
 from kafka_case import ProduceAndConsume
 from list_cases import PushAndPop, RemoveNearEnds
 from operator_cases import Search, Watched
@@ -183,6 +184,7 @@ BESIDE_RABBITMQ = (*SPEED, *ROUTING, *WATCHED, ON_POSTGRES)
 NEED_RABBITMQ = (*BESIDE_RABBITMQ, SDK_WORKER)
 GROUPS = {
     "speed": SPEED,
+    "disk": (BesideBareLoop("bare-loop", "Durable, 1 KiB", DURABLE, KIB),),
     "routing": ROUTING,
     "scale": SCALE,
     "filters": FILTERS,

@@ -13,6 +13,12 @@ const Meter& OperatorHandle::meter() const { return handle_.host_.context().mete
 const Parties& OperatorHandle::parties() const { return handle_.host_.context().parties; }
 const Codecs& OperatorHandle::codecs() const { return handle_.host_.codecs(); }
 const Now& OperatorHandle::now() const { return handle_.host_.now(); }
+OperatorHandle::DiskUse OperatorHandle::disk_use() const {
+  const Recorder& recorder = handle_.host_.recorder();
+  return {recorder.commit_count(), recorder.committed_size(),
+          handle_.host_.loader().damaged_count()};
+}
+
 bool OperatorHandle::is_disk_full() const { return handle_.host_.recorder().is_disk_full(); }
 
 bool OperatorHandle::may_see(std::string_view name) {

@@ -26,6 +26,13 @@ class OperatorHandle {
   [[nodiscard]] const Codecs& codecs() const;
   [[nodiscard]] const Now& now() const;
   [[nodiscard]] bool is_disk_full() const;
+  struct DiskUse {
+    std::uint64_t commit_count = 0;
+    std::uint64_t committed_size = 0;
+    std::uint64_t damaged_count = 0;
+  };
+  /// Since the start.
+  [[nodiscard]] DiskUse disk_use() const;
   /// When the oldest event that is remembered happened.
   [[nodiscard]] std::optional<WallTime> history_start() const;
   /// See `Story::go_on`. Show only the events of queues that the user may read.

@@ -162,6 +162,8 @@ void Recorder::finish_append(const Journal::Outcome& outcome) {
   }
   tail_.add(durable_, syncing_->payloads.view());
   durable_ = head_;
+  ++commit_count_;
+  committed_size_ += syncing_->size();
   const bool quiet = syncing_->size() == 0;
   for (Buffer* buffer : {&syncing_->payloads, &syncing_->records}) {
     buffer->reset(quiet ? 0 : 2 * batch_size_max_);

@@ -75,6 +75,9 @@ class Recorder {
   /// Changes whenever something that was `Busy` may no longer be.
   [[nodiscard]] std::uint64_t progress() const { return progress_; }
   [[nodiscard]] Instant last_commit() const { return last_commit_; }
+  /// Of the batches that have become durable since the start.
+  [[nodiscard]] std::uint64_t commit_count() const { return commit_count_; }
+  [[nodiscard]] std::uint64_t committed_size() const { return committed_size_; }
   /// Once set, nothing more becomes durable.
   [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
 
@@ -111,6 +114,8 @@ class Recorder {
   /// Nobody says when space is freed from outside, so those who found none are woken to ask again.
   Instant wake_refused_at_ = never;
   std::uint64_t progress_ = 0;
+  std::uint64_t commit_count_ = 0;
+  std::uint64_t committed_size_ = 0;
   std::optional<Failure> failure_;
 };
 

@@ -16,6 +16,7 @@ from broker import wait_until
 from door_clients import DOORS
 from faulty_disk import fill_disk
 from logins import amqp_login
+from management import Management
 from operator_api import DESCRIPTION, DESCRIPTION_FILE, HOUR_MS, Api, each, queue_path, refusal
 from sdk_probe import envelope
 
@@ -497,3 +498,15 @@ def test_many_queues_are_all_counted_and_the_flow_has_the_busiest(broker):
     assert "q200" in each("name", flow["queues"])
     assert len(api.queues(limit=1000)) == samples(api)["koine_queues", "/"] == 300
     assert api.get("/api/v1/overview")["ready"] == 308
+
+
+def test_metrics_count_what_is_synced(broker):
+    api = Api(broker)
+    Management(broker).put("queues", "/", "q", durable=True)
+    before = samples(api)
+    api.publish("q", "x" * 50_000)
+    after = samples(api)
+    assert after["koine_commits_total", "/"] > before["koine_commits_total", "/"]
+    size = after["koine_committed_bytes_total", "/"] - before["koine_committed_bytes_total", "/"]
+    assert 50_000 < size < 51_000
+    assert after["koine_damaged_total", "/"] == 0

@@ -118,9 +118,17 @@ class Scrape {
     out_.add_gauge("koine_queues", "Queues that exist.", labels, part_.queue_count);
     out_.add_gauge("koine_disk_full", "1 while messages are refused for lack of space.", labels,
                    host.is_disk_full() ? 1 : 0);
-    out_.add("koine_identities_forgotten_early_total", prometheus::MetricType::Counter,
-             "Ids that left a de-duplication window for lack of room.", labels,
-             static_cast<double>(host.state().identities().forgotten_early_count()));
+    const auto add_counter = [&](const char* name, const char* help, std::uint64_t count) {
+      out_.add(name, prometheus::MetricType::Counter, help, labels, static_cast<double>(count));
+    };
+    add_counter("koine_identities_forgotten_early_total",
+                "Ids that left a de-duplication window for lack of room.",
+                host.state().identities().forgotten_early_count());
+    const OperatorHandle::DiskUse disk = host.disk_use();
+    add_counter("koine_commits_total", "Batches that have been synced.", disk.commit_count);
+    add_counter("koine_committed_bytes_total", "Their size.", disk.committed_size);
+    add_counter("koine_damaged_total", "Messages that were found damaged, and dropped.",
+                disk.damaged_count);
     DoorCounts doors;
     for (const auto& [id, party] : host.parties()) count_door(doors, party->door);
     for (const auto& [door, count] : doors) {
