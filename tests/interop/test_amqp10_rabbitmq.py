@@ -11,6 +11,7 @@ from proton import Data, Delivery, symbol, ulong
 
 from amqp10_proton import Peer, RefusedError, Transaction
 from amqp_pika import get
+from door_clients import BlazingMq, Sqs
 
 
 @pytest.fixture
@@ -257,3 +258,17 @@ def test_rights_and_user_id_are_checked(start_broker):
             peer.sender("own").send("x", user_id=b"admin")
     with pytest.raises(proton.ConnectionException, match="unauthorized-access"):
         Peer(broker.address("amqp"), user="app", password="wrong")
+
+
+@pytest.mark.parametrize("door", [BlazingMq, Sqs])
+def test_what_a_consumer_has_added_is_shown_by_the_door_that_the_message_came_by(
+    broker, peer, door
+):
+    with closing(door(broker, "q")) as client:
+        client.send(b"job", {"colour": "red"})
+        receiver = peer.receiver("/queues/q")
+        receiver.fail(receiver.take(), annotations={symbol("x-opt-why"): "busy"})
+        receiver.close()
+        client.listen()
+        _, headers = client.take()
+    assert sorted(headers.values()) == ["busy", "red"]

@@ -1,6 +1,7 @@
 """An operator's work in the console, in Chromium, beside real clients."""
 
 import re
+from contextlib import closing
 
 import pika
 import pytest
@@ -8,6 +9,7 @@ from playwright.sync_api import expect
 
 from broker import PATIENCE_SECONDS, wait_until
 from console_browser import PLAIN_HOST, origin_of
+from door_clients import Kafka
 from logins import amqp_login
 
 CONFIG = """
@@ -452,3 +454,13 @@ def test_a_hidden_page_asks_for_nothing(broker, open_console):
     page.evaluate("delete document.hidden")
     with page.expect_request("**/overview"):
         console.poll()
+
+
+def test_the_work_group_of_a_topic_is_purged(broker, open_console):
+    with closing(Kafka(broker, "events")) as kafka:
+        kafka.send(b"event", {})
+    console = open_console(broker, "queues")
+    console.link("events").click()
+    console.button("Purge").click()
+    console.button("Purge", console.dialog).click()
+    expect(console.page.get_by_text("Purged 1 message")).to_be_visible()

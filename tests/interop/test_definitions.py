@@ -3,12 +3,14 @@
 import base64
 import hashlib
 import json
+from contextlib import closing
 
 import pika
 import pytest
 
 from amqp_pika import bodies, drain, get, has_queue, ready_count, wait_for_ready
 from broker import run_koine
+from door_clients import Stomp
 from logins import amqp_login
 
 SECRET = "s3cr3t-word"
@@ -187,6 +189,17 @@ def test_what_is_not_honoured_is_listed_without_secrets(start_with):
     ):
         assert f"definitions: {item}" in log
     assert SECRET not in log
+
+
+def test_a_queue_that_a_door_has_made_will_do_for_a_plain_one(start_with, file):
+    broker = start_with({})
+    with closing(Stomp(broker, "q")) as stomp:
+        stomp.send(b"kept", {})
+    file.write_text(
+        json.dumps({"queues": [{"name": "q", "arguments": {"x-queue-type": "quorum"}}]})
+    )
+    broker.restart()
+    assert "it exists with another" not in broker.log
 
 
 def test_an_object_that_exists_with_other_properties_is_kept(start_with, file):

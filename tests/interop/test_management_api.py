@@ -288,3 +288,16 @@ def test_health_checks(rabbit):
     assert status("protocol-listener", "amqp091,stomp") == 200
     assert status("port-listener", "1") == status("protocol-listener", "mqtt") == 503
     assert rabbit.status("GET", "aliveness-test", "nowhere") == 404
+
+
+def test_a_client_on_ipv6_has_its_address_and_port(start_broker):
+    broker = start_broker("--bind", "127.0.0.1", "--bind", "::1")
+    with pika.BlockingConnection(pika.ConnectionParameters("::1", broker.ports["amqp"])):
+        [connection] = Management(broker).read("connections")
+    assert connection["peer_host"] == "::1"
+    assert connection["peer_port"] > 0
+
+
+def test_a_nested_header_name_that_is_too_long_is_refused(broker):
+    headers = {"outer": {"n" * 256: 1}}
+    assert "255 bytes" in refusal(Management(broker).send, "q", "", headers=headers).reason

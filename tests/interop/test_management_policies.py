@@ -219,3 +219,9 @@ def test_a_stored_policy_replaces_a_configured_one_until_it_is_deleted(start_bro
     assert rabbit.rules("q") == {"max-length": 2}
     rabbit.remove("policies", "/", "p")
     assert rabbit.rules("q") == {"max-length": 1}
+
+
+def test_a_wrong_pattern_is_refused(rabbit):
+    reason = refusal(rabbit.set_policy, "wrong", "(", max_length=1).reason
+    assert "pattern" in reason
+    assert "applies to nothing" not in reason

@@ -118,3 +118,17 @@ def test_a_host_that_accepts_and_does_not_serve_is_passed_over(broker, probe, tr
         both = url.replace("//", hosts, 1)
         job_id = probe.producer(with_options(both, timeout=1), queue=queue)({})
     assert job_id.encode() in probe.open(url).take(queue)["body"]
+
+
+@pytest.mark.parametrize("scheme", ["amqp", "artemis", "pulsar", "redis", "stomp"])
+def test_hosts_that_do_not_answer_are_tried_once_each(probe, scheme):
+    with ExitStack() as held:
+        mutes = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(2)]
+        hosts = ",".join("{}:{}".format(*it.getsockname()) for it in mutes)
+        with pytest.raises(SdkError):
+            probe.producer(f"{scheme}://{hosts}?tls=1&timeout=1", queue="orders")({})
+        for mute in mutes:
+            mute.setblocking(False)
+            mute.accept()[0].close()
+            with pytest.raises(BlockingIOError):
+                mute.accept()

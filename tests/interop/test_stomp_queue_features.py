@@ -6,6 +6,7 @@ import pytest
 
 from amqp_pika import get, has_queue, ready_count, wait_for_ready
 from logins import StompError, stomp_login
+from operator_api import Api
 
 DEAD_LETTERS = {"x-dead-letter-exchange": "", "x-dead-letter-routing-key": "dead"}
 FULL_AT_ONE = {"x-max-length": 1, "x-overflow": "reject-publish"}
@@ -203,3 +204,10 @@ def test_a_stream_is_read_from_where_the_subscriber_says(stomp_client, start, fi
     for offset in range(first, 4):
         message = client.take()
         assert (int(message.body), int(message["x-stream-offset"])) == (offset, offset)
+
+
+def test_a_delayed_message_belongs_to_its_queue_while_it_waits(broker, stomp_client):
+    stomp_client().send("q", b"later", headers={"AMQ_SCHEDULED_DELAY": HOUR_MS})
+    api = Api(broker)
+    assert api.queue("q")["delayed"] == 1
+    assert api.purge("q", delayed=True)["purged"] == 1
