@@ -61,8 +61,9 @@ koine_folder(server koine_admin koine_journal_file koine_journal_postgres koine_
              koine_envelope Threads::Threads nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::re2
              tomlplusplus::tomlplusplus)
 koine_folder(tools/client koine_base nlohmann_json::nlohmann_json)
-koine_folder(tools/bench koine_tools_client koine_wire_amqp09 koine_wire_amqp10 koine_wire_http
-             koine_wire_sqs Threads::Threads nlohmann_json::nlohmann_json)
+koine_folder(tools/bench koine_tools_client koine_wire_amqp09 koine_wire_amqp10 koine_wire_bmq
+             koine_wire_http koine_wire_kafka koine_wire_pulsar koine_wire_resp koine_wire_sqs
+             koine_wire_stomp Threads::Threads nlohmann_json::nlohmann_json)
 koine_folder(tools/data koine_core koine_journal_file koine_journal_postgres koine_doors_amqp09
              koine_wire_amqp10 koine_wire_stomp koine_wire_bmq koine_wire_kafka koine_wire_pulsar
              koine_wire_sqs nlohmann_json::nlohmann_json)

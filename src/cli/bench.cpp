@@ -5,7 +5,7 @@
 
 #include <map>
 #include <memory>
-#include <set>
+#include <optional>
 
 #include "cli/options.h"
 #include "tools/bench/payload.h"
@@ -16,6 +16,7 @@ namespace {
 
 struct Arguments {
   std::string url{bench::default_url};
+  std::optional<std::string> consume_from;
   bench::Options options;
   bool json = false;
 };
@@ -94,24 +95,22 @@ void add_consumer_options(CLI::App& command, bench::Options& options) {
       ->excludes("--queue");
 }
 
-Result<void> adapt_to_sqs(const CLI::App& command, bench::Options& options) {
-  const std::set<std::string> usable{"url",     "--json",       "--quiet",     "--timeout",
-                                     "--queue", "--size",       "--seconds",   "--count",
-                                     "--rate",  "--publishers", "--consumers", "--backlog"};
-  for (const CLI::Option* given : command.parse_order()) {
-    if (usable.contains(given->get_name())) continue;
-    return Failure{fmt::format("{} is for AMQP, and has no meaning for SQS", given->get_name())};
-  }
-  if (command.count("--size") == 0) options.size = bench::sqs_size_min;
-  return {};
-}
-
 Result<bench::Options> resolve(const CLI::App& command, const Arguments& arguments) {
   const Result<bench::Url> url = bench::parse_url(arguments.url);
   if (!url) return url.error();
   bench::Options options = arguments.options;
   options.url = *url;
-  if (url->is_sqs) KOINE_TRY(adapt_to_sqs(command, options));
+  if (arguments.consume_from) {
+    const Result<bench::Url> source = bench::parse_url(*arguments.consume_from);
+    if (!source) return Failure{"--consume-from: " + source.error().message};
+    options.consume_from = *source;
+  }
+  for (const CLI::Option* given : command.parse_order()) {
+    KOINE_TRY(bench::check_usable(given->get_name(), options));
+  }
+  if (options.uses(bench::Protocol::Sqs) && command.count("--size") == 0) {
+    options.size = bench::sqs_size_min;
+  }
   KOINE_TRY(bench::validate(options));
   return options;
 }
@@ -137,8 +136,11 @@ Command add_bench(CLI::App& app) {
   const auto arguments = std::make_shared<Arguments>();
   bench::Options& options = arguments->options;
   CLI::App* const command = app.add_subcommand(
-      "bench", "Load any AMQP 0-9-1 or SQS broker; check order and loss; show rate and latency");
-  command->add_option("url", arguments->url, "The broker; amqp10:// for AMQP 1.0, http:// for SQS")
+      "bench", "Load a broker by any of its doors; check order and loss; show rate and latency");
+  command
+      ->add_option("url", arguments->url,
+                   "The broker: amqp://, amqp10://, stomp://, redis://, kafka://, pulsar://, "
+                   "bmq://, or http:// for SQS")
       ->capture_default_str();
   command->add_flag("--json", arguments->json, "Print the result as one JSON object");
   command->add_flag("--quiet", options.quiet, "Show no progress");
@@ -147,6 +149,11 @@ Command add_bench(CLI::App& app) {
   add_queue_options(*command, options);
   add_publisher_options(*command, options);
   add_consumer_options(*command, options);
+  command
+      ->add_option("--consume-from", arguments->consume_from,
+                   "Consume by this door of the same broker, and only publish by the first")
+      ->type_name("URL")
+      ->excludes("--publish-only", "--consume-only");
   return {command, [command, arguments] { return run(*command, *arguments); }};
 }
 

@@ -6,8 +6,6 @@
 
 #include "base/percent.h"
 #include "base/text.h"
-#include "tools/client/process.h"
-#include "tools/client/units.h"
 #include "wire/amqp10/reader.h"
 
 namespace koine::bench {
@@ -49,7 +47,7 @@ Result<T> Amqp10Connection::await() {
     const auto frame = first_frame_of(input_.view());
     KOINE_TRY(frame);
     if (!*frame) {
-      KOINE_TRY(await_input());
+      KOINE_TRY(await_input(answer_due()));
       continue;
     }
     input_.consume((*frame)->size);
@@ -58,14 +56,13 @@ Result<T> Amqp10Connection::await() {
   }
 }
 
-Result<Amqp10Connection> Amqp10Connection::open(const Options& options, std::string_view queue,
-                                                bool receives) {
+Result<Amqp10Connection> Amqp10Connection::open(const Url& url, const Options& options,
+                                                std::string_view queue, bool receives) {
   using namespace amqp10;
-  Result<client::Socket> socket =
-      client::Socket::connect({options.url.host, options.url.port}, options.timeout());
+  Result<client::Socket> socket = client::Socket::connect({url.host, url.port}, options.timeout());
   KOINE_TRY(socket);
   Amqp10Connection connection(std::move(*socket), options.timeout());
-  KOINE_TRY(connection.log_in(options.url));
+  KOINE_TRY(connection.log_in(url));
   connection.send(Begin{.incoming_window = window, .outgoing_window = window});
   const Result<Begin> begun = connection.await<Begin>();
   KOINE_TRY(begun);
@@ -113,13 +110,8 @@ Result<void> Amqp10Connection::close() {
   return {};
 }
 
-pollfd Amqp10Connection::interest() const {
-  return {.fd = socket_.descriptor(),
-          .events = static_cast<short>(POLLIN | (has_output() ? POLLOUT : 0))};
-}
-
-Result<void> Amqp10Connection::receive(const OnFrame& on_frame) {
-  KOINE_TRY(socket_.receive(input_, amqp10_frame_size_max));
+Result<void> Amqp10Connection::read(const OnFrame& on_frame) {
+  KOINE_TRY(receive());
   return take_frames(on_frame);
 }
 
@@ -134,18 +126,9 @@ Result<void> Amqp10Connection::take_frames(const OnFrame& on_frame) {
   }
 }
 
-Result<void> Amqp10Connection::await_input() {
-  KOINE_TRY(flush());
-  const Result<bool> ready = socket_.wait(interest().events, client::read_clock() + timeout_);
-  KOINE_TRY(ready);
-  if (*ready) return socket_.receive(input_, amqp10_frame_size_max);
-  return Failure{
-      fmt::format("stalled: no answer from the broker in {:g} s", client::in_seconds(timeout_))};
-}
-
 Result<void> Amqp10Connection::await_header(ByteView header) {
   output_.append(header);
-  while (input_.size() < header.size()) KOINE_TRY(await_input());
+  while (input_.size() < header.size()) KOINE_TRY(await_input(answer_due()));
   if (!input_.view().starts_with(header))
     return Failure{"protocol error: the peer does not speak AMQP 1.0"};
   input_.consume(header.size());

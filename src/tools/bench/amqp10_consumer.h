@@ -1,36 +1,24 @@
 #pragma once
 
 #include "tools/bench/amqp10_connection.h"
-#include "tools/bench/delivery_checker.h"
-#include "tools/bench/tally.h"
+#include "tools/bench/consumer.h"
 
 namespace koine::bench {
 
-/// Does what `Consumer` does, over AMQP 1.0 and from one queue. Its credit is the prefetch, and is
-/// given again when half is used.
-class Amqp10Consumer {
+/// Its credit is the prefetch, and is given again when half is used.
+class Amqp10Consumer final : public ConsumerOver<Amqp10Connection> {
  public:
-  /// Its first credit stays in the output until the run starts.
-  Amqp10Consumer(Amqp10Connection connection, std::uint32_t index, const Options& options,
-                 const Payload& payload, DeliveryChecker& checker, Tally& tally);
+  using ConsumerOver::ConsumerOver;
 
-  Result<void> on_readable();
-
-  [[nodiscard]] pollfd interest() const { return connection_.interest(); }
-  [[nodiscard]] Amqp10Connection& connection() { return connection_; }
+  Result<void> prepare() override;
+  Result<void> on_readable() override;
+  Result<void> close() override { return connection().close(); }
 
  private:
   Result<void> on_frame(const amqp10::Frame& frame, Instant now);
   void acknowledge();
   void give_credit();
 
-  Amqp10Connection connection_;
-  std::uint32_t index_;
-  const Options* options_;
-  const Payload* payload_;
-  DeliveryChecker* checker_;
-  Tally* tally_;
-  std::uint32_t received_ = 0;
   std::uint32_t credit_ = 0;
   std::uint32_t last_id_ = 0;
   std::uint32_t unacknowledged_ = 0;

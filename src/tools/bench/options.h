@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "base/bytes.h"
@@ -17,6 +18,8 @@ inline constexpr std::size_t sqs_size_min = 24;
 inline constexpr std::size_t sqs_size_max = mebibyte;
 /// A message must fit one frame.
 inline constexpr std::size_t amqp10_size_max = 64 * kibibyte;
+/// It must come without chunks.
+inline constexpr std::size_t pulsar_size_max = 4 * mebibyte;
 /// Leaves room for the suffixes of the queues that are named after it.
 inline constexpr std::size_t queue_name_size_max = 200;
 inline constexpr std::uint32_t confirms_max = 1'000'000;
@@ -34,6 +37,7 @@ enum class ExchangeType : std::uint8_t { Default, Topic, Fanout };
 /// What to run. `koine bench --help` explains each field.
 struct Options {
   Url url;
+  std::optional<Url> consume_from;
 
   /// Empty for queues that this run names, and deletes at its end.
   std::string queue;
@@ -73,6 +77,11 @@ struct Options {
 
   [[nodiscard]] bool publishes() const { return !consume_only; }
   [[nodiscard]] bool consumes() const { return !publish_only; }
+  [[nodiscard]] const Url& consumers_url() const { return consume_from ? *consume_from : url; }
+  /// On either side.
+  [[nodiscard]] bool uses(Protocol protocol) const {
+    return url.protocol == protocol || consumers_url().protocol == protocol;
+  }
   [[nodiscard]] Duration duration() const;
   [[nodiscard]] Duration timeout() const;
 
@@ -82,6 +91,9 @@ struct Options {
   /// How many deliveries may be owed before the publishers pause.
   [[nodiscard]] std::uint64_t backlog_max() const;
 };
+
+/// Refuses an option, such as `--prefetch`, that the protocol of its side cannot honour.
+Result<void> check_usable(std::string_view option, const Options& options);
 
 /// Refuses values that are each in range but make no sense together.
 Result<void> validate(const Options& options);

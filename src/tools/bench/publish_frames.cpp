@@ -1,6 +1,6 @@
 #include "tools/bench/publish_frames.h"
 
-#include "tools/bench/connection.h"
+#include "tools/bench/amqp09_connection.h"
 #include "wire/amqp09/content.h"
 #include "wire/amqp09/properties.h"
 
@@ -9,7 +9,7 @@ namespace {
 
 std::string publish_method(std::string_view exchange, std::string_view routing_key) {
   Buffer frame;
-  amqp09::write_method(frame, Connection::channel,
+  amqp09::write_method(frame, Amqp09Connection::channel,
                        amqp09::BasicPublish{.exchange = exchange, .routing_key = routing_key});
   return std::string(frame.view());
 }
@@ -29,7 +29,7 @@ ContentFrames content_frames(const Options& options, std::optional<std::int32_t>
   Buffer properties;
   amqp09::write_properties(properties, fields);
   Buffer frames;
-  amqp09::write_content(frames, Connection::channel, properties.view(), body, frame_size_max);
+  amqp09::write_content(frames, Amqp09Connection::channel, properties.view(), body, frame_size_max);
   const std::size_t header_size = amqp09::header_frame_size(properties.view());
   return {std::string(frames.view().substr(0, header_size)),
           std::string(frames.view().substr(header_size))};
@@ -38,7 +38,8 @@ ContentFrames content_frames(const Options& options, std::optional<std::int32_t>
 }  // namespace
 
 PublishFrames::PublishFrames(const Options& options, const Layout& layout, const Payload& payload,
-                             std::size_t frame_size_max) {
+                             std::size_t frame_size_max)
+    : payload_(&payload) {
   const auto content_for = [&](std::optional<std::int32_t> shard) {
     return content_frames(options, shard, payload.blank(), frame_size_max);
   };

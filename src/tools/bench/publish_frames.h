@@ -22,6 +22,7 @@ class PublishFrames {
     std::uint32_t sequence_index = 0;
   };
 
+  /// `payload` must outlive it.
   PublishFrames(const Options& options, const Layout& layout, const Payload& payload,
                 std::size_t frame_size_max);
 
@@ -34,10 +35,11 @@ class PublishFrames {
     char* const opening = out.extend(target.opening.size() + body_frames_.size());
     char* const body_frames = std::ranges::copy(target.opening, opening).out;
     std::memcpy(body_frames, body_frames_.data(), body_frames_.size());
-    Payload::write_stamp(body_frames + amqp09::frame_header_size, stamp);
+    payload_->write_stamp(body_frames + amqp09::frame_header_size, stamp);
   }
 
  private:
+  const Payload* payload_;
   std::vector<Target> targets_;
   Target kept_target_;
   std::string body_frames_;

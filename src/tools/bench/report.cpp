@@ -45,7 +45,8 @@ Json latency_json(const client::Histogram& latency) {
 std::string format_text(const Options& options, const Report& report) {
   if (report.elapsed == Duration::zero()) return "";
   const Tally& tally = report.tally;
-  std::string text = fmt::format("Broker               {}\n", report.broker);
+  std::string text =
+      fmt::format("Broker               {}\n", report.broker.empty() ? "unnamed" : report.broker);
   text += fmt::format("Messages             {} published, {} confirmed, {} delivered in {:.2f} s\n",
                       client::grouped(tally.published), client::grouped(tally.confirmed()),
                       client::grouped(tally.delivered), client::in_seconds(report.elapsed));

@@ -13,6 +13,7 @@ namespace koine::bench {
 /// How a run went. After a failure the figures are those up to that point.
 struct Report {
   std::optional<Failure> failure;
+  /// Empty if no door of the run tells.
   std::string broker;
   Tally tally;
   /// The times cover the traffic, from the first publish to the last delivery, and no set-up.

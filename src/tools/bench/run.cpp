@@ -7,8 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "tools/bench/sqs_traffic.h"
-#include "tools/bench/topology.h"
+#include "tools/bench/amqp09_connection.h"
 #include "tools/bench/traffic.h"
 #include "tools/client/process.h"
 #include "tools/client/units.h"
@@ -22,6 +21,8 @@ constexpr Duration tidy_timeout_after_failure = std::chrono::seconds(3);
 /// How many deliveries are owed at the start, given what the queues hold.
 Result<std::uint64_t> initial_debt(const Options& options, std::uint64_t queued) {
   if (options.publishes() && queued != 0) {
+    if (options.uses(Protocol::Sqs))
+      return Failure{"the queue already holds messages; name another"};
     return Failure{fmt::format(
         "the queues already hold {} messages; drain them with --consume-only or name other queues",
         client::grouped(queued))};
@@ -35,47 +36,29 @@ Result<std::uint64_t> initial_debt(const Options& options, std::uint64_t queued)
   return expected;
 }
 
-/// Leaves messages in the queue that no consumer's filter takes.
-Result<void> publish_unmatched(Connection& connection, const Options& options, Layout layout) {
-  constexpr std::uint64_t size_per_round_trip = mebibyte;
-  layout.routes = {{layout.queues.front(), 0, -1}};
-  const PublishFrames frames(options, layout, Payload(options.size), connection.frame_size_max());
-  for (std::uint64_t count = 1; count <= options.unmatched; ++count) {
-    frames.write(connection.output(), frames.targets().front(), {});
-    if (connection.output().size() < size_per_round_trip && count < options.unmatched) continue;
-    KOINE_TRY(connection.call<amqp09::QueueDeclareOk>(
-        amqp09::QueueDeclare{.queue = layout.queues.front(), .passive = true}));
+std::unique_ptr<Driver> make_driver(const Url& url, Context& context) {
+  switch (url.protocol) {
+    case Protocol::Amqp09:
+    case Protocol::Amqp10: return make_amqp_driver(url, context);
+    case Protocol::Stomp: return make_stomp_driver(url, context);
+    case Protocol::Sqs: return make_sqs_driver(url, context);
+    case Protocol::Redis: return make_redis_driver(url, context);
+    case Protocol::Kafka: return make_kafka_driver(url, context);
+    case Protocol::Pulsar: return make_pulsar_driver(url, context);
+    case Protocol::Bmq: return make_bmq_driver(url, context);
   }
-  return {};
+  KOINE_UNREACHABLE();
 }
 
-Result<void> set_up(const Options& options, const Layout& layout, const Progress& progress,
-                    Report& report) {
-  Result<Connection> connection = Connection::open(options.url, options.timeout());
-  if (!connection) return connection.error();
-  report.broker = connection->broker();
-  progress.announce(fmt::format("{} at {}: declaring queues ({}) and bindings ({})", report.broker,
-                                options.url.endpoint(),
-                                client::grouped(layout.queues.size() + layout.idle_queues.size()),
-                                client::grouped(layout.bindings.size())));
-  const Result<std::uint64_t> queued = declare_topology(*connection, options, layout);
-  if (!queued) return queued.error();
-  const Result<std::uint64_t> debt = initial_debt(options, *queued);
-  if (!debt) return debt.error();
-  report.tally.expected = *debt;
-  if (options.unmatched != 0) KOINE_TRY(publish_unmatched(*connection, options, layout));
-  return connection->close();
-}
-
-Result<std::vector<Connection>> open_idle_connections(const Options& options,
-                                                      const Progress& progress) {
+Result<std::vector<Amqp09Connection>> open_idle_connections(const Options& options,
+                                                            const Progress& progress) {
   if (options.idle_connections != 0) {
     progress.announce(
         fmt::format("opening idle connections ({})", client::grouped(options.idle_connections)));
   }
-  std::vector<Connection> connections;
+  std::vector<Amqp09Connection> connections;
   while (connections.size() < options.idle_connections) {
-    Result<Connection> connection = Connection::open(options.url, options.timeout());
+    Result<Amqp09Connection> connection = Amqp09Connection::open(options.url, options.timeout());
     if (!connection) {
       return Failure{fmt::format("{} (at idle connection {})", connection.error().message,
                                  client::grouped(connections.size() + 1))};
@@ -95,15 +78,24 @@ Result<void> measure(Report& report, const std::function<Result<void>()>& traffi
   return outcome;
 }
 
-template <typename Chosen>
-Result<void> exercise(const Options& options, const Layout& layout, Report& report) {
-  Progress progress(options);
-  KOINE_TRY(set_up(options, layout, progress, report));
-  Result<std::vector<Connection>> idle = open_idle_connections(options, progress);
-  if (!idle) return idle.error();
+/// The consumers' door comes first and so makes the queue, because a queue frees its messages by
+/// the rules of the door that made it.
+Result<void> exercise(Context& context, Driver& way_in, Driver& way_out, Report& report) {
+  const Options& options = context.options;
+  const Result<std::uint64_t> queued = way_out.declare();
+  KOINE_TRY(queued);
+  const Result<std::uint64_t> debt = initial_debt(options, *queued);
+  KOINE_TRY(debt);
+  report.tally.expected = *debt;
+  Result<std::vector<Amqp09Connection>> idle = open_idle_connections(options, context.progress);
+  KOINE_TRY(idle);
 
-  Chosen traffic(options, layout, report.tally, progress);
-  KOINE_TRY(traffic.connect());
+  Traffic traffic(context);
+  if (options.consumes()) KOINE_TRY(traffic.open_consumers(way_out));
+  const bool is_all_amqp =
+      is_amqp(options.url.protocol) && is_amqp(options.consumers_url().protocol);
+  if (&way_in != &way_out && !is_all_amqp) KOINE_TRY(way_in.declare());
+  if (options.publishes()) KOINE_TRY(traffic.open_publishers(way_in));
   KOINE_TRY(measure(report, [&traffic] {
     const Result<void> outcome = traffic.run();
     // With neither confirms nor deliveries, only the close shows that the broker has read it all.
@@ -111,15 +103,8 @@ Result<void> exercise(const Options& options, const Layout& layout, Report& repo
   }));
   KOINE_TRY(traffic.close_consumers());
   // This also proves that the broker kept them open.
-  for (Connection& connection : *idle) KOINE_TRY(connection.close());
+  for (Amqp09Connection& connection : *idle) KOINE_TRY(connection.close());
   return {};
-}
-
-Result<void> tidy_up(const Options& options, const Layout& layout, Duration timeout) {
-  Result<Connection> connection = Connection::open(options.url, timeout);
-  if (!connection) return connection.error();
-  KOINE_TRY(delete_topology(*connection, options, layout));
-  return connection->close();
 }
 
 Duration tidy_timeout(const Options& options, const Report& report) {
@@ -133,20 +118,12 @@ void note_tidying(const Result<void>& tidied, std::string_view run_name, Report&
                                 report.failure.value_or(tidied.error()).message, run_name)};
 }
 
-Report run_on_sqs(const Options& options, const std::string& run_name) {
-  Report report;
-  Progress progress(options);
-  SqsTraffic traffic(options, options.queue.empty() ? run_name : options.queue, report.tally,
-                     progress);
-  Result<void> outcome = traffic.set_up();
-  if (outcome) {
-    report.broker = traffic.broker();
-    outcome = measure(report, [&traffic] { return traffic.run(); });
-  }
-  if (!outcome) report.failure = outcome.error();
-  if (!options.queue.empty() || !traffic.has_queue()) return report;
-  note_tidying(traffic.delete_queue(tidy_timeout(options, report)), run_name, report);
-  return report;
+/// Redis deletes only a list that no other door has used.
+bool leaves_queue(const Options& options) {
+  const Protocol in = options.url.protocol;
+  const Protocol out = options.consumers_url().protocol;
+  return options.queue.empty() && !facts_of(in).can_delete_queues &&
+         !facts_of(out).can_delete_queues && !(in == Protocol::Redis && out == Protocol::Redis);
 }
 
 }  // namespace
@@ -154,18 +131,21 @@ Report run_on_sqs(const Options& options, const std::string& run_name) {
 Report run(const Options& options) {
   client::prepare_process();
   const std::string run_name = fmt::format("bench-{:08x}", std::random_device()());
-  if (options.url.is_sqs) return run_on_sqs(options, run_name);
-  const Layout layout = plan_layout(options, run_name);
-
   Report report;
-  const Result<void> outcome = options.url.is_amqp10
-                                   ? exercise<Amqp10Traffic>(options, layout, report)
-                                   : exercise<Amqp09Traffic>(options, layout, report);
-  if (!outcome) report.failure = outcome.error();
+  Context context{options, plan_layout(options, run_name), report.tally, report.broker};
+  const std::unique_ptr<Driver> way_out = make_driver(options.consumers_url(), context);
+  const std::unique_ptr<Driver> other =
+      options.consume_from ? make_driver(options.url, context) : nullptr;
+  Driver& way_in = other ? *other : *way_out;
 
-  const bool reached_broker = !report.broker.empty();
-  if (!reached_broker || !has_temporaries(options, layout)) return report;
-  note_tidying(tidy_up(options, layout, tidy_timeout(options, report)), run_name, report);
+  if (leaves_queue(options)) {
+    context.progress.announce(
+        fmt::format("the queue {} will stay, as no door of this run can delete it", run_name));
+  }
+  const Result<void> outcome = exercise(context, way_in, *way_out, report);
+  if (!outcome) report.failure = outcome.error();
+  Driver& tidier = facts_of(options.consumers_url().protocol).can_delete_queues ? *way_out : way_in;
+  note_tidying(tidier.tidy_up(tidy_timeout(options, report)), run_name, report);
   return report;
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "tools/client/process.h"
 #include "wire/http/writer.h"
 #include "wire/sqs/address.h"
 #include "wire/sqs/reply.h"
@@ -54,24 +53,25 @@ Result<SqsConnection> SqsConnection::open(const Url& url, Duration timeout,
 
 SqsConnection::SqsConnection(client::Socket socket, const Url& url, Duration timeout,
                              sqs::Document& document)
-    : socket_(std::move(socket)),
+    : Link(std::move(socket), timeout),
       url_(&url),
-      timeout_(timeout),
       document_(&document),
       parser_(std::make_unique<http::Parser>(http::Parser::Reads::Responses, sqs_answer_size_max)) {
 }
 
-Result<void> SqsConnection::request(std::string_view action, ByteView parameters) {
+void SqsConnection::request(std::string_view action, ByteView parameters) {
   action_ = action;
   parser_->next();
   write_signed_request(output_, *url_, action, parameters);
-  return socket_.send(output_);
 }
 
-Result<std::optional<sqs::Node>> SqsConnection::advance() {
+Result<std::optional<sqs::Node>> SqsConnection::read() {
+  KOINE_TRY(receive(sqs_read_size_max));
+  return take_answer();
+}
+
+Result<std::optional<sqs::Node>> SqsConnection::take_answer() {
   using enum http::Parser::State;
-  KOINE_TRY(socket_.send(output_));
-  KOINE_TRY(socket_.receive(input_, sqs_read_size_max));
   input_.consume(parser_->feed(input_.view()));
   if (parser_->state() == InHead || parser_->state() == InBody) return std::nullopt;
   if (parser_->state() != Complete || !is_busy()) {
@@ -84,21 +84,14 @@ Result<std::optional<sqs::Node>> SqsConnection::advance() {
 }
 
 Result<sqs::Node> SqsConnection::call(std::string_view action, ByteView parameters) {
-  KOINE_TRY(request(action, parameters));
-  const Instant deadline = client::read_clock() + timeout_;
+  request(action, parameters);
+  const Instant deadline = answer_due();
   while (true) {
-    const Result<bool> is_ready = socket_.wait(interest().events, deadline);
-    if (!is_ready) return is_ready.error();
-    if (!*is_ready) return Failure{fmt::format("stalled: no answer to {}", action)};
-    const Result<std::optional<sqs::Node>> answer = advance();
+    KOINE_TRY(await_input(deadline));
+    const Result<std::optional<sqs::Node>> answer = take_answer();
     if (!answer) return answer.error();
     if (*answer) return **answer;
   }
-}
-
-pollfd SqsConnection::interest() const {
-  return {.fd = socket_.descriptor(),
-          .events = static_cast<short>(POLLIN | (output_.empty() ? 0 : POLLOUT))};
 }
 
 std::string SqsConnection::broker() const {

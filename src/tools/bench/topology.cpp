@@ -12,7 +12,7 @@ constexpr std::size_t requests_in_flight_max = 200;
 using Names = std::span<const std::string>;
 
 template <typename Reply, typename Item, typename ToRequest, typename OnReply>
-Result<void> call_for_each(Connection& connection, std::span<const Item> items,
+Result<void> call_for_each(Amqp09Connection& connection, std::span<const Item> items,
                            ToRequest to_request, OnReply on_reply) {
   while (!items.empty()) {
     const auto batch = items.first(std::min(items.size(), requests_in_flight_max));
@@ -28,7 +28,7 @@ Result<void> call_for_each(Connection& connection, std::span<const Item> items,
 }
 
 /// Adds to `messages` what the queues hold.
-Result<void> declare_queues(Connection& connection, const Options& options, Names names,
+Result<void> declare_queues(Amqp09Connection& connection, const Options& options, Names names,
                             std::uint64_t& messages) {
   // Classic is left unsaid, for the brokers that know no queue types.
   const std::string arguments =
@@ -43,7 +43,7 @@ Result<void> declare_queues(Connection& connection, const Options& options, Name
       [&](const amqp09::QueueDeclareOk& declared) { messages += declared.message_count; });
 }
 
-Result<void> declare_exchange(Connection& connection, const Options& options,
+Result<void> declare_exchange(Amqp09Connection& connection, const Options& options,
                               const Layout& layout) {
   KOINE_TRY(connection.call<amqp09::ExchangeDeclareOk>(amqp09::ExchangeDeclare{
       .exchange = layout.exchange,
@@ -59,7 +59,7 @@ Result<void> declare_exchange(Connection& connection, const Options& options,
       [](const amqp09::QueueBindOk&) {});
 }
 
-Result<void> delete_queues(Connection& connection, Names names) {
+Result<void> delete_queues(Amqp09Connection& connection, Names names) {
   return call_for_each<amqp09::QueueDeleteOk>(
       connection, names, [](const std::string& name) { return amqp09::QueueDelete{.queue = name}; },
       [](const amqp09::QueueDeleteOk&) {});
@@ -67,7 +67,7 @@ Result<void> delete_queues(Connection& connection, Names names) {
 
 }  // namespace
 
-Result<std::uint64_t> declare_topology(Connection& connection, const Options& options,
+Result<std::uint64_t> declare_topology(Amqp09Connection& connection, const Options& options,
                                        const Layout& layout) {
   std::uint64_t messages = 0;
   KOINE_TRY(declare_queues(connection, options, layout.queues, messages));
@@ -83,7 +83,8 @@ bool has_temporaries(const Options& options, const Layout& layout) {
   return options.queue.empty() || !layout.exchange.empty() || !layout.idle_queues.empty();
 }
 
-Result<void> delete_topology(Connection& connection, const Options& options, const Layout& layout) {
+Result<void> delete_topology(Amqp09Connection& connection, const Options& options,
+                             const Layout& layout) {
   if (!layout.exchange.empty()) {
     KOINE_TRY(connection.call<amqp09::ExchangeDeleteOk>(
         amqp09::ExchangeDelete{.exchange = layout.exchange}));

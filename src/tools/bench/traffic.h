@@ -3,27 +3,18 @@
 #include <optional>
 #include <vector>
 
-#include "tools/bench/amqp10_consumer.h"
-#include "tools/bench/amqp10_publisher.h"
-#include "tools/bench/consumer.h"
-#include "tools/bench/progress.h"
-#include "tools/bench/publisher.h"
+#include "tools/bench/driver.h"
 
 namespace koine::bench {
 
 /// The publishers and consumers of a run, and the one loop that drives them.
-/// What it is given by reference must outlive it.
-template <typename Sending, typename Receiving>
+/// The context and the drivers must outlive it.
 class Traffic {
  public:
-  Traffic(const Options& options, const Layout& layout, Tally& tally, Progress& progress);
-  Traffic(const Traffic&) = delete;
-  Traffic& operator=(const Traffic&) = delete;
-  Traffic(Traffic&&) = delete;
-  Traffic& operator=(Traffic&&) = delete;
-  ~Traffic() = default;
+  explicit Traffic(Context& context) : context_(context) {}
 
-  Result<void> connect();
+  Result<void> open_publishers(Driver& driver);
+  Result<void> open_consumers(Driver& driver);
 
   /// Returns when all is published, confirmed and delivered, or at the first fault.
   Result<void> run();
@@ -44,26 +35,12 @@ class Traffic {
   [[nodiscard]] std::optional<std::string> blocked() const;
   [[nodiscard]] Failure explain_silence() const;
 
-  const Options* options_;
-  const Layout* layout_;
-  Tally* tally_;
-  Progress* progress_;
-  Payload payload_;
-  DeliveryChecker checker_;
-  std::optional<PublishFrames> frames_;
-  std::vector<Sending> publishers_;
-  std::vector<Receiving> consumers_;
+  Context& context_;
+  std::vector<std::unique_ptr<Publisher>> publishers_;
+  std::vector<std::unique_ptr<Consumer>> consumers_;
   /// The publishers' sockets, then the consumers'.
   std::vector<pollfd> sockets_;
   std::size_t first_publisher_ = 0;
 };
-
-using Amqp09Traffic = Traffic<Publisher, Consumer>;
-using Amqp10Traffic = Traffic<Amqp10Publisher, Amqp10Consumer>;
-
-template <>
-Result<void> Amqp09Traffic::connect();
-template <>
-Result<void> Amqp10Traffic::connect();
 
 }  // namespace koine::bench

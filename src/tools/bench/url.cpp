@@ -1,5 +1,8 @@
 #include "tools/bench/url.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <charconv>
 
 #include "tools/client/endpoint.h"
@@ -28,6 +31,8 @@ Result<void> percent_decode(std::string_view text, std::string& decoded) {
 }
 
 Result<void> parse_credentials(std::string_view text, Url& url) {
+  if (url.protocol == Protocol::Bmq) return Failure{"BlazingMQ has no user or password"};
+  url.has_credentials = true;
   const std::size_t colon = text.find(':');
   KOINE_TRY(percent_decode(text.substr(0, colon), url.user));
   return percent_decode(colon == npos ? "" : text.substr(colon + 1), url.password);
@@ -41,8 +46,10 @@ Result<void> parse_address(std::string_view text, Url& url) {
 }
 
 Result<void> parse_virtual_host(std::string_view text, Url& url) {
-  if (url.is_sqs && !text.empty())
-    return Failure{"an SQS URL has no path; name a queue with --queue"};
+  const ProtocolFacts& facts = facts_of(url.protocol);
+  if (!facts.has_virtual_hosts && !text.empty()) {
+    return Failure{fmt::format("a URL for {} has no path; name a queue with --queue", facts.name)};
+  }
   if (text.find('/') != npos) return Failure{"write a / in the virtual host's name as %2F"};
   if (!text.empty()) KOINE_TRY(percent_decode(text, url.virtual_host));
   if (url.virtual_host.size() > amqp09::short_string_size_max) {
@@ -56,15 +63,19 @@ Result<void> parse_virtual_host(std::string_view text, Url& url) {
 std::string Url::endpoint() const { return Endpoint{host, port}.text(); }
 
 Result<Url> parse_url(std::string_view text) {
-  if (text.starts_with("amqps://") || text.starts_with("https://")) {
-    return Failure{"TLS is not supported: use an amqp:// or http:// URL"};
+  const std::string_view scheme = text.substr(0, text.find(':'));
+  if (scheme == "amqps" || scheme == "https" || scheme == "rediss" || scheme.ends_with("+ssl")) {
+    return Failure{"TLS is not supported: use the URL of a plain listener"};
   }
-  Url url{.is_sqs = text.starts_with("http://"), .is_amqp10 = text.starts_with("amqp10://")};
-  if (!url.is_sqs && !url.is_amqp10 && !text.starts_with("amqp://")) {
-    return Failure{"the URL must start with amqp:// or amqp10://, or for SQS with http://"};
+  const auto* const facts = std::ranges::find_if(
+      protocols, [text](const ProtocolFacts& each) { return text.starts_with(each.scheme); });
+  if (facts == protocols.end()) {
+    return Failure{
+        "the URL must start with amqp://, amqp10://, stomp://, redis://, kafka://, pulsar:// or "
+        "bmq://, or for SQS with http://"};
   }
-  if (url.is_sqs) url.port = 9324;
-  text.remove_prefix(text.find("//") + 2);
+  Url url{.protocol = facts->protocol, .port = facts->port};
+  text.remove_prefix(facts->scheme.size());
   if (text.find_first_of("?#") != npos) {
     return Failure{"the URL takes no parameters; write ? as %3F and # as %23"};
   }

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/result.h"
+#include "tools/bench/protocol.h"
 
 namespace koine::bench {
 
@@ -12,10 +13,9 @@ inline constexpr std::string_view default_url = "amqp://guest:guest@127.0.0.1:56
 
 /// Where a broker is and how to log in, percent-decoded.
 struct Url {
-  /// An `http://` URL is that of SQS. The user and the password are then an access key.
-  bool is_sqs = false;
-  /// With `amqp10://` messages go over AMQP 1.0, and only the queue is declared over 0-9-1.
-  bool is_amqp10 = false;
+  Protocol protocol = Protocol::Amqp09;
+  /// Redis, Kafka and Pulsar log in only if the URL has them. For SQS they are an access key.
+  bool has_credentials = false;
   std::string user = "guest";
   std::string password = "guest";
   /// A name or an address, without the brackets of an IPv6 literal.
@@ -27,9 +27,8 @@ struct Url {
   [[nodiscard]] std::string endpoint() const;
 };
 
-/// Reads `amqp://[user[:password]@][host][:port][/virtual-host]`, or the same with `http` and no
-/// virtual host. A part that is left out keeps its default. A failure never quotes the URL, which
-/// may hold a password.
+/// Reads `scheme://[user[:password]@][host][:port][/virtual-host]`. A part that is left out keeps
+/// its default. A failure never quotes the URL, which may hold a password.
 Result<Url> parse_url(std::string_view text);
 
 }  // namespace koine::bench

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 namespace koine::bench::payload_test {
 namespace {
 
@@ -9,7 +11,7 @@ constexpr Stamp widest_stamp{publishers_max - 1, sequences_max - 1, Instant(Dura
 
 std::string body_of(const Payload& payload) {
   std::string body(payload.blank());
-  Payload::write_stamp(body.data(), widest_stamp);
+  payload.write_stamp(body.data(), widest_stamp);
   return body;
 }
 
@@ -20,6 +22,14 @@ TEST(BenchPayload, SixteenBytesHoldAWholeStamp) {
 
 TEST(BenchPayload, ALaterRunAcceptsTheBody) {
   EXPECT_EQ(Payload(1000).verify(body_of(Payload(1000))), widest_stamp);
+}
+
+TEST(BenchPayload, TextIsPrintableAndHoldsAWholeStamp) {
+  Payload payload(100, true);
+  const std::string body(payload.stamped(widest_stamp));
+  EXPECT_TRUE(std::ranges::all_of(body, [](char each) { return each > ' ' && each <= 'z'; }));
+  EXPECT_EQ(Payload(100, true).verify(body), widest_stamp);
+  EXPECT_FALSE(payload.verify("A" + body.substr(1)));
 }
 
 TEST(BenchPayload, AnyFlippedBitIsNoticed) {

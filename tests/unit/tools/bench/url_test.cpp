@@ -25,11 +25,20 @@ TEST(BenchUrl, MissingPartsKeepTheirDefaults) {
 }
 
 TEST(BenchUrl, HttpMeansSqs) {
-  EXPECT_FALSE(parse_url("amqp://h")->is_sqs);
-  EXPECT_TRUE(parse_url("http://h/")->is_sqs);
+  EXPECT_EQ(parse_url("amqp://h")->protocol, Protocol::Amqp09);
+  EXPECT_EQ(parse_url("http://h/")->protocol, Protocol::Sqs);
   EXPECT_EQ(parse_url("http://key:secret@h")->endpoint(), "h:9324");
   EXPECT_THAT(refusal("http://h/000000000000/q"), HasSubstr("--queue"));
   EXPECT_THAT(refusal("https://h"), HasSubstr("TLS"));
+}
+
+TEST(BenchUrl, EachSchemeHasItsProtocolAndPort) {
+  for (const ProtocolFacts& facts : protocols) {
+    const Result<Url> url = parse_url(facts.scheme);
+    ASSERT_TRUE(url);
+    EXPECT_EQ(facts_of(url->protocol).name, facts.name);
+    EXPECT_EQ(url->port, facts.port);
+  }
 }
 
 TEST(BenchUrl, EveryPartIsPercentDecoded) {
@@ -70,6 +79,8 @@ TEST(BenchUrl, WhatIsNotSupportedIsRefused) {
   EXPECT_THAT(refusal("amqps://h"), HasSubstr("TLS"));
   EXPECT_THAT(refusal("localhost:5672"), HasSubstr("amqp://"));
   EXPECT_THAT(refusal("amqp://h/?heartbeat=5"), HasSubstr("parameters"));
+  EXPECT_THAT(refusal("kafka://h/orders"), HasSubstr("--queue"));
+  EXPECT_THAT(refusal("bmq://alice:secret@h"), HasSubstr("no user"));
   EXPECT_THAT(refusal("amqp://h/a/b"), HasSubstr("%2F"));
   EXPECT_THAT(refusal("amqp://h/" + std::string(256, 'v')), HasSubstr("255"));
 }

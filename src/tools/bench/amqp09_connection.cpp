@@ -1,4 +1,4 @@
-#include "tools/bench/connection.h"
+#include "tools/bench/amqp09_connection.h"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,6 @@
 
 #include "base/text.h"
 #include "base/version.h"
-#include "tools/client/process.h"
-#include "tools/client/units.h"
 #include "wire/amqp09/reply_code.h"
 
 namespace koine::bench {
@@ -16,9 +14,6 @@ namespace {
 using amqp09::Frame;
 using amqp09::FrameType;
 using amqp09::parse_method;
-
-/// Small, because thousands of idle connections each keep a buffer of this size.
-constexpr std::size_t reply_read_size_max = kibibyte;
 
 std::string client_properties() {
   const Table capabilities{{"authentication_failure_close", {true}},
@@ -62,16 +57,16 @@ std::optional<Failure> refusal_in(const Frame& frame) {
 
 }  // namespace
 
-Result<Connection> Connection::open(const Url& url, Duration timeout) {
+Result<Amqp09Connection> Amqp09Connection::open(const Url& url, Duration timeout) {
   Result<client::Socket> socket = client::Socket::connect({url.host, url.port}, timeout);
   if (!socket) return socket.error();
-  Connection connection(std::move(*socket), timeout);
+  Amqp09Connection connection(std::move(*socket), timeout);
   KOINE_TRY(connection.log_in(url));
   KOINE_TRY(connection.call<amqp09::ChannelOpenOk>(amqp09::ChannelOpen{}));
   return connection;
 }
 
-Result<void> Connection::log_in(const Url& url) {
+Result<void> Amqp09Connection::log_in(const Url& url) {
   output_.append(amqp09::protocol_header);
   const auto start = await<amqp09::ConnectionStart>();
   if (!start) return start.error();
@@ -92,26 +87,20 @@ Result<void> Connection::log_in(const Url& url) {
   return {};
 }
 
-Result<void> Connection::close() {
+Result<void> Amqp09Connection::close() {
   constexpr auto success = static_cast<std::uint16_t>(amqp09::ReplyCode::Success);
   KOINE_TRY(call<amqp09::ChannelCloseOk>(amqp09::ChannelClose{.reply_code = success}));
   KOINE_TRY(call<amqp09::ConnectionCloseOk>(amqp09::ConnectionClose{.reply_code = success}, 0));
   return {};
 }
 
-Result<void> Connection::flush() {
-  const Result<void> sent = socket_.send(output_);
+Result<void> Amqp09Connection::flush() {
+  const Result<void> sent = Link::flush();
   if (!sent) return last_words(sent.error());
   return {};
 }
 
-pollfd Connection::interest(std::size_t output_size_max) const {
-  const int events =
-      (output_.size() <= output_size_max ? POLLIN : 0) | (has_output() ? POLLOUT : 0);
-  return {.fd = socket_.descriptor(), .events = static_cast<short>(events)};
-}
-
-Result<void> Connection::on_unrequested(const Frame& frame) {
+Result<void> Amqp09Connection::on_unrequested(const Frame& frame) {
   if (frame.type == FrameType::Heartbeat) return {};
   if (frame.type != FrameType::Method) return unexpected(frame);
   if (const auto blocked = parse_method<amqp09::ConnectionBlocked>(frame.payload)) {
@@ -125,7 +114,7 @@ Result<void> Connection::on_unrequested(const Frame& frame) {
   return refusal_in(frame).value_or(unexpected(frame));
 }
 
-Failure Connection::unexpected(const Frame& frame) {
+Failure Amqp09Connection::unexpected(const Frame& frame) {
   if (frame.type != FrameType::Method) return {"protocol error: unexpected content frame"};
   const amqp09::MethodId id = amqp09::peek_method_id(frame.payload);
   if (id == amqp09::BasicDeliver::id) {
@@ -135,8 +124,8 @@ Failure Connection::unexpected(const Frame& frame) {
       fmt::format("protocol error: unexpected or malformed method {}.{}", id >> 16, id & 0xffff)};
 }
 
-Result<Frame> Connection::await_method(amqp09::MethodId id) {
-  const Instant deadline = client::read_clock() + timeout_;
+Result<Frame> Amqp09Connection::await_method(amqp09::MethodId id) {
+  const Instant deadline = answer_due();
   while (true) {
     Result<Frame> frame = await_frame(deadline);
     if (!frame) return frame;
@@ -147,7 +136,7 @@ Result<Frame> Connection::await_method(amqp09::MethodId id) {
   }
 }
 
-Result<Frame> Connection::await_frame(Instant deadline) {
+Result<Frame> Amqp09Connection::await_frame(Instant deadline) {
   while (true) {
     const auto parsed = amqp09::parse_frame(input_.view(), frame_size_max_);
     if (std::holds_alternative<amqp09::Malformed>(parsed)) return malformed_input();
@@ -155,20 +144,12 @@ Result<Frame> Connection::await_frame(Instant deadline) {
       input_.consume(frame->size());
       return *frame;
     }
-    KOINE_TRY(flush());
-    const Result<bool> ready = socket_.wait(interest().events, deadline);
-    if (!ready) return ready.error();
-    if (!*ready) {
-      return Failure{fmt::format("stalled: no answer from the broker in {:g} s{}",
-                                 client::in_seconds(timeout_),
-                                 blocked_ ? "; it has blocked publishers: " + *blocked_ : "")};
-    }
-    KOINE_TRY(socket_.receive(input_, reply_read_size_max));
+    KOINE_TRY(await_input(deadline));
   }
 }
 
 /// A write can fail before the broker's reason for hanging up has been read.
-Failure Connection::last_words(Failure otherwise) {
+Failure Amqp09Connection::last_words(Failure otherwise) {
   if (!receive()) return otherwise;
   const Result<void> heard = take_frames([](const Frame& frame) -> Result<void> {
     if (std::optional<Failure> refusal = refusal_in(frame)) return *refusal;
@@ -178,7 +159,7 @@ Failure Connection::last_words(Failure otherwise) {
   return heard.error();
 }
 
-Failure Connection::malformed_input() {
+Failure Amqp09Connection::malformed_input() {
   return {"protocol error: the peer sent bytes that are not an AMQP 0-9-1 frame"};
 }
 
