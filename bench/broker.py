@@ -38,6 +38,7 @@ class Broker(ABC):
         self.sqs_port = 0
         self.kafka_port = 0
         self.http_port = 0
+        self.listeners: dict[str, int] = {}
         self.pid = 0
         self.ready_seconds = 0.0
         self._children: list[Child] = []
@@ -57,6 +58,10 @@ class Broker(ABC):
     @property
     def bootstrap(self) -> str:
         return f"{LOOPBACK}:{self.kafka_port}"
+
+    def url_of(self, scheme: str, listener: str) -> str:
+        """For a broker that names its listeners, as Koine does."""
+        return f"{scheme}://{LOOPBACK}:{self.listeners[listener]}"
 
     def start(self) -> None:
         """Returns once a client has received connection.start."""

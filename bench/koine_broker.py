@@ -24,6 +24,6 @@ class Koine(Broker):
             Child([KOINE, "serve", "--ephemeral-ports", *options], self.directory / "koine.log")
         )
         self._wait_until(ready_file.exists)
-        ports = json.loads(ready_file.read_text())
+        ports = self.listeners = json.loads(ready_file.read_text())
         self.port, self.redis_port, self.sqs_port = ports["amqp"], ports["redis"], ports["sqs"]
         self.kafka_port, self.http_port = ports["kafka"], ports["http"]

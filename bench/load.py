@@ -63,7 +63,7 @@ def run_generator(broker: Broker, label: str, command: Sequence[str | Path]) -> 
     latency = result.get("delivery_latency_ms")
     return Run(
         label=label,
-        broker=result.get("broker", broker.name),
+        broker=result.get("broker") or broker.name,
         seconds=seconds,
         rate=result["messages_per_second"],
         delivery_p99_ms=latency["p99"] if latency else None,

@@ -14,7 +14,7 @@ import rabbitmq_install
 import tables
 from outcome import Row, Verdict
 from rig import FULL_REPEATS, FULL_SECONDS, Rig
-from workloads import BESIDE_RABBITMQ, GROUPS, NEED_RABBITMQ, Workload
+from workloads import BESIDE_RABBITMQ, GROUPS, NEED_RABBITMQ, ONLY_BY_NAME, Workload
 from workspace import WORK, BenchError, say
 
 
@@ -31,7 +31,7 @@ def positive(convert: Callable[[str], float]) -> Callable[[str], float]:
 def make_parser() -> argparse.ArgumentParser:
     listing = [
         f"{group}:\n" + "\n".join(f"  {each.name:<16}{each.title}" for each in workloads)
-        for group, workloads in GROUPS.items()
+        for group, workloads in (*GROUPS.items(), ("only by name", ONLY_BY_NAME))
     ]
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
@@ -40,7 +40,12 @@ def make_parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="workloads or groups, as below (default: all)")
+    add(
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help="workloads or groups, as below (default: every group)",
+    )
     add("--seconds", type=positive(float), default=FULL_SECONDS, help="length of a timed run")
     add("--runs", type=positive(int), default=FULL_REPEATS, help="runs to take the median of")
     add("--scale", type=positive(float), default=1, help="multiplies the scale group's counts")
@@ -57,6 +62,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 def select(parser: argparse.ArgumentParser, names: Sequence[str]) -> list[Workload]:
     known = [(group, each) for group, workloads in GROUPS.items() for each in workloads]
+    known += [(each.name, each) for each in ONLY_BY_NAME if each.name in names]
     if unknown := set(names) - set(GROUPS) - {each.name for _, each in known}:
         parser.error(f"no workload is called {min(unknown)}; --help lists them")
     return [each for group, each in known if not names or group in names or each.name in names]

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from cluster_cases import OnPostgres, Takeover
 from comparisons import OverAmqp10, OverSqs, SideBySide, Start, median_p99
+from crossing_cases import Crossings, Door, all_pairs, ring
 from delay_case import Delays
 from disk_case import BesideBareLoop
 from kafka_case import ProduceAndConsume
@@ -143,6 +144,26 @@ LOGS: tuple[Workload, ...] = (
     ProduceAndConsume("kafka", "1 KiB, acks=all", KIB, produce=at_least(1), consume=at_least(1)),
 )
 
+WINDOW = "--confirms 1000"
+ACKED = "--prefetch 1000 --ack-every 100"
+DOORS = (
+    Door("amqp", "AMQP 0-9-1", "amqp", "amqp", WINDOW, ACKED),
+    Door("amqp10", "AMQP 1.0", "amqp", "amqp10", WINDOW, ACKED),
+    Door("stomp", "STOMP", "stomp", "stomp", WINDOW, ACKED),
+    Door("sqs", "SQS", "sqs", "http", "--publishers 50", "--consumers 100"),
+    Door("redis", "Redis", "redis", "redis", WINDOW, ACKED),
+    Door("kafka", "Kafka", "kafka", "kafka", WINDOW, ""),
+    Door("pulsar", "Pulsar", "pulsar", "pulsar", WINDOW, ACKED),
+    Door("bmq", "BlazingMQ", "bmq", "bmq", WINDOW, ACKED),
+)
+RING, ALL_PAIRS = (
+    Crossings(name, f"Durable, 1 KiB: {title}", DOORS, ways, "--size 1024", at_least(0.5))
+    for name, title, ways in (
+        ("ring", "each door to itself and to the next", ring(DOORS)),
+        ("all-pairs", "each door to every door", all_pairs(DOORS)),
+    )
+)
+
 SDK_WORKER = WorkerOnRabbitMq("worker", "C++ worker on RabbitMQ, against Python's", at_least(5))
 SDK: tuple[Workload, ...] = (Codec("codec", "C++ SDK against Python's", at_least(10)), SDK_WORKER)
 
@@ -190,7 +211,10 @@ GROUPS = {
     "filters": FILTERS,
     "lists": LISTS,
     "logs": LOGS,
+    "crossings": (RING,),
     "sdk": SDK,
     "operating": (*WATCHED, SEARCH),
     "cluster": (ON_POSTGRES, *TAKEOVERS),
 }
+# These take too long for a run of everything.
+ONLY_BY_NAME: tuple[Workload, ...] = (ALL_PAIRS,)
