@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstring>
 #include <string>
 #include <vector>
@@ -33,7 +32,7 @@ class PublishFrames {
 
   void write(Buffer& out, const Target& target, const Stamp& stamp) const {
     char* const opening = out.extend(target.opening.size() + body_frames_.size());
-    char* const body_frames = std::ranges::copy(target.opening, opening).out;
+    char* const body_frames = opening + target.opening.copy(opening, target.opening.size());
     std::memcpy(body_frames, body_frames_.data(), body_frames_.size());
     payload_->write_stamp(body_frames + amqp09::frame_header_size, stamp);
   }
