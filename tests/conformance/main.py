@@ -28,6 +28,7 @@ import sdk_rabbitmq_stomp
 import sdk_redis_rabbitmq
 import sdk_scenarios
 import sdk_sqs_kafka
+import soak_suite
 from broker import KOINE, Broker
 from installing import RESULTS, ROOT, WORK, ConformanceError, say
 from suite import Suite, Tally
@@ -54,6 +55,7 @@ SUITES = {
         *pulsar_suites.SUITES,
         pulsar_go_suite.SUITE,
         cluster_suite.SUITE,
+        soak_suite.SUITE,
     )
 }
 
