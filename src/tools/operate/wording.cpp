@@ -37,9 +37,9 @@ std::string rough_duration(Millis duration) {
   for (std::size_t i = 0; i + 1 < time_units.size(); ++i) {
     const Unit& large = time_units[i];
     const Unit& small = time_units[i + 1];
-    if (amount < large.size) continue;
-    const std::uint64_t rest = small.size == 1 ? 0 : amount % large.size / small.size;
-    return fmt::format("{}{}", amount / large.size, large.name) +
+    if (amount < large.factor) continue;
+    const std::uint64_t rest = small.factor == 1 ? 0 : amount % large.factor / small.factor;
+    return fmt::format("{}{}", amount / large.factor, large.name) +
            (rest == 0 ? "" : fmt::format(" {}{}", rest, small.name));
   }
   return fmt::format("{}ms", amount);
