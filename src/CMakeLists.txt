@@ -72,6 +72,8 @@ koine_folder(tools/operate koine_tools_client koine_sdk_http)
 koine_folder(tools/shell koine_tools_client koine_envelope koine_filter koine_wire_bmq
              PkgConfig::edit nlohmann_json::nlohmann_json)
 
+koine_hot_path(koine_core koine_access koine_doors_amqp09)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(koine ${cli_sources})
 target_link_libraries(koine PRIVATE koine_server koine_tools_bench koine_tools_data koine_tools_jobs

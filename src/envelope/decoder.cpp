@@ -11,7 +11,7 @@ namespace koine::envelope {
 namespace {
 
 /// Of the extras that share a name, keeps the last.
-void drop_repeats(Extras& extras) {
+[[gnu::noinline]] void drop_repeats(Extras& extras) {
   if (extras.size() < 2) return;
   std::unordered_set<std::string_view> later;
   std::vector<bool> is_repeated(extras.size());
@@ -45,7 +45,7 @@ class Decoder {
 
  private:
   /// Every SDK writes the keys in this order, and it is quicker to expect them than to look them
-  /// up.
+  /// up. What is rare is `noinline`: with all of fmt in it, this takes minutes to compile.
   [[gnu::flatten]] void read_usual_members(Envelope& envelope) {
     if (json_.take_key(R"("job":)")) job_ = json_.value();
     if (json_.take_key(R"(,"trace_id":)")) read_text(envelope.trace_id, "trace_id");
@@ -148,8 +148,8 @@ class Decoder {
     return false;
   }
 
-  void read_extra(std::string_view name, Extras& extras,
-                  std::span<const std::string_view> forbidden) {
+  [[gnu::noinline]] void read_extra(std::string_view name, Extras& extras,
+                                    std::span<const std::string_view> forbidden) {
     json_.seen = {};
     const JsonText value = json_.value();
     if (extent_ == Extent::Outline) return;
@@ -193,7 +193,7 @@ class Decoder {
     return number.has_value();
   }
 
-  void expect_null(JsonText value, std::string_view key, std::string_view type) {
+  [[gnu::noinline]] void expect_null(JsonText value, std::string_view key, std::string_view type) {
     if (!value.is_null() && wrong_type_.empty())
       wrong_type_ = fmt::format("`{}` is not {}", key, type);
   }

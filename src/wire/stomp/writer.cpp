@@ -1,6 +1,5 @@
 #include "wire/stomp/writer.h"
 
-#include <algorithm>
 #include <array>
 #include <charconv>
 
@@ -8,8 +7,15 @@ namespace koine::stomp {
 namespace {
 
 bool is_plain(std::string_view text) {
-  return std::ranges::none_of(
-      text, [](char c) { return c == '\0' || c == '\n' || c == '\r' || c == ':' || c == '\\'; });
+  static constexpr auto special = [] {
+    std::array<std::uint8_t, 256> table{};
+    for (const unsigned char c : {'\0', '\n', '\r', ':', '\\'}) table[c] = 1;
+    return table;
+  }();
+  // With no branch for each character, since nearly all text is plain.
+  unsigned found = 0;
+  for (const unsigned char c : text) found |= special[c];
+  return found == 0;
 }
 
 bool can_carry(Version version, std::string_view name, std::string_view value) {
