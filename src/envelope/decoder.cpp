@@ -45,7 +45,8 @@ class Decoder {
 
  private:
   /// Every SDK writes the keys in this order, and it is quicker to expect them than to look them
-  /// up. What is rare is `noinline`: with all of fmt in it, this takes minutes to compile.
+  /// up. What is rare or recursive is `noinline`, here and in the scanner, or this would take
+  /// minutes to compile.
   [[gnu::flatten]] void read_usual_members(Envelope& envelope) {
     if (json_.take_key(R"("job":)")) job_ = json_.value();
     if (json_.take_key(R"(,"trace_id":)")) read_text(envelope.trace_id, "trace_id");

@@ -86,7 +86,7 @@ std::optional<char32_t> take_escape(std::string_view& text) {
 bool is_surrogate(char32_t unit) { return is_high_surrogate(unit) || is_low_surrogate(unit); }
 
 /// `from_chars` reports a number that is too small as it does one that is too large.
-bool is_infinite(std::string_view number) {
+[[gnu::noinline]] bool is_infinite(std::string_view number) {
   double value = 0;
   if (std::from_chars(number.data(), number.data() + number.size(), value).ec == std::errc()) {
     return false;
@@ -110,7 +110,7 @@ std::optional<std::int64_t> JsonText::as_integer() const {
   return is_negative ? -number : number;
 }
 
-std::string JsonText::as_string() const {
+[[gnu::noinline]] std::string JsonText::as_string() const {
   std::string_view rest = text.substr(1, text.size() - 2);
   std::size_t escape = rest.find('\\');
   std::string plain(rest.substr(0, escape));
@@ -129,7 +129,7 @@ std::string JsonText::as_string() const {
   return at_ != end_ && *at_ > ' ' ? *at_ : peek_past_white_space();
 }
 
-char JsonScanner::peek_past_white_space() {
+[[gnu::noinline]] char JsonScanner::peek_past_white_space() {
   for (; at_ != end_; ++at_) {
     if (!is_json_space(*at_)) return *at_;
     seen.white_space = true;
@@ -165,7 +165,7 @@ bool JsonScanner::enter(char opening) {
   return true;
 }
 
-std::optional<std::string_view> JsonScanner::next_name() {
+[[gnu::noinline]] std::optional<std::string_view> JsonScanner::next_name() {
   if (!has_next('}')) return std::nullopt;
   if (peek() != '"') fail(malformed_json);
   const char* const start = at_;
@@ -206,7 +206,7 @@ bool JsonScanner::finish() {
   return at_ == end_ ? fault_.empty() : fail("something follows its JSON");
 }
 
-void JsonScanner::pass_value() {
+[[gnu::noinline]] void JsonScanner::pass_value() {
   switch (peek()) {
     case '"': pass_string(); break;
     case '{':
@@ -241,7 +241,7 @@ void JsonScanner::pass_value() {
   return false;
 }
 
-bool JsonScanner::pass_rest_of_string() {
+[[gnu::noinline]] bool JsonScanner::pass_rest_of_string() {
   bool is_escaped = false;
   while ((at_ = pass_plain(at_, end_)) != end_) {
     if (*at_ == '"') {
@@ -329,7 +329,7 @@ bool append_json_string(std::string& json, std::string_view text) {
   return true;
 }
 
-void append_compact(std::string& json, std::string_view value) {
+[[gnu::noinline]] void append_compact(std::string& json, std::string_view value) {
   bool is_in_string = false;
   for (std::size_t i = 0; i < value.size(); ++i) {
     if (!is_in_string && is_json_space(value[i])) continue;
