@@ -68,7 +68,7 @@ def test_the_examples_in_the_packaged_settings_are_sound(start_broker, pems, tmp
     text = (REPOSITORY / "packaging/koine.toml").read_text()
     hashed = run_koine("hash-password", cwd=tmp_path, stdin="secret").stdout.strip()
     text = re.sub(r"^#(?=\S)", "", text, flags=re.MULTILINE).replace('""', f'"{hashed}"')
-    ports = start_broker(config=text.replace("/etc/koine/koine.", f"{pems}/server.")).ports
+    ports = start_broker(config=text.replace("/etc/koine/koine.", f"{pems}/broker.")).ports
     assert "amqps" in ports
     assert "pulsar_http" not in ports
 
@@ -90,7 +90,7 @@ def test_the_manual_page_has_every_command_and_no_fault(root, tmp_path):
     command = ["groff", "-man", "-ww", "-Tascii", "-P-cbou", root / "usr/share/man/man1/koine.1"]
     page = subprocess.run(command, capture_output=True, text=True, check=True)
     assert page.stderr == ""
-    commands = re.findall(r"^  ([a-z-]+)  ", run_koine("--help", cwd=tmp_path).stdout, re.MULTILINE)
+    commands = re.findall(r"^  ([a-z][a-z-]*)  ", run_koine("--help", cwd=tmp_path).stdout, re.MULTILINE)
     assert len(commands) > 20
     assert [it for it in commands if f" koine {it}\n" not in page.stdout] == []
     assert "--data-dir DIR\n" in page.stdout
