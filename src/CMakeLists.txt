@@ -80,6 +80,7 @@ target_link_libraries(koine PRIVATE koine_server koine_tools_bench koine_tools_d
                       koine_tools_operate koine_tools_shell CLI11::CLI11)
 # Drops the libraries that cli/late_libraries.cpp stands in for.
 target_link_options(koine PRIVATE LINKER:--as-needed)
+target_link_options(koine PRIVATE LINKER:-z,relro,-z,now)
 # Under this name the program is the shell.
 add_custom_command(TARGET koine POST_BUILD
                    COMMAND ${CMAKE_COMMAND} -E create_symlink koine

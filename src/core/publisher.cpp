@@ -69,6 +69,10 @@ void tell_watchers(Partition& partition, const Entry& entry) {
   }
 }
 
+bool goes_by_itself(const Queue& queue) {
+  return queue.spec.auto_delete || queue.spec.exclusive || queue.rules.unused_ttl;
+}
+
 }  // namespace
 
 Answer<PublishReceipt> Publisher::publish(const RawMessage& message, const PublishOptions& options,
@@ -77,9 +81,10 @@ Answer<PublishReceipt> Publisher::publish(const RawMessage& message, const Publi
   KOINE_TRY(found);
   const Route& route = **found;
   const bool is_delayed = options.delay > Millis(0);
-  // It names its queue, so it is that queue's to count, purge and screen while it waits.
+  // It names its queue, so it is that queue's to count, purge and screen while it waits. But
+  // one that goes by itself may be back in time, so for that the name is looked up when it is due.
   if (is_delayed && message.exchange.empty() && options.more_keys.empty() &&
-      route.queues.size() == 1) {
+      route.queues.size() == 1 && !goes_by_itself(*route.queues.front())) {
     return send(*route.queues.front(), message, options, party);
   }
   std::string trail;

@@ -82,10 +82,10 @@ class Server {
     commons_.admin.broker = {now_.wall, *listeners, &catalog_};
     if (cluster_ != nullptr) KOINE_TRY(join_cluster(*plan));
     announce(*listeners);
+    if (!config_.ready_file.empty()) KOINE_TRY(write_ready_file(config_.ready_file, *listeners));
     if (const auto told = tell_service_manager_of_readiness(); !told)
       log::warning("{}", told.error().message);
-    if (config_.ready_file.empty()) return {};
-    return write_ready_file(config_.ready_file, *listeners);
+    return {};
   }
 
   Result<void> run() {

@@ -69,7 +69,10 @@ Result<std::string> Setting::path() const {
   if (given->starts_with("~/"))
     return Failure{"starts with ~, which only a shell expands; write the path out"};
   // It would pass for a relative path. Between double quotes, the `\t` of `D:\temp` is a tab.
-  if (given->find(":/") == 1 || given->find_first_of("\\\b\t\n\f\r") != std::string::npos)
+  const bool is_odd =
+      given->find(":/") == 1 || given->find_first_of("\\\b\t\n\f\r") != std::string::npos;
+  std::error_code ignored;
+  if (is_odd && !std::filesystem::exists(directory_ / *given, ignored))
     return Failure{"looks like a Windows path; write it with no drive, and with / between parts"};
   return (directory_ / *given).string();
 }

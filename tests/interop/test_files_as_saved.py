@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from broker import KOINE, PATIENCE_SECONDS, BrokerExitedError
+from broker import KOINE, PATIENCE_SECONDS, Broker, BrokerExitedError
 from certificates import client_context, tls_config
 from management import Management, can_log_in
 from sdk_brokers import door_url
@@ -176,3 +176,13 @@ def test_a_certificate_appended_in_utf_16_is_not_passed_over(start_broker, tmp_p
     file.write_bytes(first + (pems / "ca.pem").read_text().encode("utf-16-le"))
     with pytest.raises(BrokerExitedError, match=rf"{role} \S+joined.pem: it holds UTF-16"):
         start_broker(config=tls_config(pems, **{role: file}))
+
+
+def test_a_path_with_a_backslash_is_used_if_it_exists(tmp_path):
+    data = tmp_path / "my\\x2ddata"
+    data.mkdir()
+    broker = Broker(tmp_path, config=f"data_dir = '{data.name}'")
+    broker.data_dir = None
+    broker.start()
+    broker.stop()
+    assert list(data.iterdir())

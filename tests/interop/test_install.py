@@ -64,6 +64,28 @@ def test_the_service_runs_the_packaged_program_on_the_packaged_settings(root):
     assert (root / "usr/bin/bmqtool").resolve() == root / "usr/bin/koine"
 
 
+def test_the_package_makes_its_user_and_never_removes_the_data(root, tmp_path):
+    tools = "adduser chgrp chmod deb-systemd-helper deb-systemd-invoke install rm systemctl"
+    for name in tools.split():
+        (tmp_path / name).write_text(f'#!/bin/sh\necho {name} "$@" >&3\n')
+        (tmp_path / name).chmod(0o755)
+
+    def calls(script, *arguments):
+        command = [root / f"var/lib/dpkg/info/koine.{script}", *arguments]
+        return output_of("/bin/sh", "-c", '"$@" 3>&1', "sh", *command, PATH=str(tmp_path))
+
+    first, upgrade = calls("postinst", "configure"), calls("postinst", "configure", "0.0.1")
+    assert re.search(r"^adduser .*--system .* koine$", first, re.MULTILINE)
+    assert "install -d -o koine -g koine -m 0700 /var/lib/koine\n" in first
+    assert "deb-systemd-helper enable koine.service\n" in first
+    assert "chmod 0750 /etc/koine\n" in first
+    assert "chmod" not in upgrade
+    assert calls("prerm", "upgrade") == ""
+    purge = calls("postrm", "purge")
+    assert "deb-systemd-helper purge koine.service\n" in purge
+    assert "/var/lib/koine" not in purge
+
+
 def test_the_examples_in_the_packaged_settings_are_sound(start_broker, pems, tmp_path):
     text = (REPOSITORY / "packaging/koine.toml").read_text()
     hashed = run_koine("hash-password", cwd=tmp_path, stdin="secret").stdout.strip()
@@ -137,6 +159,13 @@ def test_cmake_installs_under_any_prefix_and_keeps_the_settings(tmp_path):
     unit = (prefix / "lib/systemd/system/koine.service").read_text()
     assert f'ExecStart="{prefix}/bin/koine" serve --config "{settings}"\n' in unit
     assert output_of(prefix / "bin/koine", "--version") == output_of(KOINE, "--version")
+
+
+def test_cmake_installs_under_the_root_of_a_staging_folder(tmp_path):
+    install = ["cmake", "--install", REPOSITORY / "build/release", "--prefix", "/"]
+    output_of(*install, "--component", "broker", DESTDIR=str(tmp_path))
+    unit = (tmp_path / "lib/systemd/system/koine.service").read_text()
+    assert 'ExecStart="/bin/koine" serve --config "/etc/koine/koine.toml"\n' in unit
 
 
 def test_an_idle_broker_has_not_loaded_what_only_clients_and_clusters_need(broker):

@@ -211,3 +211,12 @@ def test_a_delayed_message_belongs_to_its_queue_while_it_waits(broker, stomp_cli
     api = Api(broker)
     assert api.queue("q")["delayed"] == 1
     assert api.purge("q", delayed=True)["purged"] == 1
+
+
+def test_a_delayed_message_outlives_a_queue_that_goes_by_itself(broker, stomp_client):
+    api, client = Api(broker), stomp_client()
+    client.subscribe("q", {"id": "first", "auto-delete": "true"})
+    client.send("q", b"later", headers={"AMQ_SCHEDULED_DELAY": HOUR_MS})
+    client.ask("UNSUBSCRIBE", {"id": "first"})
+    assert not api.queues()
+    assert api.get("/api/v1/overview")["delayed"] == 1
