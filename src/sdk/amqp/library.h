@@ -7,6 +7,7 @@
 #include <amqp.h>
 #endif
 
+#include <cstdint>
 #include <span>
 #include <string_view>
 
