@@ -46,6 +46,7 @@ using ParameterOf = std::tuple_element_t<index, boost::callable_traits::args_t<F
     return function(BOOST_PP_ENUM_PARAMS(parameter_count, a));            \
   }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 KOINE_LATE(libpq, PQclear, 1)
 KOINE_LATE(libpq, PQclientEncoding, 1)
 KOINE_LATE(libpq, PQconnectdbParams, 3)
@@ -109,13 +110,19 @@ extern "C" CURLcode(curl_easy_setopt)(CURL* curl, CURLoption option, ...) {
   KOINE_LOAD(libcurl, curl_easy_setopt);
   std::va_list rest;
   va_start(rest, option);
-  const bool is_size = option >= CURLOPTTYPE_OFF_T && option < CURLOPTTYPE_BLOB;
-  const CURLcode code = option < CURLOPTTYPE_OBJECTPOINT
-                            ? function(curl, option, va_arg(rest, long))
-                        : is_size ? function(curl, option, va_arg(rest, curl_off_t))
-                                  : function(curl, option, va_arg(rest, void*));
+  CURLcode code = CURLE_OK;
+  if (option < CURLOPTTYPE_OBJECTPOINT) {
+    const auto number = va_arg(rest, long);
+    code = function(curl, option, number);
+  } else if (option >= CURLOPTTYPE_OFF_T && option < CURLOPTTYPE_BLOB) {
+    const auto size = va_arg(rest, curl_off_t);
+    code = function(curl, option, size);
+  } else {
+    code = function(curl, option, va_arg(rest, void*));
+  }
   va_end(rest);
   return code;
 }
 
 #pragma GCC diagnostic pop
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -112,7 +112,9 @@ def test_the_manual_page_has_every_command_and_no_fault(root, tmp_path):
     command = ["groff", "-man", "-ww", "-Tascii", "-P-cbou", root / "usr/share/man/man1/koine.1"]
     page = subprocess.run(command, capture_output=True, text=True, check=True)
     assert page.stderr == ""
-    commands = re.findall(r"^  ([a-z][a-z-]*)  ", run_koine("--help", cwd=tmp_path).stdout, re.MULTILINE)
+    commands = re.findall(
+        r"^  ([a-z][a-z-]*)  ", run_koine("--help", cwd=tmp_path).stdout, re.MULTILINE
+    )
     assert len(commands) > 20
     assert [it for it in commands if f" koine {it}\n" not in page.stdout] == []
     assert "--data-dir DIR\n" in page.stdout
