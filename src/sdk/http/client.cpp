@@ -109,8 +109,8 @@ Outcome<HttpClient> HttpClient::create(const HttpSettings& settings) {
   state->download.size_max = settings.response_size_max;
   CURL* const curl = state->curl.get();
   KOINE_CHECK(curl != nullptr);
-  // A name in a path may be `..`.
-  curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
+  // A name in a path may be `..`. No signed request has one, and libcurl 8 would refuse to sign it.
+  curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, settings.signing ? 0L : 1L);
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(settings.timeout.count()));
