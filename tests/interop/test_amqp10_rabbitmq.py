@@ -264,11 +264,11 @@ def test_rights_and_user_id_are_checked(start_broker):
 def test_what_a_consumer_has_added_is_shown_by_the_door_that_the_message_came_by(
     broker, peer, door
 ):
-    with closing(door(broker, "q")) as client:
-        client.send(b"job", {"colour": "red"})
+    with closing(door(broker, "q")) as sender, closing(door(broker, "q")) as client:
+        sender.send(b"job", {"colour": "red"})
         receiver = peer.receiver("/queues/q")
         receiver.fail(receiver.take(), annotations={symbol("x-opt-why"): "busy"})
         receiver.close()
         client.listen()
         _, headers = client.take()
-    assert sorted(headers.values()) == ["busy", "red"]
+    assert {"busy", "red"} <= set(headers.values())

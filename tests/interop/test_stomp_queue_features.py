@@ -210,7 +210,7 @@ def test_a_delayed_message_belongs_to_its_queue_while_it_waits(broker, stomp_cli
     stomp_client().send("q", b"later", headers={"AMQ_SCHEDULED_DELAY": HOUR_MS})
     api = Api(broker)
     assert api.queue("q")["delayed"] == 1
-    assert api.purge("q", delayed=True)["purged"] == 1
+    assert api.purge("q", delayed=True) == 1
 
 
 def test_a_delayed_message_outlives_a_queue_that_goes_by_itself(broker, stomp_client):

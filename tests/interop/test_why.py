@@ -213,7 +213,7 @@ def test_a_full_pulsar_consumer(api, open_door, name):
     topic = open_door("Pulsar", name).topic
     topic.send(numbered(5))
     topic.subscribe(pulsar.ConsumerType.Shared, consumer_name="c1", receiver_queue_size=2)
-    assert_full(api, name, "pulsar", rf"consumer 'c1' \(pulsar client {ADDRESS}.*\)")
+    assert_full(api, name, "pulsar", rf"consumer 'c1' \(pulsar client 'Pulsar-.*' {ADDRESS}.*\)")
     assert finding(api, name, "prefetch_full")["group"] == "s"
 
 
