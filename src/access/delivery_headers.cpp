@@ -37,6 +37,13 @@ void add_deaths(Table& headers, const std::vector<Death>& deaths) {
   add_summary(headers, "x-last-death-", deaths.front());
 }
 
+/// What the message was stored with, and over that what this group's consumers have set.
+Table with_amendments(Table stored, const Delivery& delivery) {
+  if (!delivery.amended_headers.empty())
+    overlay(stored, decode_amended_headers(delivery.amended_headers));
+  return stored;
+}
+
 }  // namespace
 
 std::string name_of(DeathReason reason) {
@@ -56,11 +63,8 @@ void DeliveryHeaders::apply_to(Message& message) const {
 }
 
 Table amended_headers_of(const Delivery& delivery) {
-  Table amended;
-  if (!delivery.trail.empty()) amended = decode_trail(delivery.trail).amended_headers;
-  if (!delivery.amended_headers.empty())
-    overlay(amended, decode_amended_headers(delivery.amended_headers));
-  return amended;
+  return with_amendments(
+      delivery.trail.empty() ? Table() : decode_trail(delivery.trail).amended_headers, delivery);
 }
 
 DeliveryHeaders delivery_headers(const Delivery& delivery) {
@@ -76,7 +80,7 @@ DeliveryHeaders delivery_headers(const Delivery& delivery) {
   } else if (delivery.lease.delivery > 1 && delivery.queue->rules.delivery_limit) {
     added.headers.push_back({"x-delivery-count", {std::int64_t{delivery.lease.delivery - 1}}});
   }
-  Table amended = amended_headers_of(delivery);
+  Table amended = with_amendments(trail.amended_headers, delivery);
   overlay(amended, added.headers);
   added.headers = std::move(amended);
   return added;
