@@ -23,6 +23,18 @@ def median_p99(runs: Sequence[Run]) -> Figure | None:
     return median_of((run.delivery_p99_ms for run in runs if run.delivery_p99_ms), "ms")
 
 
+def compare(
+    rig: Rig,
+    title: str,
+    bar: Bar,
+    load: Callable[[Broker], Run],
+    figure: Callable[[Sequence[Run]], Figure | None] = median_rate,
+) -> list[Row]:
+    """Puts the load on Koine and on RabbitMQ in turn, and judges the ratio."""
+    ours, theirs = rig.in_turn(load)
+    return [ratio_row(title, bar, figure(ours), figure(theirs), ours + theirs)]
+
+
 @dataclass(frozen=True)
 class SideBySide:
     """The same `koine bench` arguments for both brokers; the bar is on the ratio."""
@@ -34,10 +46,10 @@ class SideBySide:
     figure: Callable[[Sequence[Run]], Figure | None] = median_rate
 
     def measure(self, rig: Rig) -> list[Row]:
-        ours, theirs = rig.in_turn(lambda broker: rig.timed_load(broker, self.name, self.arguments))
-        return [
-            ratio_row(self.title, self.bar, self.figure(ours), self.figure(theirs), ours + theirs)
-        ]
+        def load(broker: Broker) -> Run:
+            return rig.timed_load(broker, self.name, self.arguments)
+
+        return compare(rig, self.title, self.bar, load, self.figure)
 
 
 @dataclass(frozen=True)
@@ -50,12 +62,10 @@ class OverAmqp10:
     bar: Bar
 
     def measure(self, rig: Rig) -> list[Row]:
-        ours, theirs = rig.in_turn(
-            lambda broker: rig.timed_load(broker, self.name, self.arguments, broker.amqp10_url)
-        )
-        return [
-            ratio_row(self.title, self.bar, median_rate(ours), median_rate(theirs), ours + theirs)
-        ]
+        def load(broker: Broker) -> Run:
+            return rig.timed_load(broker, self.name, self.arguments, broker.amqp10_url)
+
+        return compare(rig, self.title, self.bar, load)
 
 
 @dataclass(frozen=True)
@@ -74,10 +84,7 @@ class OverSqs:
                 return rig.timed_load(broker, self.name, self.sqs_arguments, broker.sqs_url)
             return rig.timed_load(broker, self.name, self.amqp_arguments)
 
-        ours, theirs = rig.in_turn(load)
-        return [
-            ratio_row(self.title, self.bar, median_rate(ours), median_rate(theirs), ours + theirs)
-        ]
+        return compare(rig, self.title, self.bar, load)
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from typing import Any
 from urllib.parse import quote
 
 from broker import LOOPBACK, Broker
-from comparisons import median_p99, median_rate
+from comparisons import compare, median_p99
 from load import ANSWER_SECONDS_MAX, Run
-from outcome import Bar, Figure, Row, Verdict, absolute_row, median_of, ratio_row
+from outcome import Bar, Figure, Row, Verdict, absolute_row, median_of
 from rig import Rig
 from workspace import BenchError
 
@@ -80,9 +80,7 @@ class Watched:
             with meanwhile(broker, poll_as_the_console, POLL_SECONDS):
                 return rig.timed_load(broker, self.name, self.arguments)
 
-        ours, theirs = rig.in_turn(load)
-        rates = median_rate(ours), median_rate(theirs)
-        return [ratio_row(self.title, self.bar, *rates, ours + theirs)]
+        return compare(rig, self.title, self.bar, load)
 
 
 @dataclass(frozen=True)
