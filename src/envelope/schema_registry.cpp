@@ -2,12 +2,20 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
+#include "base/bytes.h"
 #include "base/text.h"
 #include "envelope/codec.h"
 #include "envelope/json_document.h"
 
 namespace koine::envelope {
 namespace {
+
+constexpr std::size_t schema_file_size_max = 4 * mebibyte;
+
+/// By URN.
+using SchemaFiles = std::map<std::string, std::string>;
 
 template <typename T>
 const T* registry_member(const Value& object, std::string_view name) {
@@ -21,8 +29,6 @@ std::string registry_text(const Value& entry, std::string_view name) {
   const auto* text = registry_member<std::string>(entry, name);
   return text != nullptr ? std::string(trimmed(*text)) : "";
 }
-
-}  // namespace
 
 Result<SchemaFiles> parse_schema_registry(std::string_view text, const std::string& file) {
   const Result<Value> json = parse_json_document(text, file);
@@ -45,6 +51,27 @@ Result<SchemaFiles> parse_schema_registry(std::string_view text, const std::stri
     }
   }
   return files;
+}
+
+}  // namespace
+
+Result<void> for_each_schema(const std::string& registry, ReadFile& read_file,
+                             const SchemaVisitor& visit) {
+  const Result<std::string> listing = read_file(registry, schema_file_size_max);
+  KOINE_TRY(listing);
+  const Result<SchemaFiles> files = parse_schema_registry(*listing, registry);
+  KOINE_TRY(files);
+  const std::string folder = registry.substr(0, registry.rfind('/') + 1);
+  for (const auto& [urn, name] : *files) {
+    const std::string file = name.starts_with('/') ? name : folder + name;
+    const Result<std::string> text = read_file(file, schema_file_size_max);
+    const Result<void> taken = text ? visit(urn, file, *text) : text.error();
+    if (!taken) {
+      return Failure{fmt::format("{} (the schema of {} in {})", taken.error().message,
+                                 in_quotes(urn), registry)};
+    }
+  }
+  return {};
 }
 
 }  // namespace koine::envelope

@@ -1,17 +1,19 @@
 #pragma once
 
-#include <map>
+#include <functional>
 #include <string>
-#include <string_view>
 
 #include "base/result.h"
 
 namespace koine::envelope {
 
-/// From each URN to its schema's file, which is relative to the registry's.
-using SchemaFiles = std::map<std::string, std::string>;
+using ReadFile = Result<std::string>(const std::string& path, std::size_t size_max);
+using SchemaVisitor = std::function<Result<void>(const std::string& urn, const std::string& file,
+                                                 const std::string& text)>;
 
-/// Reads a `registry.json`. `file` is only for messages.
-Result<SchemaFiles> parse_schema_registry(std::string_view text, const std::string& file);
+/// Shows each schema that a `registry.json` names, whose file is relative to the registry's.
+/// A failure says whose schema it was.
+Result<void> for_each_schema(const std::string& registry, ReadFile& read_file,
+                             const SchemaVisitor& visit);
 
 }  // namespace koine::envelope

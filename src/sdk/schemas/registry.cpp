@@ -1,5 +1,5 @@
-#include "base/bytes.h"
-#include "base/text.h"
+#include <fmt/core.h>
+
 #include "base/text_file.h"
 #include "envelope/schema_registry.h"
 #include "envelope/sensitive_fields.h"
@@ -12,8 +12,6 @@ namespace koine::sdk {
 namespace {
 
 using envelope::JsonText;
-
-constexpr std::size_t schema_file_size_max = 4 * mebibyte;
 
 Result<std::string> encrypted(JsonText value, const Cipher& cipher) try {
   std::string json;
@@ -35,25 +33,18 @@ Result<std::string> decrypted(JsonText value, const Cipher& cipher) try {
   return Failure{fmt::format("cannot be decrypted: {}", error.what())};
 }
 
-envelope::Schema read_schema(const std::string& file) {
-  envelope::ParsedSchema parsed =
-      or_throw(envelope::parse_schema(or_throw(read_text_file(file, schema_file_size_max)), file));
-  for (const std::string& warning : parsed.warnings) write_warning(warning);
-  return std::move(parsed.schema);
-}
-
 class Registry final : public Schemas {
  public:
   explicit Registry(const std::filesystem::path& file) {
-    const std::string text = or_throw(read_text_file(file, schema_file_size_max));
-    for (const auto& [urn, name] : or_throw(envelope::parse_schema_registry(text, file))) {
-      try {
-        by_urn_.emplace(urn, read_schema(file.parent_path() / name));
-      } catch (const Error& error) {
-        throw Error(fmt::format("{} (the schema of {} in {})", error.what(), in_quotes(urn),
-                                file.string()));
-      }
-    }
+    const auto add = [this](const std::string& urn, const std::string& its_file,
+                            const std::string& text) -> Result<void> {
+      Result<envelope::ParsedSchema> parsed = envelope::parse_schema(text, its_file);
+      KOINE_TRY(parsed);
+      for (const std::string& warning : parsed->warnings) write_warning(warning);
+      by_urn_.emplace(urn, std::move(parsed->schema));
+      return {};
+    };
+    or_throw(envelope::for_each_schema(file, read_text_file, add));
   }
 
   std::vector<std::string> violations(std::string_view urn, std::string_view data) const override {
