@@ -20,15 +20,10 @@ bool is_lost(const Outcome<T>& outcome) {
   return !outcome && outcome.error().kind == Fault::Kind::Lost;
 }
 
-Outcome<std::unique_ptr<Transport>> open_any_transport(Url& url) {
-  // librdkafka is given all the hosts at once.
-  return url.scheme == "kafka" ? open_transport(url) : open_any_host(url, open_transport);
-}
-
 }  // namespace
 
 Outcome<Connection> Connection::open(Url url, Millis reconnect_for) {
-  Outcome<std::unique_ptr<Transport>> transport = open_any_transport(url);
+  Outcome<std::unique_ptr<Transport>> transport = open_transport(url);
   KOINE_TRY(transport);
   return Connection(std::move(url), std::min(reconnect_for, reconnect_for_ever),
                     std::move(*transport));
@@ -97,7 +92,7 @@ void Connection::keep_alive() {
 Outcome<void> Connection::attempt(const std::function<Outcome<void>(Transport&)>& act) {
   Outcome<void> outcome;
   if (!is_connected()) {
-    Outcome<std::unique_ptr<Transport>> opened = open_any_transport(url_);
+    Outcome<std::unique_ptr<Transport>> opened = open_transport(url_);
     if (opened)
       transport_ = std::move(*opened);
     else

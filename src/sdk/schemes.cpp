@@ -21,10 +21,12 @@ struct Scheme {
   /// Null if the build leaves it out.
   OpenTransport* open;
   std::string_view build_option;
+  /// Its client library is given all the hosts at once.
+  bool picks_a_host = false;
 };
 
-#define KOINE_SCHEME(name, open, option) \
-  Scheme { name, (option) != 0 ? (open) : nullptr, #option }
+#define KOINE_SCHEME(name, open, option, ...) \
+  Scheme { name, (option) != 0 ? (open) : nullptr, #option, __VA_ARGS__ }
 
 constexpr std::array schemes{
     Scheme{"memory", open_memory, {}},
@@ -34,7 +36,7 @@ constexpr std::array schemes{
     KOINE_SCHEME("sb", open_service_bus, KOINE_SDK_AMQP10),
     KOINE_SCHEME("artemis", open_artemis, KOINE_SDK_AMQP10),
     KOINE_SCHEME("pulsar", open_pulsar, KOINE_SDK_PULSAR),
-    KOINE_SCHEME("kafka", open_kafka, KOINE_SDK_KAFKA),
+    KOINE_SCHEME("kafka", open_kafka, KOINE_SDK_KAFKA, /*picks_a_host=*/true),
     KOINE_SCHEME("stomp", open_stomp, KOINE_SDK_STOMP),
 };
 
@@ -71,8 +73,9 @@ Outcome<Url> parse_broker_url(std::string_view text) {
   return url;
 }
 
-Outcome<std::unique_ptr<Transport>> open_transport(const Url& url) {
-  return find_scheme(url.scheme)->open(url);
+Outcome<std::unique_ptr<Transport>> open_transport(Url& url) {
+  const Scheme& scheme = *find_scheme(url.scheme);
+  return scheme.picks_a_host ? scheme.open(url) : open_any_host(url, scheme.open);
 }
 
 }  // namespace koine::sdk

@@ -22,7 +22,8 @@ Json pass_large_body(const Json& order) {
   const std::size_t size = order.at("size");
   Parcel parcel{.body = std::string(size, '.')};
   for (std::size_t at = 0; at < size; at += 1009) parcel.body[at] = static_cast<char>(at);
-  const auto transport = must(open_transport(must(parse_url(order.at("url").get<std::string>()))));
+  Url url = must(parse_url(order.at("url").get<std::string>()));
+  const auto transport = must(open_transport(url));
   must(transport->send(queue, {&parcel, 1}));
   const std::optional<Delivery> delivery =
       must(transport->receive(queue, std::chrono::seconds(30), 1));

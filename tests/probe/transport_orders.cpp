@@ -87,8 +87,8 @@ Outcome<void> acknowledge(Transport& transport, const Json& order) {
 const Operations transport_operations{
     {"open",
      [](const Json& order) {
-       return add_transport(
-           must(open_transport(must(parse_broker_url(order.at("url").get<std::string>())))));
+       Url url = must(parse_broker_url(order.at("url").get<std::string>()));
+       return add_transport(must(open_transport(url)));
      }},
     {"close", [](const Json& order) { return transports.erase(order.at("transport").get<int>()); }},
     {"close_all", [](const Json&) { return std::exchange(transports, {}).size(); }},
