@@ -1,9 +1,10 @@
 #include "cli/options.h"
 
+#include <algorithm>
 #include <csignal>
-#include <map>
 
 #include "base/text.h"
+#include "base/units.h"
 
 namespace koine::cli {
 namespace {
@@ -17,17 +18,18 @@ CLI::Validator not_empty() {
 CLI::Option* add_time(CLI::App& command, const std::string& name, Millis& time,
                       const std::string& help) {
   const auto parse = [&time, name](const std::string& text) {
-    const std::map<std::string_view, double> units{{"ms", 1},  {"", 1e3},    {"s", 1e3},
-                                                   {"m", 6e4}, {"h", 3.6e6}, {"d", 8.64e7}};
     constexpr Millis time_max = std::chrono::years(10);
     double number = -1;
     const char* const last = text.data() + text.size();
-    const auto unit = units.find({std::from_chars(text.data(), last, number).ptr, last});
-    if (unit == units.end() || !(number >= 0 && number * unit->second <= time_max.count())) {
+    const std::string_view suffix(std::from_chars(text.data(), last, number).ptr, last);
+    const auto* unit = std::ranges::find(time_units, suffix.empty() ? "s" : suffix, &Unit::name);
+    const double millis =
+        unit != time_units.end() ? number * static_cast<double>(unit->factor) : -1;
+    if (!(millis >= 0 && millis <= time_max.count())) {
       throw CLI::ValidationError(
           name, "must be a time of up to ten years, such as 500ms, 1.5s, 10m or 2h");
     }
-    time = Millis(std::llround(std::ceil(number * unit->second)));
+    time = Millis(std::llround(std::ceil(millis)));
   };
   return command.add_option_function<std::string>(name, parse, help)->type_name("TIME");
 }
