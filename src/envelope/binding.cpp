@@ -161,7 +161,7 @@ bool is_projected_header(std::string_view name) {
 }
 
 bool is_binding_header(std::string_view name) {
-  return is_projected_header(name) || name == "bq-delay" || name == "bq_delay" ||
+  return is_projected_header(name) || name == delay_header || name == "bq_delay" ||
          name == "bq-original-topic";
 }
 

@@ -24,6 +24,7 @@ enum class Binding : std::uint8_t {
 
 inline constexpr std::string_view application_id = "babelqueue";
 inline constexpr std::string_view replay_header = "bq-replay-bypass";
+inline constexpr const char* delay_header = "bq-delay";
 
 /// What travels beside a body and may say otherwise than the body does.
 struct Labels {

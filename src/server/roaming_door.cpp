@@ -1,5 +1,6 @@
 #include "server/roaming_door.h"
 
+#include "base/ambient.h"
 #include "server/relay.h"
 #include "server/relay_port.h"
 
@@ -97,7 +98,7 @@ class RoamingDoor final : public RelayingDoor, private Roamer {
     inner_.reset();
     link_.end_diversion();
     whereabouts_.roamers.push_back(*this);
-    departed_at_ = std::chrono::steady_clock::now();
+    departed_at_ = instant_now();
   }
 
   void travel() {
@@ -153,9 +154,7 @@ class RoamingDoor final : public RelayingDoor, private Roamer {
     if (relay_->has_ended()) link_.close();
   }
 
-  [[nodiscard]] bool is_overdue() const {
-    return std::chrono::steady_clock::now() > departed_at_ + owner_wait_max;
-  }
+  [[nodiscard]] bool is_overdue() const { return instant_now() > departed_at_ + owner_wait_max; }
 
   void start_again() {
     unlist<Roaming>(*this);

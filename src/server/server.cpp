@@ -6,6 +6,7 @@
 
 #include "admin/catalog/catalog.h"
 #include "admin/catalog/definitions_loader.h"
+#include "base/ambient.h"
 #include "base/version.h"
 #include "server/cluster.h"
 #include "server/connections.h"
@@ -27,10 +28,7 @@ constexpr Duration stop_time = 20s;
 /// After this long a broker calls itself started, although some host still has no owner.
 constexpr Duration joining_time = 10s;
 
-Now read_clocks() {
-  return {std::chrono::steady_clock::now(),
-          std::chrono::floor<Millis>(std::chrono::system_clock::now())};
-}
+Now read_clocks() { return {instant_now(), wall_now()}; }
 
 Configured configured_in(const Config& config) {
   Configured configured{

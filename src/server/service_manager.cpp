@@ -4,14 +4,13 @@
 #include <boost/asio/local/datagram_protocol.hpp>
 #include <fmt/core.h>
 
-#include <cstdlib>
+#include "base/ambient.h"
 
 namespace koine {
 
 Result<void> tell_service_manager_of_readiness() try {
-  const char* const name = std::getenv("NOTIFY_SOCKET");
-  if (name == nullptr || *name == '\0') return {};
-  std::string path = name;
+  std::string path = environment_variable("NOTIFY_SOCKET");
+  if (path.empty()) return {};
   // That is how an abstract socket is spelt.
   if (path.front() == '@') path.front() = '\0';
   using Datagrams = boost::asio::local::datagram_protocol;

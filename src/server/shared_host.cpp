@@ -1,5 +1,6 @@
 #include "server/shared_host.h"
 
+#include "base/ambient.h"
 #include "base/log/log.h"
 #include "journal/postgres/roll.h"
 
@@ -145,7 +146,7 @@ void SharedHost::on_claimed() {
   }
   const std::optional<Shelf::Contents> contents = std::exchange(replica_->catalog, std::nullopt);
   epoch_ = claim->epoch;
-  claimed_at_ = std::chrono::steady_clock::now();
+  claimed_at_ = instant_now();
   auto opened =
       is_wanted ? Host::open_replayed(
                       replica_->journal, *claim, std::move(replica_->state),
@@ -222,7 +223,7 @@ void SharedHost::close() {
         if (gives_up) std::ignore = postgres::give_up(session_, journal, epoch);
         session_.close();
       },
-      [this] { closed_at_ = std::chrono::steady_clock::now(); });
+      [this] { closed_at_ = instant_now(); });
 }
 
 void SharedHost::advance() {

@@ -24,7 +24,8 @@ PATTERNS = {
     "sockets": header(r"sys/(?:socket|un|epoll|select)\.h|netinet/.*|arpa/.*|netdb\.h|poll\.h"),
     "files": header(r"filesystem|fstream|iostream|(?:fcntl|unistd|dirent|sys/(?:stat|mman))\.h")
     + r"|\bfopen\(",
-    "a clock": r"::now\(|\b(?:clock_gettime|gettimeofday)\(|\btime\((?:nullptr|NULL|0)\)",
+    "a clock": r"::now\(|\b(?:clock_gettime|gettimeofday)\(|\btime\((?:nullptr|NULL|0)\)"
+    + r"|\b(?:instant|wall)_now\(",
     "threads": header(r"thread|(?:shared_)?mutex|condition_variable|future|atomic|pthread\.h")
     + r"|\bstd::(?:j?thread|mutex|async)\b",
     "a source of randomness": r"\brandom_device\b|\b(?:s?rand|getrandom)\(",
@@ -64,6 +65,7 @@ def test_no_folder_uses_what_it_must_be_handed():
         ("core/a.cpp", "#include <sys/socket.h>", "sockets"),
         ("core/a.cpp", "#include <filesystem>", "files"),
         ("core/a.cpp", "auto at = std::chrono::steady_clock::now();", "a clock"),
+        ("core/a.cpp", "auto at = wall_now();", "a clock"),
         ("core/a.cpp", 'log("a://b", Clock::now());', "a clock"),
         ("core/a.h", "#include <mutex>", "threads"),
         ("core/a.h", "std::jthread sweeper_;", "threads"),

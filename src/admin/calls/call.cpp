@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/ambient.h"
 #include "base/text.h"
 #include "envelope/json_document.h"
 
@@ -13,8 +14,6 @@ namespace {
 
 /// Other clients wait this long in each turn.
 constexpr Duration slice_time = std::chrono::microseconds(500);
-
-Instant read_clock() { return std::chrono::steady_clock::now(); }
 
 }  // namespace
 
@@ -26,7 +25,7 @@ Call::Call(Gate& gate, Link& link, const Broker& broker, const http::Incoming& r
       request_(request),
       principal_(std::move(principal)),
       parts_(std::move(path_parts)),
-      began_at_(read_clock()) {
+      began_at_(instant_now()) {
   std::string_view query = request.query();
   while (std::optional<FormField> field = take_form_field(query)) {
     if (!field->name.empty()) parameters_.push_back(std::move(*field));
@@ -124,16 +123,16 @@ Handled<Visit*> Call::visit() {
   return visit(hosts.empty() || std::ranges::count(hosts, own) > 0 ? own : hosts.front());
 }
 
-bool Call::is_slice_over() const { return read_clock() - slice_began_at_ >= slice_time; }
+bool Call::is_slice_over() const { return instant_now() - slice_began_at_ >= slice_time; }
 
 Fault Call::pause() const {
   link_.wake();
   return {};
 }
 
-Duration Call::age() const { return read_clock() - began_at_; }
+Duration Call::age() const { return instant_now() - began_at_; }
 
-void Call::begin_slice() { slice_began_at_ = read_clock(); }
+void Call::begin_slice() { slice_began_at_ = instant_now(); }
 
 bool Call::is_held() const {
   return std::ranges::any_of(visits_, [](const auto& it) { return it.second.link.is_held(); });

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "envelope/binding.h"
+
 namespace koine::sdk::proton {
 namespace {
 
@@ -61,7 +63,7 @@ Message outgoing_message(const Parcel& parcel) {
     overlay(message.headers, {{"app-id", {*application}}});
   }
   std::erase_if(message.headers, [](const Field& header) {
-    return is_stamp(header) || header.name == "bq_delay" || header.name == "bq-delay";
+    return is_stamp(header) || header.name == "bq_delay" || header.name == envelope::delay_header;
   });
   return message;
 }

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "envelope/binding.h"
 #include "sdk/amqp10/link_transport.h"
 #include "sdk/amqp10/namespace_url.h"
 #include "sdk/amqp10/open.h"
@@ -98,7 +99,7 @@ class ServiceBusTransport final : public LinkTransport {
     if (parcel.is_repeat && message.message_id) message.message_id = repeat_id(*message.message_id);
     if (parcel.delay <= Millis::zero()) return;
     message.headers.push_back({"x-opt-scheduled-enqueue-time", {wall_now() + parcel.delay}});
-    message.headers.push_back({"bq-delay", {std::int64_t{parcel.delay.count()}}});
+    message.headers.push_back({envelope::delay_header, {std::int64_t{parcel.delay.count()}}});
   }
 
   Tokens tokens_;

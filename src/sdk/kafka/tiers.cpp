@@ -3,18 +3,19 @@
 #include <algorithm>
 #include <limits>
 
+#include "envelope/binding.h"
+
 namespace koine::sdk {
 namespace {
 
-constexpr const char* delay_header = "bq-delay";
 constexpr const char* origin_header = "bq-original-topic";
 
 KafkaRecord parked(std::string_view queue, const Parcel& parcel, std::size_t tier, Millis delay) {
   KafkaRecord record = to_kafka_record(tier_topic(queue, tier), parcel);
   // The wait is counted from the record's timestamp.
   record.message.timestamp.reset();
-  overlay(record.message.headers,
-          {{delay_header, {std::to_string(delay.count())}}, {origin_header, {std::string(queue)}}});
+  overlay(record.message.headers, {{envelope::delay_header, {std::to_string(delay.count())}},
+                                   {origin_header, {std::string(queue)}}});
   return record;
 }
 
@@ -73,7 +74,7 @@ KafkaRecord released(std::string_view queue, const Parcel& parcel) {
   KafkaRecord record = to_kafka_record(topic.empty() ? std::string(queue) : topic, parcel);
   record.message.timestamp.reset();
   std::erase_if(record.message.headers, [](const Field& header) {
-    return header.name == delay_header || header.name == origin_header;
+    return header.name == envelope::delay_header || header.name == origin_header;
   });
   return record;
 }

@@ -2,8 +2,7 @@
 
 #include <boost/algorithm/string/split.hpp>
 
-#include <cstdlib>
-
+#include "base/ambient.h"
 #include "base/percent.h"
 #include "base/text.h"
 #include "envelope/codec.h"
@@ -14,8 +13,7 @@ namespace {
 constexpr int otlp_timeout_ms_usual = 10'000;
 
 std::string otel_variable(const std::string& name) {
-  const char* const value = std::getenv(name.c_str());
-  return std::string(envelope::trimmed(value != nullptr ? value : ""));
+  return std::string(envelope::trimmed(environment_variable(name)));
 }
 
 /// That for traces, or else that for all signals.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "envelope/binding.h"
 #include "message/text_headers.h"
 #include "wire/pulsar/message_codec.h"
 #include "wire/pulsar/topic_name.h"
@@ -30,7 +31,7 @@ pulsar::Metadata metadata_of(const Parcel& parcel, std::deque<std::string>& text
   put_key(message, parcel.key);
   if (parcel.delay > Millis::zero()) {
     metadata.deliver_at = (now + parcel.delay).time_since_epoch().count();
-    overlay(message.headers, {{"bq-delay", {std::to_string(parcel.delay.count())}}});
+    overlay(message.headers, {{envelope::delay_header, {std::to_string(parcel.delay.count())}}});
   }
   pulsar::describe(metadata, std::move(message), texts);
   return metadata;

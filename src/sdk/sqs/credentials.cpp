@@ -3,9 +3,9 @@
 #include <boost/property_tree/ini_parser.hpp>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <sstream>
 
+#include "base/ambient.h"
 #include "base/text.h"
 #include "base/text_file.h"
 
@@ -29,11 +29,11 @@ Outcome<boost::property_tree::ptree> read_profiles(const std::string& path) {
 }
 
 Outcome<std::optional<AwsSigning>> keys_in_shared_file() {
-  std::string path = aws_variable("AWS_SHARED_CREDENTIALS_FILE");
-  if (path.empty()) path = aws_variable("HOME") + "/.aws/credentials";
+  std::string path = environment_variable("AWS_SHARED_CREDENTIALS_FILE");
+  if (path.empty()) path = environment_variable("HOME") + "/.aws/credentials";
   const auto profiles = read_profiles(path);
   KOINE_TRY(profiles);
-  const std::string chosen = aws_variable("AWS_PROFILE");
+  const std::string chosen = environment_variable("AWS_PROFILE");
   if (const auto found = profiles->find(chosen.empty() ? "default" : chosen);
       found != profiles->not_found()) {
     AwsSigning keys{.access_key = found->second.get("aws_access_key_id", ""),
@@ -47,20 +47,15 @@ Outcome<std::optional<AwsSigning>> keys_in_shared_file() {
 
 }  // namespace
 
-std::string aws_variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 Outcome<std::optional<AwsSigning>> find_aws_keys(const Url& url) {
   if (url.user) {
     if (url.user->empty() || url.password.value_or("").empty())
       return refused("the login of an sqs:// URL is ACCESS_KEY:SECRET_KEY");
     return AwsSigning{.access_key = *url.user, .secret_key = *url.password};
   }
-  AwsSigning keys{.access_key = aws_variable("AWS_ACCESS_KEY_ID"),
-                  .secret_key = aws_variable("AWS_SECRET_ACCESS_KEY"),
-                  .session_token = aws_variable("AWS_SESSION_TOKEN")};
+  AwsSigning keys{.access_key = environment_variable("AWS_ACCESS_KEY_ID"),
+                  .secret_key = environment_variable("AWS_SECRET_ACCESS_KEY"),
+                  .session_token = environment_variable("AWS_SESSION_TOKEN")};
   if (keys.access_key.empty() != keys.secret_key.empty())
     return refused("only one of AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY is set");
   if (keys.access_key.empty()) return keys_in_shared_file();

@@ -5,9 +5,6 @@
 
 namespace koine::sdk {
 
-/// Empty if it is not set.
-[[nodiscard]] std::string aws_variable(const char* name);
-
 /// The keys of the URL's login, else of the environment, else of the shared credentials file. It
 /// asks no metadata service. The region and the service are left empty.
 [[nodiscard]] Outcome<std::optional<AwsSigning>> find_aws_keys(const Url& url);

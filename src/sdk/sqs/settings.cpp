@@ -1,5 +1,6 @@
 #include "sdk/sqs/settings.h"
 
+#include "base/ambient.h"
 #include "base/text.h"
 #include "sdk/sqs/credentials.h"
 #include "sdk/transport/parcel.h"
@@ -11,8 +12,8 @@ namespace {
 constexpr std::size_t region_size_max = 63;
 
 std::string first_variable(const char* name, const char* other_name) {
-  const std::string value = aws_variable(name);
-  return value.empty() ? aws_variable(other_name) : value;
+  const std::string value = environment_variable(name);
+  return value.empty() ? environment_variable(other_name) : value;
 }
 
 /// With a port, the URL's host is the endpoint. Without one it is the region.

@@ -3,17 +3,11 @@
 #include <cstddef>
 #include <string>
 
-#include "base/time.h"
+#include "base/ambient.h"
 
-// The clock and the chance that the SDK takes from the machine.
+// The deadlines and the chance that the SDK takes from the machine.
 
 namespace koine::sdk {
-
-[[nodiscard]] inline Instant instant_now() { return std::chrono::steady_clock::now(); }
-
-[[nodiscard]] inline WallTime wall_now() {
-  return std::chrono::floor<Millis>(std::chrono::system_clock::now());
-}
 
 /// Never negative, and rounded up.
 [[nodiscard]] Millis time_until(Instant deadline);

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/ambient.h"
 #include "base/text.h"
-#include "tools/client/process.h"
 #include "wire/amqp09/content.h"
 
 namespace koine::bench {
@@ -36,7 +36,7 @@ Result<void> Amqp09Consumer::prepare() {
 
 Result<void> Amqp09Consumer::on_readable() {
   KOINE_TRY(connection().receive());
-  const Instant now = client::read_clock();
+  const Instant now = instant_now();
   KOINE_TRY(connection().take_frames([&](const Frame& frame) { return on_frame(frame, now); }));
   acknowledge();
   return {};

@@ -1,6 +1,6 @@
 #include "tools/bench/amqp09_publisher.h"
 
-#include "tools/client/process.h"
+#include "base/ambient.h"
 
 namespace koine::bench {
 
@@ -38,7 +38,7 @@ const PublishFrames::Target& Amqp09Publisher::next_target() {
 
 Result<void> Amqp09Publisher::on_readable() {
   KOINE_TRY(link().receive());
-  const Instant now = client::read_clock();
+  const Instant now = instant_now();
   return connection().take_frames([&](const amqp09::Frame& frame) { return on_frame(frame, now); });
 }
 

@@ -1,6 +1,6 @@
 #include "tools/bench/amqp10_consumer.h"
 
-#include "tools/client/process.h"
+#include "base/ambient.h"
 #include "wire/amqp10/reader.h"
 #include "wire/amqp10/sections.h"
 
@@ -12,7 +12,7 @@ Result<void> Amqp10Consumer::prepare() {
 }
 
 Result<void> Amqp10Consumer::on_readable() {
-  const Instant now = client::read_clock();
+  const Instant now = instant_now();
   KOINE_TRY(connection().read([this, now](const auto& frame) { return on_frame(frame, now); }));
   acknowledge();
   if (credit_ <= full_credit() / 2) give_credit();

@@ -1,6 +1,6 @@
 #include "tools/bench/amqp10_publisher.h"
 
-#include "tools/client/process.h"
+#include "base/ambient.h"
 #include "wire/amqp10/reader.h"
 
 namespace koine::bench {
@@ -54,7 +54,7 @@ Result<void> Amqp10Publisher::on_frame(const amqp10::Frame& frame) {
   if (amqp10::Item::of(disposition->state).descriptor() != amqp10::Descriptor::Accepted) {
     return refused(first + 1);
   }
-  const Instant now = client::read_clock();
+  const Instant now = instant_now();
   const std::uint64_t last =
       first + (disposition->last.value_or(disposition->first) - disposition->first);
   for (std::uint64_t number = first; number <= last; ++number) {

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "base/ambient.h"
 #include "tools/bench/driver.h"
 #include "tools/bench/framed_link.h"
 #include "wire/bmq/control_codec.h"
@@ -83,7 +84,7 @@ class BmqLink final : public FramedLink<bmq::Event> {
   }
 
   bmq::GuidGenerator guids_{random_id()};
-  Instant opened_at_ = client::read_clock();
+  Instant opened_at_ = instant_now();
   std::int32_t request_id_ = 0;
 };
 
@@ -107,7 +108,7 @@ class BmqPublisher final : public PublisherOver<BmqLink> {
  private:
   void write_batch() override {
     Buffer& output = link().output();
-    const Instant now = client::read_clock();
+    const Instant now = instant_now();
     bmq::write_event(output, bmq::EventType::Put, [&] {
       while (has_next(output.size())) {
         bmq::write_put(output, {.guid = connection().next_guid(now),

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "base/ambient.h"
 #include "base/text.h"
 #include "tools/bench/link.h"
 #include "tools/bench/url.h"
-#include "tools/client/process.h"
 
 namespace koine::bench {
 
@@ -19,7 +19,7 @@ class FramedLink : public Link {
   template <typename OnFrame>
   Result<void> read(OnFrame on_frame) {
     KOINE_TRY(receive());
-    const Instant now = client::read_clock();
+    const Instant now = instant_now();
     while (true) {
       const Taken frame = take();
       KOINE_TRY(frame);

@@ -1,5 +1,6 @@
 #include <deque>
 
+#include "base/ambient.h"
 #include "tools/bench/driver.h"
 #include "tools/bench/framed_link.h"
 #include "wire/kafka/log_requests.h"
@@ -98,7 +99,7 @@ class KafkaPublisher final : public PublisherOver<KafkaLink> {
 
  private:
   void write_batch() override {
-    const WallTime time = std::chrono::floor<Millis>(std::chrono::system_clock::now());
+    const WallTime time = wall_now();
     records_.clear();
     kafka::BatchWriter batch(records_);
     std::int64_t count = 0;

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "tools/client/process.h"
+#include "base/ambient.h"
 #include "tools/client/units.h"
 
 namespace koine::bench {
@@ -25,6 +25,6 @@ Result<void> Link::await_input(Instant deadline) {
                              blocked_ ? "; it has blocked publishers: " + *blocked_ : "")};
 }
 
-Instant Link::answer_due() const { return client::read_clock() + timeout_; }
+Instant Link::answer_due() const { return instant_now() + timeout_; }
 
 }  // namespace koine::bench

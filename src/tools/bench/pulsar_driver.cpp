@@ -1,3 +1,4 @@
+#include "base/ambient.h"
 #include "base/byte_reader.h"
 #include "tools/bench/driver.h"
 #include "tools/bench/framed_link.h"
@@ -105,7 +106,7 @@ class PulsarPublisher final : public PublisherOver<PulsarLink> {
       members_.append(head_);
       members_.append(next_body());
     }
-    const WallTime time = std::chrono::floor<Millis>(std::chrono::system_clock::now());
+    const WallTime time = wall_now();
     pulsar::encode(head_,
                    pulsar::Metadata{
                        .producer_name = name_,

@@ -7,6 +7,7 @@
 #include <random>
 #include <vector>
 
+#include "base/ambient.h"
 #include "tools/bench/amqp09_connection.h"
 #include "tools/bench/traffic.h"
 #include "tools/client/process.h"
@@ -69,11 +70,11 @@ Result<std::vector<Amqp09Connection>> open_idle_connections(const Options& optio
 }
 
 Result<void> measure(Report& report, const std::function<Result<void>()>& traffic) {
-  report.started_at = std::chrono::floor<Millis>(std::chrono::system_clock::now());
+  report.started_at = wall_now();
   const Duration cpu_before = client::cpu_time();
-  const Instant start = client::read_clock();
+  const Instant start = instant_now();
   Result<void> outcome = traffic();
-  report.elapsed = client::read_clock() - start;
+  report.elapsed = instant_now() - start;
   report.cpu_time = client::cpu_time() - cpu_before;
   return outcome;
 }

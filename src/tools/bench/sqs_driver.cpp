@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/ambient.h"
 #include "base/text.h"
 #include "tools/bench/driver.h"
 #include "tools/bench/sqs_connection.h"
-#include "tools/client/process.h"
 #include "wire/sqs/characters.h"
 
 namespace koine::bench {
@@ -65,7 +65,7 @@ class SqsPublisher final : public PublisherOver<SqsConnection> {
     if ((*answer)->children_of("Successful").size() != batch_count_) {
       return Failure{"protocol error: the answer to a batch does not name all its messages"};
     }
-    return confirm(sent(), true, client::read_clock());
+    return confirm(sent(), true, instant_now());
   }
 
  private:
@@ -114,7 +114,7 @@ class SqsConsumer final : public ConsumerOver<SqsConnection> {
       ask_for_messages();
       return {};
     }
-    const Instant now = client::read_clock();
+    const Instant now = instant_now();
     for (std::size_t entry = 0; entry < messages.size(); ++entry) {
       KOINE_TRY(check(messages[entry].text_of("Body"), now));
       sqs::append_json_string(parameters_.add_entry(entry, "ReceiptHandle"),

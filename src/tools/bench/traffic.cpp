@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/ambient.h"
 #include "tools/client/process.h"
 #include "tools/client/units.h"
 
@@ -34,7 +35,7 @@ Result<void> Traffic::open_consumers(Driver& driver) {
 }
 
 Result<void> Traffic::run() {
-  Instant now = client::read_clock();
+  Instant now = instant_now();
   context_.progress.start(now);
   for (const auto& publisher : publishers_) publisher->start(now);
 
@@ -46,7 +47,7 @@ Result<void> Traffic::run() {
     KOINE_TRY(serve_publishers());
     KOINE_TRY(serve_consumers());
 
-    now = client::read_clock();
+    now = instant_now();
     const Tally& tally = context_.tally;
     const std::uint64_t events = tally.published + tally.confirmed() + tally.delivered;
     if (std::exchange(events_seen, events) != events || !awaits_broker()) moved_at = now;
@@ -86,7 +87,7 @@ Result<void> Traffic::serve_publishers() {
 }
 
 Result<void> Traffic::publish() {
-  const Instant now = client::read_clock();
+  const Instant now = instant_now();
   // They take turns to be first, or one would use up all the room in the backlog.
   ++first_publisher_;
   for (std::size_t turn = 0; turn < publishers_.size(); ++turn) {

@@ -13,8 +13,6 @@ namespace koine::client {
 /// first SIGINT and SIGTERM so that the run can tidy up. A second one ends the process.
 void prepare_process();
 
-[[nodiscard]] inline Instant read_clock() { return std::chrono::steady_clock::now(); }
-
 /// User and system time of this process so far.
 [[nodiscard]] Duration cpu_time();
 

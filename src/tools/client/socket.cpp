@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "base/ambient.h"
 #include "tools/client/process.h"
 
 namespace koine::client {
@@ -29,7 +30,7 @@ Result<Socket> Socket::connect(const Endpoint& endpoint, Duration timeout) {
     if (!socket) return socket.error();
     if (*socket) return std::move(**socket);
     pollfd polled{.fd = dialer->descriptor(), .events = POLLOUT};
-    KOINE_TRY(wait_for({&polled, 1}, dialer->deadline() - read_clock()));
+    KOINE_TRY(wait_for({&polled, 1}, dialer->deadline() - instant_now()));
   }
 }
 
@@ -55,7 +56,7 @@ Result<void> Socket::receive(Buffer& input, std::size_t size_max) const {
 
 Result<bool> Socket::wait(short events, Instant deadline) const {
   pollfd polled{.fd = descriptor_, .events = events};
-  for (Instant now = read_clock(); now < deadline; now = read_clock()) {
+  for (Instant now = instant_now(); now < deadline; now = instant_now()) {
     KOINE_TRY(wait_for({&polled, 1}, deadline - now));
     if (polled.revents != 0) return true;
   }
@@ -84,7 +85,7 @@ Result<std::optional<Socket>> Dialer::advance() {
   while (error != 0 && error != EINPROGRESS && next_ != nullptr) {
     const addrinfo& address = *std::exchange(next_, next_->ai_next);
     attempt_ = Socket(::socket(address.ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-    deadline_ = read_clock() + timeout_;
+    deadline_ = instant_now() + timeout_;
     const bool failed =
         descriptor() < 0 || ::connect(descriptor(), address.ai_addr, address.ai_addrlen) < 0;
     error = failed ? errno : 0;
@@ -101,7 +102,7 @@ Result<std::optional<Socket>> Dialer::advance() {
 
 int Dialer::outcome() const {
   pollfd polled{.fd = descriptor(), .events = POLLOUT};
-  if (::poll(&polled, 1, 0) <= 0) return read_clock() < deadline_ ? EINPROGRESS : ETIMEDOUT;
+  if (::poll(&polled, 1, 0) <= 0) return instant_now() < deadline_ ? EINPROGRESS : ETIMEDOUT;
   int error = 0;
   socklen_t size = sizeof error;
   return ::getsockopt(descriptor(), SOL_SOCKET, SO_ERROR, &error, &size) < 0 ? errno : error;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/ambient.h"
 #include "base/text.h"
 #include "core/checkpoint.h"
 #include "core/record_codec.h"
@@ -28,8 +29,6 @@ bool are_same(const record::Record& left, const record::Record& right) {
   record::write(right_bytes, right);
   return left_bytes.view() == right_bytes.view();
 }
-
-WallTime wall_now() { return std::chrono::floor<Millis>(std::chrono::system_clock::now()); }
 
 void mark_arrival(Partition& log, Offset offset, WallTime time) {
   std::vector<TimeMark>& marks = log.marks;

@@ -87,9 +87,9 @@ Result<Drained> drain(sdk::Connection& connection, std::string_view queue, const
     if (batch->empty()) continue;
     count += batch->size();
     if (count == wanted) connection.stop_receiving();
-    const Instant start = sdk::instant_now();
+    const Instant start = instant_now();
     KOINE_TRY(pass_on(connection, *batch, sink));
-    const bool was_slow = sdk::instant_now() - start > batch_time_max;
+    const bool was_slow = instant_now() - start > batch_time_max;
     batch_count = was_slow ? 1 : std::min(2 * batch_count, batch_count_max);
   }
   return Drained{count, signals.count() > 0};

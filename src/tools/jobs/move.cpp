@@ -34,7 +34,7 @@ Result<void> move(const MoveOptions& options) {
   Result<sdk::Connection> target = connect(options.to.url, /*must_keep=*/true);
   KOINE_TRY(target);
 
-  const Instant start = sdk::instant_now();
+  const Instant start = instant_now();
   Instant report_at = start + progress_period;
   std::size_t count = 0;
   const auto forward = [&](std::span<const sdk::Delivery> batch) -> Result<void> {
@@ -43,7 +43,7 @@ Result<void> move(const MoveOptions& options) {
       parcels.push_back(readdressed(delivery.parcel, target->traits().binding));
     KOINE_TRY(worded(target->send(options.to.queue, parcels)));
     count += parcels.size();
-    if (const Instant now = sdk::instant_now(); now >= report_at) {
+    if (const Instant now = instant_now(); now >= report_at) {
       report_at = now + progress_period;
       fmt::print(stderr, "koine: moved {} so far, {} a second\n", client::count_of_messages(count),
                  client::grouped(client::per_second(count, now - start)));

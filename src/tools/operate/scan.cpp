@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "base/ambient.h"
 #include "tools/client/process.h"
 #include "tools/client/units.h"
 
@@ -16,7 +17,7 @@ constexpr Millis line_period{2000};
 constexpr std::string_view erase_line = "\r\x1b[K";
 
 Instant next_progress(const Screen& screen) {
-  return client::read_clock() + (screen.can_redraw ? redraw_period : line_period);
+  return instant_now() + (screen.can_redraw ? redraw_period : line_period);
 }
 
 /// Progress that cannot be shown is no reason to stop the work.
@@ -69,7 +70,7 @@ Result<Json> Scan::next(std::optional<std::uint64_t> limit) {
 }
 
 void Scan::show_progress(std::string_view so_far) {
-  if (is_finished_ || client::read_clock() < progress_due_) return;
+  if (is_finished_ || instant_now() < progress_due_) return;
   progress_due_ = next_progress(screen_);
   const std::string line = fmt::format("koine: looked at {} of about {} ({}%), {}",
                                        client::grouped(scanned_), client::grouped(total_),

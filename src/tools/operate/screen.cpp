@@ -7,9 +7,9 @@
 
 #include <algorithm>
 #include <clocale>
-#include <cstdlib>
 #include <cwchar>
 
+#include "base/ambient.h"
 #include "base/check.h"
 #include "base/text.h"
 
@@ -84,12 +84,11 @@ Screen Screen::of(int descriptor) {
   constexpr std::size_t width_min = 20;
   winsize size{};
   ::ioctl(descriptor, TIOCGWINSZ, &size);
-  const char* const kind = std::getenv("TERM");
-  const char* const no_colour = std::getenv("NO_COLOR");
-  const bool is_dumb = kind == nullptr || std::string_view(kind) == "dumb";
+  const std::string kind = environment_variable("TERM");
+  const bool is_dumb = kind.empty() || kind == "dumb";
   return {.width = size.ws_col == 0 ? usual_width : std::max<std::size_t>(size.ws_col, width_min),
           .can_redraw = !is_dumb,
-          .has_colour = !is_dumb && (no_colour == nullptr || *no_colour == 0)};
+          .has_colour = !is_dumb && environment_variable("NO_COLOR").empty()};
 }
 
 std::string Screen::painted(std::string_view text, Tone tone) const {

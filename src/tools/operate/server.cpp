@@ -1,7 +1,6 @@
 #include "tools/operate/server.h"
 
-#include <cstdlib>
-
+#include "base/ambient.h"
 #include "base/percent.h"
 #include "sdk/transport/url.h"
 
@@ -11,11 +10,6 @@ namespace {
 constexpr std::uint16_t usual_http_port = 15672;
 /// Has room for the largest message that a broker can be told to take, in base64.
 constexpr std::size_t answer_size_max = gibibyte;
-
-std::string from_environment(const char* name) {
-  const char* const value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 Result<sdk::Url> parse_server_url(const std::string& text) {
   const bool has_scheme = text.find("://") != std::string::npos;
@@ -36,13 +30,14 @@ Result<sdk::Url> parse_server_url(const std::string& text) {
 std::string choose_login(const ServerOptions& options, const sdk::Url& url) {
   if (!options.login.empty()) return options.login;
   if (url.user) return *url.user + ':' + url.password.value_or("");
-  return from_environment("KOINE_USER");
+  return environment_variable("KOINE_USER");
 }
 
 }  // namespace
 
 Result<Server> choose_server(const ServerOptions& options) {
-  const std::string given = options.url.empty() ? from_environment("KOINE_SERVER") : options.url;
+  const std::string given =
+      options.url.empty() ? environment_variable("KOINE_SERVER") : options.url;
   const Result<sdk::Url> url = parse_server_url(given.empty() ? "127.0.0.1" : given);
   KOINE_TRY(url);
   if (!options.authority_file.empty() && !*url->tls) {

@@ -6,6 +6,7 @@
 #include <array>
 #include <span>
 
+#include "base/ambient.h"
 #include "base/bytes.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -16,7 +17,7 @@ namespace koine::operate {
 namespace {
 
 Millis time_since(const Json& time) {
-  const auto now = std::chrono::floor<Millis>(std::chrono::system_clock::now());
+  const auto now = wall_now();
   return now - WallTime(Millis(time.get<std::int64_t>()));
 }
 

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <system_error>
 
-#include "tools/client/process.h"
+#include "base/ambient.h"
 #include "tools/shell/rate_table.h"
 #include "tools/shell/signals.h"
 #include "tools/shell/waiting.h"
@@ -55,13 +55,13 @@ class AutoRun {
       if (!poster) return poster.error();
       poster_ = std::move(*poster);
     }
-    active_at_ = connected_at_ = client::read_clock();
+    active_at_ = connected_at_ = instant_now();
     RateTable table(log_, active_at_);
     while (!interrupted()) {
       KOINE_TRY(post_due());
       if (is_finished()) break;
       session_.turn(std::min(table.due(), poster_ ? poster_->due(session_) : never));
-      const Instant now = client::read_clock();
+      const Instant now = instant_now();
       KOINE_TRY(check_broker(*queue, now));
       if (now < table.due()) continue;
       table.print(now, poster_ ? &poster_->totals() : nullptr,
@@ -73,7 +73,7 @@ class AutoRun {
 
   Result<void> post_due() {
     if (!poster_ || poster_->is_done()) return {};
-    if (session_.can_post()) active_at_ = client::read_clock();
+    if (session_.can_post()) active_at_ = instant_now();
     const Outcome posted = poster_->post_due(session_);
     if (!posted) return Failure{posted.description};
     return {};
@@ -92,7 +92,7 @@ class AutoRun {
   [[nodiscard]] bool is_finished() const {
     if (session_.state() != Session::State::Ready || session_.unacked() > 0) return false;
     if (poster_ ? !poster_->is_done() : options_.grace == Duration::zero()) return false;
-    return client::read_clock() - active_at_ >= options_.grace;
+    return instant_now() - active_at_ >= options_.grace;
   }
 
   /// A run that reads measures from end to end instead.
@@ -116,7 +116,7 @@ class AutoRun {
   }
 
   void on_event(const bmq::Event& event, std::size_t) {
-    active_at_ = client::read_clock();
+    active_at_ = instant_now();
     if (event.type != bmq::EventType::Push) return;
     ++consumed_.events;
     consumed_.event_bytes += event.size;

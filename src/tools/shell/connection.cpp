@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "tools/client/process.h"
+#include "base/ambient.h"
 #include "wire/bmq/control_codec.h"
 
 namespace koine::shell {
@@ -47,10 +47,10 @@ Outcome Connection::advance() {
     if (!dialled) return {Code::NotConnected, dialled.error().message};
     if (!*dialled) return {};
     socket_ = std::move(*dialled);
-    next_check_ = client::read_clock() + connect_timeout;
+    next_check_ = instant_now() + connect_timeout;
   }
   const Outcome exchanged = exchange();
-  return exchanged ? check_deadlines(client::read_clock()) : exchanged;
+  return exchanged ? check_deadlines(instant_now()) : exchanged;
 }
 
 void Connection::abandon(const Outcome& why) {
@@ -65,7 +65,7 @@ void Connection::ping(Done done) {
 
 void Connection::request(bmq::Control::Body body, Answer answer) {
   bmq::write_control(output_, bmq::Encoding::Ber, {++last_request_id_, std::move(body)});
-  requests_[last_request_id_] = {client::read_clock() + timeout_, std::move(answer)};
+  requests_[last_request_id_] = {instant_now() + timeout_, std::move(answer)};
 }
 
 Outcome Connection::exchange() {
@@ -115,7 +115,7 @@ Outcome Connection::accept_negotiation(const bmq::Event& event) {
   if (response == nullptr) return unreadable("not a brokerResponse");
   if (Outcome result = outcome_of(response->result); !result) return result;
   negotiated_ = true;
-  next_check_ = client::read_clock() + heartbeat_interval;
+  next_check_ = instant_now() + heartbeat_interval;
   hooks_.on_negotiated();
   return {};
 }

@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "tools/client/process.h"
+#include "base/ambient.h"
 #include "tools/shell/signals.h"
 #include "tools/shell/waiting.h"
 
@@ -131,7 +131,7 @@ void Interpreter::perform_on_queue(std::string_view name, const Command& command
                                    const QueuePointer& queue, const Operation& operation) {
   const std::string call = fmt::format("{}Queue{}()", name, command.async ? "Async" : "Sync");
   perform(command, operation, [this, call, queue](const Outcome& outcome) {
-    changed_at_ = client::read_clock();
+    changed_at_ = instant_now();
     const std::string why =
         outcome ? "" : fmt::format(" errorDescription = \"{}\"", outcome.description);
     log_.write(outcome ? Severity::Info : Severity::Error,

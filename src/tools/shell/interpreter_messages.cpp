@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 #include <strings.h>
 
+#include "base/ambient.h"
 #include "base/text_file.h"
-#include "tools/client/process.h"
 #include "tools/shell/dump_file.h"
 #include "tools/shell/interpreter.h"
 #include "tools/shell/poster.h"
@@ -156,7 +156,7 @@ Result<QueuePointer> Interpreter::find_writer(const Command& command) {
 void Interpreter::receive_all() {
   await_connection();
   wait_until(session_, [this] { return !session_.awaits_answers(); }, connect_timeout);
-  wait_until(session_, [] { return false; }, changed_at_ + disk_allowance - client::read_clock());
+  wait_until(session_, [] { return false; }, changed_at_ + disk_allowance - instant_now());
   catch_up(session_, options_.timeout);
 }
 

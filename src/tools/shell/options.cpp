@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-
+#include "base/ambient.h"
 #include "base/text.h"
 #include "base/text_file.h"
 #include "envelope/json_document.h"
@@ -172,10 +171,11 @@ std::vector<Argument> arguments_of(Profile& profile) {
 
 Result<Profile> read_profile(const CommandLine& line) {
   Profile profile;
-  if (const char* port = std::getenv("BMQ_PORT"); port && *port != '\0') {
+  if (const std::string port = environment_variable("BMQ_PORT"); !port.empty()) {
     profile.broker = fmt::format("tcp://localhost:{}", port);
   }
-  if (const char* uri = std::getenv("BMQ_BROKER_URI"); uri && *uri != '\0') profile.broker = uri;
+  if (const std::string uri = environment_variable("BMQ_BROKER_URI"); !uri.empty())
+    profile.broker = uri;
   const std::vector<Argument> arguments = arguments_of(profile);
   if (!line.profile_file.empty()) {
     const Result<std::string> text = read_text_file(line.profile_file, 16 * mebibyte);

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "tools/client/process.h"
+#include "base/ambient.h"
 
 namespace koine::shell {
 namespace {
@@ -16,7 +16,7 @@ std::uint64_t random_client_id() {
 
 Outbox::Outbox()
     : guids_(random_client_id()),
-      started_at_(client::read_clock()),
+      started_at_(instant_now()),
       started_after_epoch_(std::chrono::system_clock::now().time_since_epoch()) {}
 
 bmq::GuidInfo Outbox::guid_info() const {
@@ -24,7 +24,7 @@ bmq::GuidInfo Outbox::guid_info() const {
 }
 
 void Outbox::post(Buffer& out, const Queue& queue, std::span<const Outgoing> messages) {
-  const Instant now = client::read_clock();
+  const Instant now = instant_now();
   bmq::write_event(out, bmq::EventType::Put, [&] {
     for (const Outgoing& message : messages) {
       const bmq::Guid guid = guids_.next(now - started_at_);

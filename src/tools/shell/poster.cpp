@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "tools/client/process.h"
+#include "base/ambient.h"
 
 namespace koine::shell {
 
 Duration read_latency_clock(LatencyClock clock) {
   return clock == LatencyClock::Wall ? std::chrono::system_clock::now().time_since_epoch()
-                                     : client::read_clock().time_since_epoch();
+                                     : instant_now().time_since_epoch();
 }
 
 Result<std::string> encode_properties(const Table& table) {
@@ -33,7 +33,7 @@ Result<Poster> Poster::create(Load load, QueuePointer queue) {
 }
 
 Poster::Poster(Load load, QueuePointer queue, const std::string& properties)
-    : load_(std::move(load)), queue_(std::move(queue)), due_(client::read_clock()) {
+    : load_(std::move(load)), queue_(std::move(queue)), due_(instant_now()) {
   std::string alphabet(load_.pace.message_size, '\0');
   for (std::size_t at = 0; at < alphabet.size(); ++at)
     alphabet[at] = static_cast<char>('A' + at % 26);
@@ -43,17 +43,17 @@ Poster::Poster(Load load, QueuePointer queue, const std::string& properties)
 }
 
 Outcome Poster::post_due(Session& session) {
-  while (!is_done() && session.can_post() && client::read_clock() >= due_) {
+  while (!is_done() && session.can_post() && instant_now() >= due_) {
     if (Outcome posted = post_event(session); !posted) return posted;
     if (++events_in_interval_ < load_.pace.events_per_interval) continue;
     events_in_interval_ = 0;
-    due_ = std::max(due_ + Millis(load_.pace.interval_ms), client::read_clock());
+    due_ = std::max(due_ + Millis(load_.pace.interval_ms), instant_now());
   }
   return {};
 }
 
 bool Poster::is_done() const {
-  return client::read_clock() >= end_ ||
+  return instant_now() >= end_ ||
          (load_.pace.events > 0 && std::cmp_greater_equal(totals_.events, load_.pace.events));
 }
 

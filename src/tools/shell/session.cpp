@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/ambient.h"
 #include "base/version.h"
 #include "tools/client/process.h"
 
@@ -55,7 +56,7 @@ void Session::stop(Done done) {
     finish_stop();
     return;
   }
-  stop_at_ = client::read_clock() + stop_timeout;
+  stop_at_ = instant_now() + stop_timeout;
   request(bmq::Disconnect{}, [this](const Outcome& outcome) {
     if (outcome) posts_in_doubt_ = 0;
     stop_at_ = {};
@@ -68,16 +69,16 @@ bool Session::turn(Instant until, int watched) {
   std::array<pollfd, 2> polled{{{.fd = watched, .events = POLLIN}, {.fd = -1}}};
   if (connection_) polled[1] = connection_->interest();
   const Instant due = std::min({until, stop_at_, connection_ ? connection_->deadline() : dial_at_});
-  const Result<void> waited = client::wait_for(polled, due - client::read_clock());
+  const Result<void> waited = client::wait_for(polled, due - instant_now());
 
-  if (!connection_ && client::read_clock() >= dial_at_) dial();
+  if (!connection_ && instant_now() >= dial_at_) dial();
   if (connection_) {
     const Outcome outcome =
         waited ? connection_->advance() : Outcome{Code::Unknown, waited.error().message};
     if (hooks_.on_turn) hooks_.on_turn();
     if (!outcome) on_lost(outcome);
   }
-  if (client::read_clock() >= stop_at_) finish_stop();
+  if (instant_now() >= stop_at_) finish_stop();
   return polled[0].revents != 0;
 }
 
@@ -128,7 +129,7 @@ void Session::on_lost(const Outcome& why) {
     for (const QueuePointer& queue : queues_) hooks_.on_released(*queue);
   }
   dial_pause_ = std::clamp(2 * dial_pause_, dial_pause_min, dial_pause_max);
-  dial_at_ = client::read_clock() + dial_pause_;
+  dial_at_ = instant_now() + dial_pause_;
 }
 
 void Session::finish_stop() {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tools/client/process.h"
+#include "base/ambient.h"
 #include "tools/shell/session.h"
 #include "tools/shell/text.h"
 
@@ -131,7 +131,7 @@ void Session::on_ack(const bmq::Ack& ack, std::size_t number) {
   const bool stored = ack.status == bmq::AckStatus::Success;
   if (!stored) ++failed_posts_;
   if (stored && message && hooks_.on_stored) {
-    hooks_.on_stored(client::read_clock() - message->posted_at);
+    hooks_.on_stored(instant_now() - message->posted_at);
   }
   if (stored && !log_.wants_messages()) return;
   const auto queue = std::ranges::find(queues_, ack.queue_id, &Queue::id);

@@ -6,10 +6,10 @@
 #include <cerrno>
 #include <clocale>
 #include <csignal>
-#include <cstdlib>
 #include <cwchar>
 #include <filesystem>
 
+#include "base/ambient.h"
 #include "tools/shell/console.h"
 #include "tools/shell/signals.h"
 #include "tools/shell/text.h"
@@ -21,11 +21,10 @@ constexpr int history_lines_max = 1000;
 
 /// Empty if there is nowhere to keep one.
 std::filesystem::path history_file() {
-  const char* const state = std::getenv("XDG_STATE_HOME");
-  const char* const home = std::getenv("HOME");
-  if (state && *state != '\0') return std::filesystem::path(state) / "koine/shell_history";
-  if (home && *home != '\0')
-    return std::filesystem::path(home) / ".local/state/koine/shell_history";
+  const std::filesystem::path state = environment_variable("XDG_STATE_HOME");
+  const std::filesystem::path home = environment_variable("HOME");
+  if (!state.empty()) return state / "koine/shell_history";
+  if (!home.empty()) return home / ".local/state/koine/shell_history";
   return {};
 }
 
@@ -144,8 +143,7 @@ class TerminalConsole final : public Console {
   }
 
   void hide_line() {
-    const char* const kind = std::getenv("TERM");
-    if (kind == nullptr || std::string_view(kind) == "dumb") {
+    if (const std::string kind = environment_variable("TERM"); kind.empty() || kind == "dumb") {
       std::fputs("\n", stdout);
     } else {
       for (int row = cursor_row(); row > 0; --row) std::fputs("\x1b[A", stdout);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tools/client/process.h"
+#include "base/ambient.h"
 #include "tools/shell/signals.h"
 
 namespace koine::shell {
@@ -13,9 +13,9 @@ constexpr Duration catch_up_time_max = std::chrono::seconds(2);
 }  // namespace
 
 bool wait_until(Session& session, const std::function<bool()>& condition, Duration patience) {
-  const Instant deadline = client::read_clock() + patience;
+  const Instant deadline = instant_now() + patience;
   while (!condition()) {
-    if (interrupted() || client::read_clock() >= deadline) return false;
+    if (interrupted() || instant_now() >= deadline) return false;
     session.turn(deadline);
   }
   return true;
@@ -37,9 +37,9 @@ void catch_up(Session& session, Duration patience) {
   }
   // The broker delivers after it has answered all that it read in one turn, so one quiet round trip
   // proves nothing. A long backlog takes it several turns.
-  const Instant deadline = client::read_clock() + catch_up_time_max;
+  const Instant deadline = instant_now() + catch_up_time_max;
   for (int trips = 0, quiet_trips = 0; quiet_trips < 2; ++trips) {
-    if (trips >= 2 && client::read_clock() >= deadline) return;
+    if (trips >= 2 && instant_now() >= deadline) return;
     const std::uint64_t before = session.received();
     const auto answered = std::make_shared<bool>(false);
     session.round_trip([answered](const Outcome&) { *answered = true; });
