@@ -48,6 +48,13 @@ struct Read {
   Buffer bytes;
   /// Set when nothing was read for a reason that may pass.
   std::optional<Failure> failure;
+
+  /// Of all the extents.
+  [[nodiscard]] std::size_t size() const {
+    std::size_t total = 0;
+    for (const Extent& extent : extents) total += extent.size;
+    return total;
+  }
 };
 
 /// The append-only store of one virtual host. It never knows what a record means.

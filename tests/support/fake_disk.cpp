@@ -24,6 +24,8 @@ class FakeDisk::OpenFile final : public File {
     const Io<std::size_t> count = granted(offset, {into.data(), into.size()});
     KOINE_TRY(count);
     disk_.bytes_read_ += *count;
+    if (!direct_) ++disk_.cached_read_count_;
+    disk_.now_ += disk_.read_time_;
     return inode_->read(offset, into.first(*count), direct_);
   }
 

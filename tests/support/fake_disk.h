@@ -63,6 +63,9 @@ class FakeDisk final : public Disk {
   void cancel_failures() { failures_.clear(); }
   /// Reads and writes are often cut short or interrupted.
   void set_stuttering(bool is_stuttering) { is_stuttering_ = is_stuttering; }
+  /// How far each read moves `now()`.
+  void set_read_time(Duration time) { read_time_ = time; }
+  [[nodiscard]] Instant now() const override { return now_; }
   void set_capacity(std::size_t capacity) { capacity_ = capacity; }
   void fill_up() { capacity_ = used(); }
   void set_open_files_max(std::size_t count) { open_files_max_ = count; }
@@ -73,6 +76,7 @@ class FakeDisk final : public Disk {
   [[nodiscard]] std::size_t open_files() const { return open_files_; }
   [[nodiscard]] std::uint64_t count_of(Call call) const;
   [[nodiscard]] std::uint64_t bytes_read() const { return bytes_read_; }
+  [[nodiscard]] std::uint64_t cached_read_count() const { return cached_read_count_; }
   [[nodiscard]] std::map<std::string, std::string> files() const;
   [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] FakeInode& inode(const std::string& name) { return *names_.at(name); }
@@ -114,6 +118,9 @@ class FakeDisk final : public Disk {
   std::map<Call, std::uint64_t> counts_;
   std::uint64_t steps_ = 0;
   std::uint64_t bytes_read_ = 0;
+  std::uint64_t cached_read_count_ = 0;
+  Duration read_time_{};
+  Instant now_;
   std::uint64_t stop_at_ = UINT64_MAX;
   std::size_t capacity_ = unlimited;
   std::size_t open_files_ = 0;

@@ -9,6 +9,7 @@
 
 #include "base/bytes.h"
 #include "base/result.h"
+#include "base/time.h"
 
 namespace koine {
 
@@ -34,9 +35,6 @@ class File {
   /// Each may do less than it was asked, or be interrupted. Reading 0 bytes is the end of the file.
   virtual Io<std::size_t> read_some(std::uint64_t offset, std::span<char> into) = 0;
   virtual Io<std::size_t> write_some(std::uint64_t offset, ByteView bytes) = 0;
-
-  /// A hint that this will be read soon, which may start to fetch it.
-  virtual void expect_read(std::uint64_t /*offset*/, std::size_t /*size*/) {}
 
   /// Makes the contents and the size durable, but not the name.
   virtual Io<void> sync() = 0;
@@ -73,6 +71,9 @@ class Disk {
   virtual Io<void> remove(const std::string& name) = 0;
   /// Makes creations, renames and removals durable.
   virtual Io<void> sync_names() = 0;
+
+  /// For timing its calls.
+  [[nodiscard]] virtual Instant now() const { return {}; }
 
   /// For messages. The empty name is the directory.
   [[nodiscard]] virtual std::string path_of(const std::string& name) const = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "journal/file/frame_writer.h"
+#include "journal/file/payload_reader.h"
 #include "journal/file/recovery.h"
 #include "journal/file/segment_reader.h"
 #include "journal/file/segment_supply.h"
@@ -15,7 +16,7 @@ using file_format::FrameHeader;
 class FileJournal final : public Journal {
  public:
   FileJournal(const Store& store, JournalWorkers workers)
-      : store_(store), workers_(workers), writer_(store) {}
+      : store_(store), workers_(workers), writer_(store), reader_(store) {}
 
   Result<Claim> claim(const Replay& replay) override {
     Result<Recovered> recovered = recover(store_, replay);
@@ -47,7 +48,6 @@ class FileJournal final : public Journal {
                   std::function<void(Outcome)> done) override {
     // The lock on the directory is the fence, so no other owner can have appeared.
     KOINE_CHECK(epoch == epoch_ && at == head() && durable_end_ == log_end_);
-    reads_since_append_ = 0;
     const Position frame = std::exchange(log_end_, block_ceiling(at + batch.size()));
     workers_.commits.submit(
         [this, epoch, frame, &batch] { written_ = writer_.write(epoch, frame, batch); },
@@ -59,14 +59,8 @@ class FileJournal final : public Journal {
   }
 
   void read(Read& read, std::function<void()> done) override {
-    // A sync waits for tens of milliseconds behind a segment that is being fetched.
-    constexpr std::uint64_t quiet_reads_min = 64;
-    const bool is_log_quiet = ++reads_since_append_ > quiet_reads_min;
-    workers_.reads.submit(
-        [this, &read, is_log_quiet, open = open_segment()] {
-          SegmentReader(store_, open).read(read, is_log_quiet);
-        },
-        std::move(done));
+    workers_.reads.submit([this, &read, open = open_segment()] { reader_.read(read, open); },
+                          std::move(done));
   }
 
   void read_now(Read& read) override { SegmentReader(store_, open_segment()).read(read); }
@@ -133,12 +127,13 @@ class FileJournal final : public Journal {
   /// These two belong to the commit worker while an append is unfinished.
   FrameWriter writer_;
   Result<void> written_;
+  /// Belongs to the read worker.
+  PayloadReader reader_;
   std::optional<SegmentSupply> supply_;
   std::array<Position, checkpoint_slots> checkpoints_{};
   Epoch epoch_ = 0;
   Position log_end_ = 0;
   Position durable_end_ = 0;
-  std::uint64_t reads_since_append_ = 0;
 };
 
 }  // namespace

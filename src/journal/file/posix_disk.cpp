@@ -9,6 +9,8 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "base/ambient.h"
+
 namespace koine {
 namespace {
 
@@ -54,14 +56,6 @@ class PosixFile final : public File {
   }
 
   Io<void> sync() override { return outcome(::fdatasync(file_.get())); }
-
-  void expect_read(std::uint64_t offset, std::size_t size) override {
-    // The kernel does no more for one call than the device takes in one request.
-    constexpr std::size_t step = 512 * kibibyte;
-    for (std::uint64_t at = offset; at < offset + size; at += step) {
-      std::ignore = ::posix_fadvise(file_.get(), static_cast<off_t>(at), step, POSIX_FADV_WILLNEED);
-    }
-  }
 
   Io<void> allocate(std::uint64_t size) override {
     const int error = ::posix_fallocate(file_.get(), 0, static_cast<off_t>(size));
@@ -122,6 +116,8 @@ class PosixDisk final : public Disk {
   }
 
   Io<void> sync_names() override { return outcome(::fsync(directory_.get())); }
+
+  [[nodiscard]] Instant now() const override { return instant_now(); }
 
   [[nodiscard]] std::string path_of(const std::string& name) const override {
     return name.empty() ? path_ : path_ / name;

@@ -5,12 +5,15 @@
 namespace koine {
 namespace {
 
-constexpr std::size_t call_size_max = mebibyte;
+constexpr std::size_t call_size_max = 2 * mebibyte;
 /// The unwanted bytes that cost about as much to read as another call would.
 constexpr std::size_t cached_gap_max = 4 * kibibyte;
 constexpr std::size_t direct_gap_max = 128 * kibibyte;
 
-constexpr std::size_t dense_size_min = 256 * kibibyte;
+/// The padding of a shorter read would count for something.
+constexpr std::size_t in_place_size_min = 256 * kibibyte;
+
+std::uintptr_t address_of(const char* bytes) { return reinterpret_cast<std::uintptr_t>(bytes); }
 
 bool is_loss(std::error_code error) {
   return error == std::errc::io_error || error == std::errc::no_such_file_or_directory ||
@@ -57,7 +60,8 @@ Io<void> SegmentReader::read_in_segment(Position position, std::span<char> into)
     file_segment_ = segment;
   }
   const std::uint64_t offset = store_.file_offset_of(position);
-  if (!direct) return file_->read(offset, into);
+  const bool is_aligned = (offset | address_of(into.data()) | into.size()) % block_size == 0;
+  if (!direct || is_aligned) return file_->read(offset, into);
   const std::uint64_t first = block_floor(offset);
   const std::size_t size = block_ceiling(offset + into.size()) - first;
   if (aligned_.size() < size) aligned_ = BlockBuffer(size);
@@ -66,11 +70,13 @@ Io<void> SegmentReader::read_in_segment(Position position, std::span<char> into)
   return {};
 }
 
-void SegmentReader::read(Read& read, bool may_run_ahead) {
-  std::size_t total = 0;
-  for (const Extent& extent : read.extents) total += extent.size;
-  read.bytes.reserve(total);
-  if (may_run_ahead) expect_sequel(read.extents, total);
+void SegmentReader::read(Read& read) {
+  const std::size_t size = read.size();
+  if (read.extents.size() == 1 && size >= in_place_size_min && read.bytes.empty() &&
+      read_in_place(read.extents.front(), read.bytes)) {
+    return;
+  }
+  read.bytes.reserve(size);
   for (std::span<const Extent> rest = read.extents; !rest.empty();) {
     const Position start = rest.front().position;
     const std::size_t gap_max =
@@ -89,16 +95,16 @@ void SegmentReader::read(Read& read, bool may_run_ahead) {
   }
 }
 
-// Writes pass the page cache by, so a backlog comes from the disk, and the kernel's own read-ahead
-// is short and starts anew in each file. A dense read that enters a segment will go on to the next.
-void SegmentReader::expect_sequel(std::span<const Extent> extents, std::size_t total) const {
-  if (total < dense_size_min || extents.back().end() - extents.front().position > 2 * total) return;
-  const SegmentId entered = store_.segment_of(extents.back().end());
-  if (entered == store_.segment_of(extents.front().position) || entered + 1 >= direct_from_) return;
-  if (auto next = store_.disk().open(file_format::segment_name(entered + 1), Disk::Mode::Read)) {
-    (*next)->expect_read(store_.file_offset_of(store_.start_of(entered + 1)),
-                         store_.segment_size());
-  }
+Io<void> SegmentReader::read_in_place(Extent extent, Buffer& out) {
+  const Position first = block_floor(extent.position);
+  const std::size_t size = block_ceiling(extent.end()) - first;
+  const bool has_aligned_room = out.capacity() >= size && address_of(out.data()) % block_size == 0;
+  char* const room = out.reserve(has_aligned_room ? size : block_size + size);
+  const std::size_t padding = block_ceiling(address_of(room)) - address_of(room);
+  KOINE_TRY(read(first, {room + padding, size}));
+  out.extend(padding + (extent.end() - first));
+  out.consume(out.size() - extent.size);
+  return {};
 }
 
 Io<void> SegmentReader::read_together(std::span<const Extent> extents, Buffer& out) {

@@ -10,8 +10,8 @@ namespace koine {
 /// Reads by position, across segments. Blocks.
 class SegmentReader {
  public:
-  /// Segments from `direct_from` on are read past the page cache: they may still be written, and
-  /// those writes do not go through it.
+  /// Segments from `direct_from` on are read past the page cache. Requires: that includes all that
+  /// may still be written, because those writes do not go through it.
   SegmentReader(const Store& store, SegmentId direct_from)
       : store_(store), direct_from_(direct_from) {}
 
@@ -20,13 +20,14 @@ class SegmentReader {
   Io<void> read_what_is_left(Position position, std::span<char> into);
 
   /// Fills `read.bytes` or sets `read.failure`. Extents that lie close together share a call.
-  /// With `may_run_ahead`, the kernel may be asked for a whole segment more.
-  void read(Read& read, bool may_run_ahead = false);
+  void read(Read& read);
 
  private:
   Io<void> read_in_segment(Position position, std::span<char> into);
-  void expect_sequel(std::span<const Extent> extents, std::size_t total) const;
+
   Io<void> read_together(std::span<const Extent> extents, Buffer& out);
+  /// Whole blocks, with no copy. Requires: `out` is empty, as it stays after a failure.
+  Io<void> read_in_place(Extent extent, Buffer& out);
 
   Store store_;
   SegmentId direct_from_;

@@ -111,8 +111,7 @@ void read_payloads(Session& session, JournalId journal, Read& read) {
     return piece.first + piece.second.size();
   };
   std::ranges::sort(pieces, {}, end_of);
-  std::size_t size = 0;
-  for (const Extent& extent : read.extents) size += extent.size;
+  const std::size_t size = read.size();
   char* out = read.bytes.extend(size);
   std::fill_n(out, size, 0);
   for (const Extent& extent : read.extents) {

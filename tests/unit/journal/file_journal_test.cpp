@@ -56,6 +56,68 @@ TEST_F(FileJournal, AReadThatMayWorkLaterIsAFailureAndNotALoss) {
   EXPECT_EQ(read({extent}), "payload");
 }
 
+class Backlog : public FileJournal {
+ protected:
+  Backlog() {
+    for (std::size_t index = 0; payloads.size() < 300 * kibibyte; ++index)
+      payloads += std::to_string(index);
+    extent = append("r", payloads);
+    append("r", std::string(segment_size, 'x'));
+  }
+
+  std::string read_aside(std::vector<Extent> extents) {
+    Read read{.extents = std::move(extents)};
+    journal->read(read, [] {});
+    run();
+    return read.failure ? read.failure->message : std::string(read.bytes.view());
+  }
+
+  /// How many of so many reads of it all use the page cache.
+  int count_cached(int reads) {
+    int count = 0;
+    for (int done = 0; done < reads; ++done) {
+      const std::uint64_t before = disk.cached_read_count();
+      EXPECT_TRUE(read_aside({extent}) == payloads);
+      if (disk.cached_read_count() > before) ++count;
+    }
+    return count;
+  }
+
+  std::string payloads;
+  Extent extent;
+};
+
+TEST_F(Backlog, IsReadWholeFromAnyPosition) {
+  disk.set_stuttering(true);
+  for (const std::uint32_t skipped :
+       {0U, 1U, static_cast<std::uint32_t>(block_ceiling(extent.position) - extent.position)}) {
+    EXPECT_TRUE(read_aside({{extent.position + skipped, extent.size - skipped}}) ==
+                payloads.substr(skipped));
+  }
+  EXPECT_TRUE(read_aside({{extent.position, 5}, {extent.position + 9, extent.size - 9}}) ==
+              payloads.erase(5, 4));
+}
+
+TEST_F(Backlog, LosesOnlyAnUnreadableBlock) {
+  const Position bad = block_ceiling(extent.position);
+  disk.inode(file_format::segment_name(0)).make_unreadable(block_size + bad);
+
+  EXPECT_TRUE(read_aside({extent}) ==
+              payloads.replace(bad - extent.position, block_size, block_size, '\0'));
+}
+
+TEST_F(Backlog, UsesThePageCacheOnlyWhileTheDiskIsSlow) {
+  EXPECT_EQ(count_cached(20), 0);
+
+  disk.set_read_time(std::chrono::milliseconds(10));
+  EXPECT_EQ(count_cached(5), 0);
+  EXPECT_GT(count_cached(40), 30);
+
+  disk.set_read_time({});
+  count_cached(200);
+  EXPECT_EQ(count_cached(20), 0);
+}
+
 TEST_F(FileJournal, ACheckpointThatOnlyThePageCacheHoldsIsNotReliedOn) {
   append("one");
   ASSERT_TRUE(checkpoint("first"));
