@@ -22,6 +22,10 @@ class Buffer {
   Buffer& operator=(const Buffer&) = delete;
   ~Buffer() = default;
 
+  static constexpr std::size_t huge_page_size = 2 * mebibyte;
+  /// Empty, with room for that many whole pages, which a disk fills and a processor reads faster.
+  [[nodiscard]] static Buffer of_huge_pages(std::size_t count);
+
   [[nodiscard]] char* data() { return storage_.get() + begin_; }
   [[nodiscard]] ByteView view() const { return {storage_.get() + begin_, size()}; }
   [[nodiscard]] std::size_t size() const { return end_ - begin_; }
@@ -97,9 +101,17 @@ class Buffer {
   }
 
  private:
+  struct Release {
+    /// 0 for memory from the heap.
+    std::size_t mapped_size;
+
+    void operator()(char* bytes) const;
+  };
+  using Storage = std::unique_ptr<char, Release>;
+
   void make_room(std::size_t count);
 
-  std::unique_ptr<char[]> storage_;
+  Storage storage_;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
   std::size_t capacity_ = 0;

@@ -34,7 +34,9 @@ Loader::Loader(Journal& journal, State& state, Recorder& recorder, const HostLim
       cache_(journal, limits.cache_size / 2),
       window_size_max_(limits.cache_size / 2 / windows_in_cache),
       segment_size_(journal.segment_size()),
-      shared_(2 * window_size_max_) {}
+      shared_(2 * window_size_max_),
+      // Two of these are a little short of a power of two, and so fit whole pages.
+      log_window_(15 * window_size_max_ / 8, limits.cache_size / 2) {}
 
 Result<Loader::Loaded, Loader::Absence> Loader::fetch(Lane& lane, Offset offset,
                                                       const OffsetSet& upcoming) {
@@ -84,7 +86,7 @@ Result<Loader::Loaded, Loader::Absence> Loader::find(const Entry& entry) {
     return found;
   }
   found->entry = entry;
-  found->stored = *bytes;
+  found->stored = {bytes->data(), bytes->size()};
   if (!is_recent) shared_.count_served(entry.size);
   const bool is_sound = is_recent || is_intact(*bytes, entry.position);
   if (!is_sound || !parse_stored(*bytes, found->message)) found = Absence::Gone;

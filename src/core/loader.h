@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/log_window.h"
 #include "core/read_cache.h"
 #include "core/recorder.h"
 #include "core/shared_reads.h"
@@ -52,6 +53,7 @@ class Loader {
   [[nodiscard]] std::uint64_t damaged_count() const { return damaged_count_; }
   /// How much one reader should ask for at a time.
   [[nodiscard]] std::size_t window_size_max() const { return window_size_max_; }
+  [[nodiscard]] LogWindow& log_window() { return log_window_; }
 
   /// Lets readers try again after a read failed.
   void advance();
@@ -75,6 +77,7 @@ class Loader {
   const std::size_t window_size_max_;
   const std::size_t segment_size_;
   SharedReads shared_;
+  LogWindow log_window_;
   std::uint64_t progress_ = 0;
   std::uint64_t damaged_count_ = 0;
   Instant retry_at_ = never;

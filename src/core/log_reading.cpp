@@ -1,20 +1,27 @@
 #include "core/log_reading.h"
 
+#include <ranges>
+
 namespace koine {
 namespace {
 
 constexpr std::size_t shown_per_call = 64 * kibibyte;
 constexpr std::size_t messages_per_load = 16 * kibibyte;
 
+/// Whether the message is in memory, or on its way there.
+bool is_coming(const Context& context, const Partition& partition, Offset offset,
+               const Entry& entry) {
+  return std::ranges::any_of(partition.loading,
+                             [offset](Run run) { return run.contains(offset); }) ||
+         context.loader.has(entry);
+}
+
 /// Starts to read what has left memory among the messages that make up the next `size` bytes.
 void load_from(const Context& context, Partition& partition, Offset first, std::size_t size) {
-  const auto is_loading = [&partition](Offset offset) {
-    return std::ranges::any_of(partition.loading,
-                               [offset](Run run) { return run.contains(offset); });
-  };
   MessageIndex& index = partition.index;
   std::vector<Extent> extents;
   Run run{first, first};
+  std::size_t wanted = 0;
   for (std::size_t count = 0, total = 0; total < size && count < messages_per_load; ++count) {
     const Entry* found = index.find(run.end);
     const Offset offset = found != nullptr ? run.end : index.first_from(run.end);
@@ -23,7 +30,8 @@ void load_from(const Context& context, Partition& partition, Offset first, std::
     total += entry.size;
     if (count > 0 && total > 2 * size) break;
     run.end = offset + 1;
-    if (is_loading(offset) || context.loader.has(entry)) continue;
+    if (is_coming(context, partition, offset, entry)) continue;
+    wanted += entry.size;
     if (extents.empty()) run.first = offset;
     if (!extents.empty() && extents.back().end() == entry.position) {
       extents.back().size += entry.size;
@@ -36,7 +44,22 @@ void load_from(const Context& context, Partition& partition, Offset first, std::
   };
   if (!extents.empty() && context.loader.load(std::move(extents), done)) {
     partition.loading.push_back(run);
+    context.loader.log_window().count_loaded(wanted);
   }
+}
+
+/// Keeps a reader supplied in few long reads. A hole that the search misses only makes it wait.
+void read_ahead(const Context& context, Partition& partition, Run shown, std::size_t shown_size) {
+  LogWindow& window = context.loader.log_window();
+  window.count_used(shown_size);
+  const std::size_t size = std::min(shown_size, window.size());
+  const auto near =
+      std::views::iota(shown.end, shown.end + 1 + (2 * shown.size() * size / shown_size));
+  const auto missing = std::ranges::partition_point(near, [&](Offset offset) {
+    const Entry* entry = partition.index.find(offset);
+    return entry == nullptr || is_coming(context, partition, offset, *entry);
+  });
+  if (missing != near.end()) load_from(context, partition, *missing, 2 * size);
 }
 
 /// The next message most likely lies there, in memory that another thread wrote.
@@ -58,7 +81,7 @@ bool has_expired(const Queue& queue, const StoredMessage& message, WallTime now)
 LogRead read_log(const Context& context, Leases& leases, Partition& partition, Offset& from,
                  const LogVisitor& visit) {
   const Queue& queue = *partition.queue;
-  const std::size_t load_size = 2 * context.loader.window_size_max();
+  const Offset first = from;
   std::size_t shown_size = 0;
   for (std::size_t count = 0; count < shown_per_call; ++count, ++from) {
     const Entry* found = partition.index.find(from);
@@ -70,7 +93,9 @@ LogRead read_log(const Context& context, Leases& leases, Partition& partition, O
     const Entry entry = *found;
     const auto loaded = context.loader.find(entry);
     if (!loaded && loaded.error() == Loader::Absence::Loading) {
-      load_from(context, partition, from, load_size);
+      load_from(context, partition, from, context.loader.log_window().size());
+      // A reader that takes a whole load each time would otherwise wait for every one.
+      if (shown_size > 0) read_ahead(context, partition, {first, from}, shown_size);
       return LogRead::Loading;
     }
     if (!loaded) {
@@ -94,9 +119,7 @@ LogRead read_log(const Context& context, Leases& leases, Partition& partition, O
     }
     shown_size += entry.size;
   }
-  if (shown_size > 0)
-    load_from(context, partition, from,
-              std::min((2 * shown_size) + (shown_size / 8), 3 * load_size));
+  if (shown_size > 0) read_ahead(context, partition, {first, from}, shown_size);
   return LogRead::Stopped;
 }
 

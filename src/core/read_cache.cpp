@@ -8,24 +8,37 @@ namespace {
 /// What the cache spends on knowing where a piece is.
 constexpr std::size_t piece_overhead = 96;
 
+/// What lies between two batches is cheaper to read than to step over, up to a sixteenth more.
 std::vector<Extent> joined(std::vector<Extent> extents) {
   std::ranges::sort(extents, {}, &Extent::position);
   std::vector<Extent> runs;
+  std::size_t wanted = 0;
   for (const Extent& extent : extents) {
-    if (!runs.empty() && extent.position <= runs.back().end()) {
+    wanted += extent.size;
+    if (!runs.empty() && (extent.position <= runs.back().end() ||
+                          extent.end() <= runs.back().position + wanted + (wanted / 16))) {
       Extent& run = runs.back();
       run.size = static_cast<std::uint32_t>(std::max(run.end(), extent.end()) - run.position);
     } else {
       runs.push_back(extent);
+      wanted = extent.size;
     }
   }
   return runs;
 }
 
+/// 0 if more than a quarter of them would stay empty.
+std::size_t huge_pages_for(const Read& read) {
+  // The journal may read a little more at each end.
+  constexpr std::size_t margin = 8 * kibibyte;
+  const std::size_t size = read.size();
+  const std::size_t count = (size + margin + Buffer::huge_page_size - 1) / Buffer::huge_page_size;
+  return 4 * size >= 3 * count * Buffer::huge_page_size ? count : 0;
+}
+
 std::size_t cost_of(const Read& read) {
-  std::size_t cost = 0;
-  for (const Extent& extent : read.extents) cost += extent.size + piece_overhead;
-  return cost;
+  return std::max(read.size(), huge_pages_for(read) * Buffer::huge_page_size) +
+         (read.extents.size() * piece_overhead);
 }
 
 }  // namespace
@@ -51,6 +64,7 @@ void ReadCache::load(std::vector<Extent> extents,
   const std::size_t cost = cost_of(*read);
   loading_size_ += cost;
   shrink(arrivals_ + earlier_arrivals_);
+  lend_room(*read);
   journal_.read(*read, [this, read, cost, done = std::move(done)] {
     loading_size_ -= cost;
     const std::optional<Failure> failure = read->failure;
@@ -80,10 +94,18 @@ std::optional<Failure> ReadCache::load_now(std::vector<Extent> extents) {
 void ReadCache::begin_turn() {
   earlier_arrivals_ = std::exchange(arrivals_, 0);
   shrink(std::max<std::size_t>(earlier_arrivals_, 1));
+  spare_ = Buffer();
 }
 
 void ReadCache::shrink(std::size_t kept_count) {
   while (loaded_.size() > kept_count && loading_size_ + loaded_size_ > size_max_) drop_oldest();
+}
+
+void ReadCache::lend_room(Read& read) {
+  const std::size_t count = huge_pages_for(read);
+  if (count == 0) return;
+  const bool fits = spare_.capacity() == count * Buffer::huge_page_size;
+  read.bytes = fits ? std::move(spare_) : Buffer::of_huge_pages(count);
 }
 
 void ReadCache::add(const Read& read) {
@@ -91,8 +113,9 @@ void ReadCache::add(const Read& read) {
   for (const Extent& extent : read.extents) {
     // Pieces may not lie inside one another: the inner one would hide the rest of the outer.
     if (!find(extent)) {
-      const auto after =
-          pieces_.erase(pieces_.lower_bound(extent.position), pieces_.lower_bound(extent.end()));
+      auto after = pieces_.lower_bound(extent.position);
+      while (after != pieces_.end() && after->second.extent.end() <= extent.end())
+        after = pieces_.erase(after);
       pieces_.emplace_hint(after, extent.position, Piece{extent, bytes});
     }
     bytes += extent.size;
@@ -101,7 +124,7 @@ void ReadCache::add(const Read& read) {
 }
 
 void ReadCache::drop_oldest() {
-  const Read& read = loaded_.front();
+  Read& read = loaded_.front();
   const char* bytes = read.bytes.view().data();
   for (const Extent& extent : read.extents) {
     const auto piece = pieces_.find(extent.position);
@@ -109,6 +132,10 @@ void ReadCache::drop_oldest() {
     bytes += extent.size;
   }
   loaded_size_ -= cost_of(read);
+  if (huge_pages_for(read) > 0) {
+    spare_ = std::move(read.bytes);
+    spare_.clear();
+  }
   loaded_.pop_front();
   recent_ = {};
 }

@@ -11,7 +11,8 @@
 namespace koine {
 
 /// Stored messages that were read back from the journal. The oldest read is dropped first.
-/// It exceeds its size only to hold a single read that is larger, or those that have just arrived.
+/// It exceeds its size only to hold a single read that is larger, or those that have just arrived
+/// or gone.
 class ReadCache {
  public:
   ReadCache(Journal& journal, std::size_t size) : journal_(journal), size_max_(size) {}
@@ -46,6 +47,8 @@ class ReadCache {
   };
 
   void add(const Read& read);
+  /// Gives a read that nearly fills whole huge pages those to read into.
+  void lend_room(Read& read);
   void shrink(std::size_t kept_count);
   void drop_oldest();
 
@@ -60,6 +63,8 @@ class ReadCache {
   std::size_t earlier_arrivals_ = 0;
   std::map<Position, Piece> pieces_;
   Piece recent_;
+  /// The huge pages of the read that was dropped last, for a load in the same turn.
+  Buffer spare_;
 };
 
 }  // namespace koine
