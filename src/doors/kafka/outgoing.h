@@ -15,7 +15,7 @@ class RecordMaker {
 
  private:
   const HostHandle& handle_;
-  std::optional<Record> record_;
+  Record record_;
   std::optional<std::string> key_;
   Buffer headers_;
   std::string body_;

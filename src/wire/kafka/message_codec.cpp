@@ -57,19 +57,23 @@ void write_stored_head(Buffer& out, const Record& record) {
   out.append(record.headers);
 }
 
-std::optional<Record> parse_stored(ByteView head, ByteView body) {
-  // Filled in place: a copy of what has just been written field by field stalls the processor.
-  std::optional<Record> record(std::in_place);
+bool parse_stored(ByteView head, ByteView body, Record& record) {
   ByteReader reader(head);
   const auto flags = reader.get<std::uint8_t>();
-  record->timestamp = reader.get<std::int64_t>();
-  record->has_append_time = (flags & append_time_flag) != 0;
+  record.timestamp = reader.get<std::int64_t>();
+  record.has_append_time = (flags & append_time_flag) != 0;
+  record.key.reset();
   if (const std::int64_t size = get_zigzag(reader); size >= 0)
-    record->key.emplace(reader.take(size));
-  if ((flags & null_value_flag) == 0 || !body.empty()) record->value.emplace(body);
-  record->headers = reader.rest();
-  if (reader.at_end()) record.reset();
-  return record;
+    record.key.emplace(reader.take(size));
+  record.value.reset();
+  if ((flags & null_value_flag) == 0 || !body.empty()) record.value.emplace(body);
+  record.headers = reader.rest();
+  return !reader.at_end();
+}
+
+std::optional<Record> parse_stored(ByteView head, ByteView body) {
+  Record record;
+  return parse_stored(head, body, record) ? std::optional(record) : std::nullopt;
 }
 
 bool is_sound_head(ByteView head) {

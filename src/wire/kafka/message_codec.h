@@ -11,6 +11,8 @@ namespace koine::kafka {
 void write_stored_head(Buffer& out, const Record& record);
 /// Does not look inside the headers.
 [[nodiscard]] std::optional<Record> parse_stored(ByteView head, ByteView body);
+/// The same in place: a copy of what has just been written field by field stalls the processor.
+[[nodiscard]] bool parse_stored(ByteView head, ByteView body, Record& record);
 [[nodiscard]] bool is_sound_head(ByteView head);
 
 /// Replaces `out` with a message's headers and properties, as a record's headers.
