@@ -23,6 +23,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
   # It takes the sources of a unity build for headers.
   add_compile_options(-Wno-subobject-linkage)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    # Otherwise a struct of a few hundred bytes is cleared by `rep stos`, which is slow to start.
+    add_compile_options(-mstringop-strategy=libcall)
+  endif()
 else()
   # clang 19 reports this inside libstdc++ 12's stable_sort. g++ still reports our own uses.
   add_compile_options(-Wno-deprecated-declarations)
