@@ -16,7 +16,7 @@ from outcome import Bar, Row, Verdict, ratio_row
 from rig import Rig
 from workspace import WORK, BenchError, say
 
-# Each load's name, and the program's verb. Only the last finds Koine's records in the page cache.
+# Each load's name, and the program's verb. The last shows what a second reader gains from caches.
 LOADS = {"produce": "produce", "consume": "consume", "consume again": "consume"}
 # Gives Kafka's JVM the time to compile what it runs. Koine gets the same load.
 WARM_UP_SHARE = 0.5
