@@ -273,6 +273,29 @@ def test_a_consumer_far_behind_gets_each_record_once_and_in_order(kafka_door):
     assert found == [[record_at(n, series) for n in range(BACKLOG)] for series in range(3)]
 
 
+@pytest.mark.parametrize("others", [1, 8], ids=["few", "many"])
+@pytest.mark.parametrize("order", [(0, 1), (1, 0), (1, 0, 1)], ids=str)
+def test_a_partition_far_behind_shares_a_response_with_one_that_is_not(kafka_door, order, others):
+    topic, offsets = kafka_door.create(partitions=2), [BACKLOG - others, 0]
+    for partition in range(2):
+        backlog(kafka_door, topic, partition, partition)
+    while offsets[1] < BACKLOG:
+        wanted = [
+            {"partition": it, "fetch_offset": offsets[it], "partition_max_bytes": PORTION}
+            for it in order
+        ]
+        response = kafka_door.ask("Fetch", topics=[{"topic": topic, "partitions": wanted}])
+        for partition, it in zip(order, only(response.responses).partitions, strict=True):
+            found = values(records_of(it))
+            assert found
+            assert found == [
+                record_at(offsets[partition] + n, partition) for n in range(len(found))
+            ]
+            if partition == 1:
+                count = len(found)
+        offsets[1] += count
+
+
 def test_a_consumer_far_behind_gets_what_it_asks_for_when_it_seeks_about(kafka_door):
     topics = [kafka_door.create(partitions=2) for _ in range(2)]
     places = [(topic, partition) for topic in topics for partition in range(2)]

@@ -30,17 +30,24 @@ void Forecast::on_wake(HostHandle& handle) {
   }
 }
 
-std::optional<Offset> Forecast::redeem(const Portion& portion, Harvest& harvest,
-                                       Instant now) const {
+std::optional<Offset> Forecast::redeem(const Portion& portion, Harvest& harvest, Instant now) {
   const auto guess = std::ranges::find(guesses_, portion, &Guess::portion);
   if (phase_ != Phase::Read || now >= stale_at_ || guess == guesses_.end() || guess->size == 0)
     return std::nullopt;
-  return harvest.adopt(bytes_.view().substr(guess->start, guess->size)) ? std::optional(guess->next)
-                                                                        : std::nullopt;
+  const bool is_adopted = guesses_.size() == 1
+                              ? harvest.adopt_rest(bytes_, guess->start)
+                              : harvest.adopt(bytes_.view().substr(guess->start, guess->size));
+  if (!is_adopted) return std::nullopt;
+  guess->size = 0;
+  recount();
+  return guess->next;
 }
 
 void Forecast::read(HostHandle& handle) {
+  // Room for what comes before the records in a response.
+  constexpr std::size_t head_size_max = 512;
   bytes_.clear();
+  bytes_.extend(head_size_max);
   Harvest harvest(handle, bytes_, size_max_);
   for (Guess& guess : guesses_) {
     Answer<LogHandle> log = LogHandle::open(handle, guess.topic, Right::Read);
@@ -52,7 +59,7 @@ void Forecast::read(HostHandle& handle) {
     if (!harvest.has_stopped) bytes_.truncate(guess.start);
     guess.size = bytes_.size() - guess.start;
   }
-  total_size_ += bytes_.capacity() - std::exchange(counted_size_, bytes_.capacity());
+  recount();
   phase_ = Phase::Read;
   stale_at_ = handle.instant() + lifetime;
   link_.wake_at(stale_at_);
@@ -62,7 +69,11 @@ void Forecast::clear() {
   phase_ = Phase::Idle;
   guesses_.clear();
   bytes_ = Buffer();
-  total_size_ -= std::exchange(counted_size_, 0);
+  recount();
+}
+
+void Forecast::recount() {
+  total_size_ += bytes_.capacity() - std::exchange(counted_size_, bytes_.capacity());
 }
 
 }  // namespace koine::kafka

@@ -37,12 +37,13 @@ class Forecast {
   void on_wake(HostHandle& handle);
   void clear();
   /// Gives `harvest` what was read for exactly this, and says where that ends.
-  std::optional<Offset> redeem(const Portion& portion, Harvest& harvest, Instant now) const;
+  std::optional<Offset> redeem(const Portion& portion, Harvest& harvest, Instant now);
 
  private:
   enum class Phase : std::uint8_t { Idle, Answering, Due, Read };
 
   void read(HostHandle& handle);
+  void recount();
 
   Link& link_;
   std::size_t& total_size_;

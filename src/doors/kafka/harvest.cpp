@@ -1,5 +1,7 @@
 #include "doors/kafka/harvest.h"
 
+#include <algorithm>
+
 #include "wire/kafka/record_batch.h"
 
 namespace koine::kafka {
@@ -36,9 +38,27 @@ Offset Harvest::read(LogHandle& log, const Portion& portion) {
 }
 
 bool Harvest::adopt(ByteView batches) {
-  if (size + batches.size() > size_max_) return false;
+  if (!make_way_for(batches.size())) return false;
   out_.append(batches);
-  size += batches.size();
+  return true;
+}
+
+bool Harvest::adopt_rest(Buffer& other, std::size_t start) {
+  if (!make_way_for(other.size() - start)) return false;
+  if (out_.size() <= start) {
+    other.consume(start - out_.size());
+    std::ranges::copy(out_.view(), other.data());
+    out_.swap(other);
+  } else {
+    out_.append(other.view().substr(start));
+  }
+  other.clear();
+  return true;
+}
+
+bool Harvest::make_way_for(std::size_t adopted_size) {
+  if (size + adopted_size > size_max_) return false;
+  size += adopted_size;
   has_stopped = true;
   return true;
 }

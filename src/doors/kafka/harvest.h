@@ -26,6 +26,9 @@ class Harvest {
   Offset read(LogHandle& log, const Portion& portion);
   /// Takes batches that another harvest has read, if they fit.
   bool adopt(ByteView batches);
+  /// The same for all that `other` has from `start` on. If the output so far fits before that, the
+  /// two buffers change places instead of a copy. It leaves `other` empty, unless it refuses.
+  bool adopt_rest(Buffer& other, std::size_t start);
 
   /// Of its records.
   std::size_t size = 0;
@@ -36,6 +39,8 @@ class Harvest {
   bool is_loading = false;
 
  private:
+  bool make_way_for(std::size_t adopted_size);
+
   Buffer& out_;
   RecordMaker maker_;
   const std::size_t size_max_;
