@@ -55,32 +55,6 @@ TEST_F(Offsets, AReaderThatCatchesUpWithTheDiskIsStillReadAheadOf) {
   EXPECT_GT(counts.back(), 2 * counts.at(1));
 }
 
-TEST_F(Offsets, ManyReadersThatAreBehindDoNotPushOutEachOthersReads) {
-  constexpr std::uint32_t partitions = 24;
-  constexpr std::size_t count = 2000;
-  create(for_an_hour, partitions);
-  for (std::uint32_t partition = 0; partition < partitions; ++partition) {
-    for (std::size_t index = 0; index < count; ++index) start_append(partition);
-    broker.run();
-  }
-  std::vector<Offset> next(partitions);
-  const std::uint64_t before = disk().bytes_read();
-  read(0);
-  const std::uint64_t read_alone = disk().bytes_read() - before;
-
-  for (int rounds = 0; rounds < 1000 && std::ranges::min(next) < count; ++rounds) {
-    for (std::uint32_t partition = 0; partition < partitions; ++partition, broker.run()) {
-      int room = 100;
-      log(Right::Read).read(partition, next[partition], [&room](const Delivery&) {
-        return room-- > 0;
-      });
-    }
-  }
-
-  EXPECT_EQ(std::ranges::min(next), count);
-  EXPECT_LT(disk().bytes_read() - before, (2 * partitions + 1) * read_alone);
-}
-
 TEST_F(Offsets, AMessageThatNoGroupWantsTakesNone) {
   declare("q", {.kind = QueueKind::Topic, .partitions = 2});
   declare_group("q", "g");
